@@ -28,11 +28,14 @@ pub struct DeviceOptions {
     pub threads: Option<NonZeroUsize>,
     /// Whether compiled code is kept on disk between processes, as it is by default.
     pub cache: bool,
+    /// Whether `cpu` interprets a kernel's first launches while they are too small to repay compiling. The results are
+    /// the same. By default it compiles at once.
+    pub interprets_small_launches: bool,
 }
 
 impl Default for DeviceOptions {
     fn default() -> Self {
-        Self { threads: None, cache: true }
+        Self { threads: None, cache: true, interprets_small_launches: false }
     }
 }
 
@@ -50,6 +53,12 @@ impl DeviceOptions {
     #[must_use]
     pub fn without_cache(self) -> Self {
         Self { cache: false, ..self }
+    }
+
+    /// Turns [`DeviceOptions::interprets_small_launches`] on.
+    #[must_use]
+    pub fn interpreting_small_launches(self) -> Self {
+        Self { interprets_small_launches: true, ..self }
     }
 }
 
@@ -117,6 +126,19 @@ impl Device {
     /// [`Device::allocate`] with options.
     pub fn allocate_with(&self, bytes: u64, options: &BufferOptions<'_>) -> Result<Buffer> {
         Ok(Buffer::new(self, self.0.backend.allocate(bytes, options)?))
+    }
+
+    /// A buffer that is these `bytes` of the process's own memory. Only `cpu` and `interp` can have one, and on them
+    /// every buffer's [address](Buffer::address) is a pointer that the process can use too.
+    ///
+    /// # Safety
+    /// The bytes must stay allocated, with no Rust reference to them, for as long as the buffer lives or a launch that
+    /// began in its life runs. They must be writable, unless the buffer is read-only and the host never writes it.
+    #[allow(unsafe_code)]
+    pub unsafe fn adopt(&self, start: *mut u8, bytes: u64, options: &BufferOptions<'_>) -> Result<Buffer> {
+        // SAFETY: the caller promises the same.
+        let adopted = unsafe { self.0.backend.memory().adopt(options.name, start as u64, bytes, options.read_only) };
+        Ok(Buffer::new(self, Arc::new(adopted.map_err(|error| Error::invalid(error.to_string()))?)))
     }
 
     /// A buffer that holds a copy of `values`.

@@ -41,7 +41,6 @@
 //! returns when its kernel has ended; [`RunOptions`] gives it a timeout, a place to print, and a [`Control`] through
 //! which another thread can watch or cancel it.
 
-#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod args;
@@ -72,7 +71,7 @@ pub use bytemuck::Pod;
 pub use crosswarp_check::{self as check, Checker, Finding};
 pub use crosswarp_ir::{self as ir, Diagnostic, Param, ParamKind};
 pub use crosswarp_profile::{self as profile, Profiler};
-pub use crosswarp_runtime::{Control, Direction, Fault, FaultKind, Place, PrintSink, Progress, limits};
+pub use crosswarp_runtime::{Control, Direction, Fault, FaultKind, Place, PrintSink, Progress, limits, physical_bytes};
 pub use device::{Device, DeviceOptions, Instance};
 pub use error::{Error, ErrorKind, Result};
 pub use kernel::{Call, Kernel};

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use crosswarp_ir::{self as ir, Diagnostic, Function, KernelId, Param, Symbol};
+use crosswarp_ir::{self as ir, Diagnostic, KernelId, Param};
 
 use crate::language::Reading;
 use crate::{Error, ErrorKind, Language, Result, Source, names};
@@ -160,12 +160,17 @@ impl<'a> KernelInfo<'a> {
 
     /// The private memory of one frame of each function that it can reach, before optimising.
     pub fn private_bytes(self) -> u64 {
-        self.functions().flat_map(|function| function.slots.values()).map(|slot| u64::from(slot.size)).sum()
+        self.module
+            .ir
+            .functions_of(self.id)
+            .flat_map(|function| function.slots.values())
+            .map(|slot| u64::from(slot.size))
+            .sum()
     }
 
     /// The IR instructions in the functions that it can reach, before optimising.
     pub fn instructions(self) -> usize {
-        self.functions().flat_map(|function| function.blocks.values()).map(|block| block.insts.len()).sum()
+        self.module.ir.instructions(self.id)
     }
 
     /// Everything that it can reach and that no device can run.
@@ -176,13 +181,5 @@ impl<'a> KernelInfo<'a> {
     /// A module of this kernel alone, with what it can reach.
     pub fn extract(self) -> Module {
         Module { ir: Arc::new(crate::extract::extract(&self.module.ir, self.id)), ..self.module.clone() }
-    }
-
-    fn functions(self) -> impl Iterator<Item = &'a Function> {
-        let module = &*self.module.ir;
-        module.reachable(self.ir().function).into_iter().filter_map(|symbol| match symbol {
-            Symbol::Function(func) => Some(&module.functions[func]),
-            Symbol::Global(_) => None,
-        })
     }
 }

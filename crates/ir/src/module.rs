@@ -207,21 +207,29 @@ impl Module {
         }
     }
 
+    /// The functions that a kernel can reach, its own first.
+    pub fn functions_of(&self, kernel: KernelId) -> impl Iterator<Item = &Function> {
+        self.reachable(self.kernels[kernel].function).into_iter().filter_map(|symbol| match symbol {
+            Symbol::Function(func) => Some(&self.functions[func]),
+            Symbol::Global(_) => None,
+        })
+    }
+
+    /// How many instructions those functions have.
+    pub fn instructions(&self, kernel: KernelId) -> usize {
+        self.functions_of(kernel).flat_map(|function| function.blocks.values()).map(|block| block.insts.len()).sum()
+    }
+
     /// Whether a kernel can reach an operation that `is_wanted` accepts.
     pub fn uses(&self, kernel: KernelId, is_wanted: impl Fn(Op) -> bool) -> bool {
-        self.reachable(self.kernels[kernel].function).into_iter().any(|symbol| match symbol {
-            Symbol::Function(func) => self.functions[func].insts.values().any(|inst| is_wanted(inst.op)),
-            Symbol::Global(_) => false,
-        })
+        self.functions_of(kernel).any(|function| function.insts.values().any(|inst| is_wanted(inst.op)))
     }
 
     /// The reasons why a kernel cannot run, if any.
     pub fn obstacles(&self, kernel: KernelId) -> impl Iterator<Item = Diagnostic> {
-        let functions = self.reachable(self.kernels[kernel].function).into_iter().filter_map(|symbol| match symbol {
-            Symbol::Function(func) => Some(&self.functions[func]),
-            Symbol::Global(_) => None,
-        });
-        functions.flat_map(|function| &function.unsupported).map(|(span, why)| self.sources.diagnose(*span, why))
+        self.functions_of(kernel)
+            .flat_map(|function| &function.unsupported)
+            .map(|(span, why)| self.sources.diagnose(*span, why))
     }
 
     pub fn shared_layout(&self, kernel: KernelId) -> SharedLayout {

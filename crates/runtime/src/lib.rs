@@ -18,6 +18,8 @@ pub use control::{Control, Progress, Stopped};
 pub use fault::{Direction, Error, Fault, FaultKind, Place, Site};
 pub use instance::Instance;
 pub use launch::Launch;
-pub use memory::{Allocation, AllocationError, CopyError, Memory, Pinned, Placement, Region, RegionCache, Remote};
+pub use memory::{
+    Allocation, AllocationError, CopyError, Memory, Pinned, Placement, Region, RegionCache, Remote, physical_bytes,
+};
 pub use service::ThreadMemory;
 pub use workers::Workers;

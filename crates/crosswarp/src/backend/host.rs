@@ -11,6 +11,7 @@ use crosswarp_interp::Interpreter;
 use crosswarp_ir::{Global, Module};
 use crosswarp_runtime::{Allocation, Instance, Launch, Memory, Placement, Program, Settings, Workers};
 
+use super::trial::Trials;
 use super::{Backend, Loaded, Storage};
 use crate::{BufferOptions, DeviceOptions, Error, ErrorKind, Result, RunOptions};
 
@@ -21,7 +22,7 @@ pub fn open_cpu(options: &DeviceOptions) -> Result<Box<dyn Backend>> {
     let (cpu, path) = (compiler.cpu(), compiler.llvm().path().display());
     let engine = format!("vector code for {cpu} by LLVM {major}.{minor}.{patch} ({path})");
     let load = move |instance| Box::new(CpuProgram::new(instance, compiler.clone())) as _;
-    Ok(Box::new(Host::new(options, engine, load)))
+    Ok(Box::new(Host { holds_trials: options.interprets_small_launches, ..Host::new(options, engine, load) }))
 }
 
 pub fn open_interpreter(options: &DeviceOptions) -> Result<Box<dyn Backend>> {
@@ -49,6 +50,7 @@ struct Host<F> {
     description: String,
     memory: Memory,
     workers: Workers,
+    holds_trials: bool,
     load: F,
 }
 
@@ -59,18 +61,22 @@ impl<F> Host<F> {
             1 => format!("{engine}, on 1 thread"),
             threads => format!("{engine}, on {threads} threads"),
         };
-        Self { description, memory: Memory::new(), workers, load }
+        Self { description, memory: Memory::new(), workers, holds_trials: false, load }
     }
 
     /// It has one worker, so that a kernel which is interpreted on the host never runs beside one on the device.
     fn remote(description: String, memory: Memory, load: F) -> Self {
-        Self { description, memory, workers: Workers::new(NonZeroUsize::MIN), load }
+        Self { description, memory, workers: Workers::new(NonZeroUsize::MIN), holds_trials: false, load }
     }
 }
 
 impl<F: Fn(Arc<Instance>) -> Box<dyn Program> + Send + Sync> Backend for Host<F> {
     fn description(&self) -> String {
         self.description.clone()
+    }
+
+    fn memory(&self) -> &Memory {
+        &self.memory
     }
 
     fn allocate(&self, bytes: u64, options: &BufferOptions<'_>) -> Result<Arc<dyn Storage>> {
@@ -87,7 +93,8 @@ impl<F: Fn(Arc<Instance>) -> Box<dyn Program> + Send + Sync> Backend for Host<F>
             .map_err(|diagnostic| Error::new(ErrorKind::Module, diagnostic))?;
         let instance = Arc::new(instance);
         let interpreter = Interpreter::new(Arc::clone(&instance));
-        Ok(Box::new(HostProgram { program: (self.load)(instance), interpreter, workers: self.workers.clone() }))
+        let trials = self.holds_trials.then(|| Trials::new(module));
+        Ok(Box::new(HostProgram { program: (self.load)(instance), interpreter, trials, workers: self.workers.clone() }))
     }
 }
 
@@ -95,6 +102,7 @@ struct HostProgram {
     program: Box<dyn Program>,
     /// Runs the launches that are watched, on the same memory.
     interpreter: Interpreter,
+    trials: Option<Trials>,
     workers: Workers,
 }
 
@@ -121,7 +129,10 @@ impl Loaded for HostProgram {
         Ok(match (checker, profiler) {
             (Some(checker), _) => checker.run(&self.interpreter, launch, &settings),
             (None, Some(profiler)) => profiler.run(&self.interpreter, launch, &settings),
-            (None, None) => crosswarp_runtime::run(&*self.program, launch, &settings),
+            (None, None) => {
+                let tried = self.trials.as_ref().and_then(|trials| trials.run(&self.interpreter, launch, &settings));
+                tried.unwrap_or_else(|| crosswarp_runtime::run(&*self.program, launch, &settings))
+            }
         }?)
     }
 }

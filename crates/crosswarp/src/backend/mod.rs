@@ -1,11 +1,12 @@
 //! What each kind of device provides. The public types add names, ownership and the checking of arguments.
 
 mod host;
+mod trial;
 
 use std::sync::Arc;
 
 use crosswarp_ir::{Global, Module};
-use crosswarp_runtime::Launch;
+use crosswarp_runtime::{Launch, Memory};
 
 use crate::{BufferOptions, DeviceOptions, Result, RunOptions};
 
@@ -28,6 +29,8 @@ pub const DEVICES: &[(&str, Open)] = &[
 pub trait Backend: Send + Sync {
     /// One line for people.
     fn description(&self) -> String;
+
+    fn memory(&self) -> &Memory;
 
     /// Zeroed memory.
     fn allocate(&self, bytes: u64, options: &BufferOptions<'_>) -> Result<Arc<dyn Storage>>;

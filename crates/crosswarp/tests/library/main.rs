@@ -5,6 +5,7 @@
 mod check;
 mod llvm;
 mod opencl;
+mod small_launches;
 
 use std::sync::mpsc;
 

@@ -113,7 +113,8 @@ impl Drop for Claim {
     }
 }
 
-fn physical_bytes() -> u64 {
+/// The size of the machine's memory, which all buffers together must fit in.
+pub fn physical_bytes() -> u64 {
     // SAFETY: `sysconf` only answers a question.
     let [pages, page_size] = [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|name| unsafe { libc::sysconf(name) });
     (pages as u64).saturating_mul(page_size as u64)

@@ -15,6 +15,7 @@ use parking_lot::{Mutex, RwLock};
 
 pub(crate) use self::heap::Heap;
 use self::mapping::Mapping;
+pub use self::mapping::physical_bytes;
 pub use self::region::{Region, RegionCache};
 pub use self::remote::Remote;
 use self::remote::RemoteBlock;
@@ -58,8 +59,12 @@ pub enum CopyError {
 }
 
 enum Backing {
-    Host { _mapping: Mapping },
+    Host {
+        _mapping: Mapping,
+    },
     Remote(RemoteBlock),
+    /// The memory is somebody else's.
+    Adopted,
 }
 
 struct Entry {
@@ -116,6 +121,34 @@ impl Memory {
         let (start, backing) = placed.map_err(|reason| AllocationError { name: name.to_owned(), size, reason })?;
         let entry = Arc::new(Entry { name: name.to_owned(), size, writable: !placement.read_only, start, backing });
         self.table.write().live.insert(entry.start, Arc::clone(&entry));
+        Ok(Allocation { entry, table: Arc::clone(&self.table) })
+    }
+
+    /// Lets kernels reach memory that the process already has.
+    ///
+    /// # Safety
+    /// The range must stay mapped, with no Rust reference to it, until the result is dropped and the launches that
+    /// were running then have ended. Unless it is `read_only`, and never written through the result, it must be writable.
+    pub unsafe fn adopt(
+        &self,
+        name: &str,
+        start: u64,
+        size: u64,
+        read_only: bool,
+    ) -> Result<Allocation, AllocationError> {
+        let refusal = |reason: &str| AllocationError { name: name.to_owned(), size, reason: reason.to_owned() };
+        let end =
+            start.checked_add(size).filter(|_| size > 0).ok_or_else(|| refusal("the range is empty, or wraps"))?;
+        if self.remote.is_some() {
+            return Err(refusal("this device cannot reach the host's memory"));
+        }
+        let mut table = self.table.write();
+        if table.live.range(..end).next_back().is_some_and(|(&at, entry)| at + entry.size.max(1) > start) {
+            return Err(refusal("the device already has a part of it"));
+        }
+        let entry =
+            Arc::new(Entry { name: name.to_owned(), size, writable: !read_only, start, backing: Backing::Adopted });
+        table.live.insert(start, Arc::clone(&entry));
         Ok(Allocation { entry, table: Arc::clone(&self.table) })
     }
 

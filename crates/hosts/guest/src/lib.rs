@@ -1,0 +1,40 @@
+//! What the CUDA driver and the OpenCL platform share, as guests in somebody else's program: the device, the checker,
+//! and standard error, which is their only way to tell the user more than an error code.
+
+#![forbid(unsafe_code)]
+
+mod checking;
+mod messages;
+
+use std::num::NonZeroUsize;
+use std::sync::LazyLock;
+
+use crosswarp::{Call, Device, DeviceOptions, Error, Result};
+
+pub use crate::checking::{FINDINGS_VARIABLE, is_checking};
+pub use crate::messages::{report, say_once};
+
+/// The process's `cpu` device. The checker needs no compiler, so under it this is the interpreter.
+pub fn device() -> Result<&'static Device> {
+    static DEVICE: LazyLock<Result<Device>> = LazyLock::new(|| {
+        let name = if is_checking() { "interp" } else { "cpu" };
+        Device::open_with(name, &DeviceOptions::default().interpreting_small_launches()).inspect_err(report)
+    });
+    DEVICE.as_ref().map_err(Error::clone)
+}
+
+/// Runs a launch, under the checker if there is one, and reports what goes wrong.
+pub fn run(call: &Call) -> Result<()> {
+    if is_checking() { checking::run(call) } else { call.run().inspect_err(report) }
+}
+
+/// The size of the device's memory.
+pub fn memory_bytes() -> u64 {
+    crosswarp::physical_bytes()
+}
+
+/// The threads that run a launch.
+pub fn cores() -> usize {
+    static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZeroUsize::get));
+    *CORES
+}
