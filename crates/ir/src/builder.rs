@@ -346,6 +346,29 @@ impl Builder<'_> {
         self.emit(Op::Store(access), &[&[predicate.value(self, Type::I1), address], elements].concat(), &[]);
     }
 
+    /// What an atomic instruction with these operands stores over `old`.
+    pub fn updated(&self, op: AtomicOp, old: Value, operands: &[Value]) -> Value {
+        let (b, x) = (self, operands[0]);
+        match op {
+            AtomicOp::Exchange => x,
+            AtomicOp::CompareExchange => b.select(b.eq(b.as_int(old), b.as_int(x)), operands[1], old),
+            AtomicOp::Add => b.add(old, x),
+            AtomicOp::And => b.and(old, x),
+            AtomicOp::Or => b.or(old, x),
+            AtomicOp::Xor => b.xor(old, x),
+            AtomicOp::MinS => b.min_s(old, x),
+            AtomicOp::MinU => b.min_u(old, x),
+            AtomicOp::MaxS => b.max_s(old, x),
+            AtomicOp::MaxU => b.max_u(old, x),
+            AtomicOp::Increment => b.select(b.lt_u(old, x), b.add(old, 1), 0),
+            AtomicOp::Decrement => b.min_u(b.sub(old, 1), x),
+            AtomicOp::FloatAdd => b.fadd(old, x),
+            AtomicOp::FloatAddFlush => b.float(FloatOp::Add, FloatMode { flush: true, ..FloatMode::EXACT }, &[old, x]),
+            AtomicOp::FloatMin => b.fmin(old, x),
+            AtomicOp::FloatMax => b.fmax(old, x),
+        }
+    }
+
     pub fn atomic(
         &self,
         op: AtomicOp,

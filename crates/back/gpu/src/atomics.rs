@@ -1,8 +1,6 @@
 //! The atomics that a target lacks, as loops around a compare-and-swap.
 
-use crosswarp_ir::{
-    Access, AtomicOp, Builder, Edge, FloatMode, FloatOp, InstData, Op, Order, Space, Type, Value, Values,
-};
+use crosswarp_ir::{Access, AtomicOp, Builder, Edge, InstData, Op, Order, Space, Type, Value, Values};
 
 /// Builds what replaces an atomic instruction, for a target that can swap nothing narrower than `least`. In private
 /// memory it needs no swap. Gives `None` for any other instruction.
@@ -26,7 +24,7 @@ impl Atomic<'_, '_> {
     fn unshared(&self, predicate: Value) -> Value {
         let access = Access { order: Order::Plain, ..self.access };
         let old = self.b.load(access, predicate, self.address)[0];
-        self.b.store(access, predicate, self.address, &[self.updated(old)]);
+        self.b.store(access, predicate, self.address, &[self.b.updated(self.op, old, &self.operands)]);
         old
     }
 
@@ -48,33 +46,11 @@ impl Atomic<'_, '_> {
 
         b.switch_to(turn);
         let old = b.bitcast(b.resize_u(b.shr_u(expected, shift), ty.as_int()), ty);
-        let change = b.shl(b.resize_u(b.xor(b.as_int(old), b.as_int(self.updated(old))), word), shift);
+        let change =
+            b.shl(b.resize_u(b.xor(b.as_int(old), b.as_int(b.updated(self.op, old, &self.operands))), word), shift);
         let found = b.atomic(AtomicOp::CompareExchange, access, true, address, &[expected, b.xor(expected, change)]);
         b.branch(b.eq(found, expected), Edge::new(done, &[old]), Edge::new(turn, &[found]));
         b.switch_to(done);
         result
-    }
-
-    /// What is stored over `old`.
-    fn updated(&self, old: Value) -> Value {
-        let (b, x) = (self.b, self.operands[0]);
-        match self.op {
-            AtomicOp::Exchange => x,
-            AtomicOp::CompareExchange => b.select(b.eq(b.as_int(old), b.as_int(x)), self.operands[1], old),
-            AtomicOp::Add => b.add(old, x),
-            AtomicOp::And => b.and(old, x),
-            AtomicOp::Or => b.or(old, x),
-            AtomicOp::Xor => b.xor(old, x),
-            AtomicOp::MinS => b.min_s(old, x),
-            AtomicOp::MinU => b.min_u(old, x),
-            AtomicOp::MaxS => b.max_s(old, x),
-            AtomicOp::MaxU => b.max_u(old, x),
-            AtomicOp::Increment => b.select(b.lt_u(old, x), b.add(old, 1), 0),
-            AtomicOp::Decrement => b.min_u(b.sub(old, 1), x),
-            AtomicOp::FloatAdd => b.fadd(old, x),
-            AtomicOp::FloatAddFlush => b.float(FloatOp::Add, FloatMode { flush: true, ..FloatMode::EXACT }, &[old, x]),
-            AtomicOp::FloatMin => b.fmin(old, x),
-            AtomicOp::FloatMax => b.fmax(old, x),
-        }
     }
 }

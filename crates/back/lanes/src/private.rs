@@ -1,9 +1,6 @@
 //! Lays out the private memory of a vector's lanes word by word, so that one address in all of them is one row.
 
-use crosswarp_ir::{
-    Access, AtomicOp, Builder, FloatMode, FloatOp, Function, IntOp, Op, Order, SecondaryMap, Slot, Space, Trap, Type,
-    Value, Values,
-};
+use crosswarp_ir::{Access, Builder, Function, Op, Order, SecondaryMap, Slot, Space, Trap, Type, Value, Values};
 use smallvec::smallvec;
 
 use crate::Geometry;
@@ -47,7 +44,8 @@ pub fn interleave(function: &mut Function, geometry: Geometry) -> u32 {
             Op::Load(_) => elements.map(|offset| place.read(offset)).collect(),
             Op::Atomic(op, _) => {
                 let old = place.read(0);
-                place.write(0, updated(b, op, old, &inst.args[2..]));
+                // No other thread sees private memory, so plain arithmetic does.
+                place.write(0, b.updated(op, old, &inst.args[2..]));
                 smallvec![old]
             }
             _ => {
@@ -127,28 +125,5 @@ impl Place<'_, '_> {
 
     fn piece_mask(&self) -> u32 {
         u32::MAX >> (32 - self.piece() * 8)
-    }
-}
-
-/// What an atomic stores. No other thread sees private memory, so plain arithmetic does.
-fn updated(b: &Builder<'_>, op: AtomicOp, old: Value, operands: &[Value]) -> Value {
-    let x = operands[0];
-    match op {
-        AtomicOp::Exchange => x,
-        AtomicOp::CompareExchange => b.select(b.eq(b.as_int(old), b.as_int(x)), operands[1], old),
-        AtomicOp::Add => b.add(old, x),
-        AtomicOp::And => b.and(old, x),
-        AtomicOp::Or => b.or(old, x),
-        AtomicOp::Xor => b.xor(old, x),
-        AtomicOp::MinS => b.int(IntOp::MinS, old, x),
-        AtomicOp::MinU => b.int(IntOp::MinU, old, x),
-        AtomicOp::MaxS => b.int(IntOp::MaxS, old, x),
-        AtomicOp::MaxU => b.int(IntOp::MaxU, old, x),
-        AtomicOp::Increment => b.select(b.lt_u(old, x), b.add(old, 1), 0),
-        AtomicOp::Decrement => b.select(b.or(b.eq(old, 0), b.gt_u(old, x)), x, b.sub(old, 1)),
-        AtomicOp::FloatAdd => b.fadd(old, x),
-        AtomicOp::FloatAddFlush => b.float(FloatOp::Add, FloatMode { flush: true, ..FloatMode::EXACT }, &[old, x]),
-        AtomicOp::FloatMin => b.fmin(old, x),
-        AtomicOp::FloatMax => b.fmax(old, x),
     }
 }
