@@ -54,3 +54,6 @@ pub use substitution::Substitution;
 pub use text::{parse, parse_as_source};
 pub use types::Type;
 pub use verify::{verify, verify_function};
+
+/// Calls that a thread may be inside at once.
+pub const CALL_DEPTH: u32 = 1024;

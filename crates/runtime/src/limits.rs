@@ -1,5 +1,7 @@
 //! What a launch may ask for.
 
+pub use crosswarp_ir::CALL_DEPTH;
+
 /// Threads in a group.
 pub const GROUP_THREADS: u32 = 1024;
 /// Groups along one axis of a grid.
@@ -8,8 +10,6 @@ pub const GRID_AXIS: u32 = i32::MAX as u32;
 pub const GRID_GROUPS: u64 = 1 << 48;
 /// A group's shared memory, static and dynamic together.
 pub const SHARED_BYTES: u32 = 1 << 20;
-/// Calls that a thread may be inside at once.
-pub const CALL_DEPTH: u32 = 1024;
 /// The size of one sparse allocation. A dense one must also fit in the machine's memory.
 pub const ALLOCATION_BYTES: u64 = 1 << 40;
 /// The heap from which kernels allocate.

@@ -3,14 +3,11 @@
 use std::collections::BTreeMap;
 
 use crosswarp_ir::analysis::Cfg;
-use crosswarp_ir::{EntityRef, Func, Function, Op, SecondaryMap, Slot, SlotData, Space};
+use crosswarp_ir::{CALL_DEPTH, EntityRef, Func, Function, Op, SecondaryMap, Slot, SlotData, Space};
 
 use super::machine::{self, Room};
 use super::{MAX_GROWTH, Program, callees, inline_calls};
 use crate::edit;
-
-/// The stack has room for this many of the largest frame, which is as deep as the interpreter lets calls go.
-const CALL_DEPTH: u32 = 1024;
 
 /// Replaces each call in `root` by a [`machine`] for its callee, or, if those would be too much code, all of `root`
 /// by one machine.
@@ -19,6 +16,7 @@ pub(super) fn remove_calls(root: &mut Function, mut program: Program, stack_byte
     if !sites.is_empty() {
         let align = program.slots.values().map(|slot| slot.align.min(Space::PRIVATE_BYTES)).fold(8, u32::max);
         let stack = program.slots.push(SlotData { name: "stack".into(), size: 0, align });
+        // Room for that many of the largest frame.
         let depth = (!program.recursive.is_empty()).then_some(CALL_DEPTH);
         let mut room = Room { slots: &program.slots, stack, limit: stack_bytes, depth };
         let code: usize = reached(&program, &sites).into_keys().map(|func| program.sizes[func]).sum();
