@@ -40,13 +40,24 @@ pub(crate) fn read(source: &Source) -> Result<Reading> {
 
 pub(crate) fn compile(language: clang::Language, source: &Source, options: &ReadOptions) -> Result<Reading> {
     let (name, text) = (source.name(), source.text()?);
-    let input = clang::Input { language, name, text: &text, options: &options.compiler_options };
-    let cache = Cache::user().filter(|_| options.cache);
-    let output = Clang::find().and_then(|clang| clang.compile(&input, cache.as_ref()));
-    let output = output.map_err(|error| clang_error(name, error))?;
+    let input = clang::Input { options: &options.compiler_options, ..clang::Input::new(language, name, &text) };
+    let output = run_clang(&input, options)?;
     let file = SourceFile { name: name.to_owned(), text: Some(text.as_str().into()) };
-    let ir = llvm::read_compiled(file, &output.ir, &|name| input.find_source(name), &mut InlinePtx::default());
-    Ok(Reading { ir: ir.map_err(module_error)?, warnings: output.warnings })
+    let (ir, _) = read_compiled(file, &output.ir, &|name| input.find_source(name))?;
+    Ok(Reading { ir, warnings: output.warnings })
+}
+
+pub(crate) fn run_clang(input: &clang::Input<'_>, options: &ReadOptions) -> Result<clang::Output> {
+    let cache = Cache::user().filter(|_| options.cache);
+    Clang::find().and_then(|clang| clang.compile(input, cache.as_ref())).map_err(|error| clang_error(input.name, error))
+}
+
+pub(crate) fn read_compiled(
+    source: SourceFile,
+    text: &str,
+    find_source: llvm::FindSource<'_>,
+) -> Result<(ir::Module, Vec<llvm::Signature>)> {
+    llvm::read_compiled(source, text, find_source, &mut InlinePtx::default()).map_err(module_error)
 }
 
 fn module_error(diagnostic: Diagnostic) -> Error {

@@ -67,12 +67,16 @@ impl Module {
     pub fn read(sources: &[Source], options: &ReadOptions) -> Result<Self> {
         let first = sources.first().ok_or_else(|| Error::invalid("a module needs at least one file"))?;
         let language = Language::of_all(sources)?;
-        let Reading { mut ir, warnings } = language.read(sources, options)?;
+        Self::from_reading(first.name(), language, language.read(sources, options)?)
+    }
+
+    pub(crate) fn from_reading(name: &str, language: Language, reading: Reading) -> Result<Self> {
+        let Reading { mut ir, warnings } = reading;
         ir::verify(&ir).map_err(|diagnostic| {
             Error::new(ErrorKind::Internal, diagnostic.with_note(format!("this is a bug in the {language} reader")))
         })?;
         crosswarp_passes::fuse(&mut ir);
-        Ok(Self { name: first.name().into(), language, warnings: warnings.into(), ir: Arc::new(ir) })
+        Ok(Self { name: name.into(), language, warnings: warnings.into(), ir: Arc::new(ir) })
     }
 
     /// The name of its first source.

@@ -4,6 +4,7 @@
 
 mod check;
 mod llvm;
+mod objects;
 mod opencl;
 mod small_launches;
 

@@ -50,6 +50,7 @@ pub fn compile(
     let users = included.iter().filter(|path| is_users(path, options)).filter_map(|path| read_file(&folder.join(path)));
     if included.iter().all(settled)
         && is_repeatable(input.text)
+        && input.headers.iter().all(|header| is_repeatable(header.text))
         && users.into_iter().all(|bytes| is_repeatable(&String::from_utf8_lossy(&bytes)))
     {
         cache.put(key, format!("{}\0{}", output.ir, output.warnings).as_bytes());
@@ -67,7 +68,9 @@ fn request(clang: &Clang, input: &Input<'_>, options: &Options) -> Result<String
     let ours = [include_str!("invocation.rs"), include_str!("device_launch.rs")];
     let ours = Key::new(ours.into_iter().chain(headers::all().flat_map(<[&str; 2]>::from)).map(str::as_bytes));
     let place = std::path::absolute(Path::new(".").join(input.name))?;
-    Ok(format!("clang {:?}\n{}", (compiler, ours, input.language, input.name, place, &options.arguments), input.text))
+    let headers = Key::new(input.headers.iter().flat_map(|header| [header.name, header.text]).map(str::as_bytes));
+    let settings = (compiler, ours, input.language, input.name, place, &options.arguments, headers);
+    Ok(format!("clang {settings:?}\n{}", input.text))
 }
 
 /// The included files, and the places where a new file would be found in the stead of one.

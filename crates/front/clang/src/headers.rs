@@ -1,9 +1,10 @@
-//! The headers that stand in for the CUDA toolkit.
+//! Headers that are in memory: the caller's, and those that stand in for the CUDA toolkit.
 
-use std::path::Path;
+use std::path::{Component, Path};
 use std::{fs, io};
 
 use crate::invocation::line_directive;
+use crate::{Error, Header};
 
 /// How our headers' names start, in messages and in debug information.
 pub const PREFIX: &str = "<crosswarp>/";
@@ -49,9 +50,19 @@ pub fn all() -> impl Iterator<Item = (&'static str, &'static str)> {
 }
 
 pub fn write(folder: &Path) -> io::Result<()> {
-    all().try_for_each(|(name, text)| {
-        let path = folder.join(name);
-        fs::create_dir_all(path.parent().unwrap_or(folder))?;
-        fs::write(path, line_directive(&format!("{PREFIX}{name}")) + text)
+    all().try_for_each(|(name, text)| write_one(&folder.join(name), &format!("{PREFIX}{name}"), text))
+}
+
+pub fn write_given(folder: &Path, headers: &[Header<'_>]) -> Result<(), Error> {
+    headers.iter().rev().try_for_each(|&Header { name, text }| {
+        if !Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+            return Err(Error::Option(format!("a header's name is a relative path without `..`, and not `{name}`")));
+        }
+        Ok(write_one(&folder.join(name), name, text)?)
     })
+}
+
+fn write_one(path: &Path, known_as: &str, text: &str) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    fs::write(path, line_directive(known_as) + text)
 }

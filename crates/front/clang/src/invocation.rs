@@ -14,7 +14,8 @@ const COMMON: &str = "-S -emit-llvm -O1 -Xclang -disable-llvm-passes -Xclang -di
     -Xclang -debug-info-kind=line-tables-only -gno-column-info -fdebug-compilation-dir=. -fno-strict-aliasing \
     -fno-discard-value-names -fno-crash-diagnostics -Wno-unused-command-line-argument -Xclang -sys-header-deps";
 
-const OPENCL: &str = "-x cl --target=spir64 -nostdlibinc -cl-kernel-arg-info -D__OPENCL_VERSION__=300";
+const OPENCL: &str = "-x cl --target=spir64 -nostdlibinc -cl-kernel-arg-info -D__OPENCL_VERSION__=300 \
+    -U__IMAGE_SUPPORT__";
 
 const OPENCL_EXTENSIONS: &str = "-cl-ext=-all,+cl_khr_fp64,+cl_khr_fp16,+cl_khr_byte_addressable_store,\
     +cl_khr_global_int32_base_atomics,+cl_khr_global_int32_extended_atomics,+cl_khr_local_int32_base_atomics,\
@@ -97,16 +98,27 @@ impl Invocation<'_> {
                 .arg("-idirafter")
                 .arg(self.headers().join(headers::FALLBACKS)),
         };
-        command.args(extra).args(&self.options.arguments).args(["-o", "-", "-"]);
+        let path = if self.input.headers.is_empty() {
+            PathBuf::from("-")
+        } else {
+            // clang looks beside the source first, so that must be where the given headers are.
+            let folder = self.scratch.join("given");
+            headers::write_given(&folder, self.input.headers)?;
+            command.args(["-iquote", ".", "-I"]).arg(&folder);
+            let path = folder.join("<source>");
+            fs::copy(&source, &path)?;
+            path
+        };
+        command.args(extra).args(&self.options.arguments).args(["-o", "-"]).arg(path);
         let ran = command.stdin(File::open(source)?).current_dir(Path::new(".").join(self.input.folder())).output()?;
 
         let printed = String::from_utf8_lossy(&ran.stderr).trim_end().to_owned();
         if !ran.status.success() {
-            return Err(Error::Rejected(if printed.is_empty() {
-                format!("clang ended with {}", ran.status)
-            } else {
-                printed
-            }));
+            return Err(match printed.lines().next() {
+                None => Error::Rejected(format!("clang ended with {}", ran.status)),
+                Some(line) if is_about_an_option(line) => Error::Option(printed),
+                Some(_) => Error::Rejected(printed),
+            });
         }
         let list = fs::read(list)?;
         let names = String::from_utf8_lossy(&list).replace("\\\"", "\"").replace("\\\\", "\\");
@@ -115,6 +127,10 @@ impl Invocation<'_> {
             included: names.lines().map(PathBuf::from).filter(|path| !path.starts_with(self.scratch)).collect(),
         })
     }
+}
+
+fn is_about_an_option(line: &str) -> bool {
+    line.starts_with("error: invalid value '") || line.contains(": error: unknown argument")
 }
 
 /// Makes the lines that follow be known as those of `name`.

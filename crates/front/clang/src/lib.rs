@@ -35,6 +35,16 @@ pub struct Input<'a> {
     pub name: &'a str,
     pub text: &'a str,
     pub options: &'a [String],
+    /// What it can include, before any file. Of several with one name, the first counts.
+    pub headers: &'a [Header<'a>],
+}
+
+/// A header that is in memory.
+#[derive(Clone, Copy, Debug)]
+pub struct Header<'a> {
+    /// A relative path, without `..`.
+    pub name: &'a str,
+    pub text: &'a str,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -72,7 +82,12 @@ impl Clang {
     }
 }
 
-impl Input<'_> {
+impl<'a> Input<'a> {
+    /// A source with no options or headers.
+    pub fn new(language: Language, name: &'a str, text: &'a str) -> Self {
+        Self { language, name, text, options: &[], headers: &[] }
+    }
+
     /// The file that the output's debug information calls `name`, unless it is part of a library.
     pub fn find_source(&self, name: &str) -> Option<SourceFile> {
         if name.trim_start_matches("./") == self.name.trim_start_matches("./") {

@@ -34,6 +34,7 @@ const IGNORED: &[&str] = &[
     "-g",
     "-G",
     "-cl-opt-disable",
+    "-cl-no-subgroup-ifp",
     "-cl-nv-",
     "-lineinfo",
     "-rdc",

@@ -8,6 +8,7 @@
 mod ast;
 mod lower;
 mod parse;
+mod signature;
 mod target;
 mod types;
 
@@ -15,6 +16,8 @@ use std::sync::Arc;
 
 use crosswarp_ir::{Builder, Diagnostic, Function, Module, SourceFile, Type, Value};
 use crosswarp_math::Library;
+
+pub use crate::signature::{DeclaredParam, Signature};
 
 /// Reads a module. Spans name its lines, and have the lines that debug information names as their origin.
 pub fn read(name: &str, text: Arc<str>, ptx: &mut dyn Ptx) -> Result<Module, Diagnostic> {
@@ -29,9 +32,9 @@ pub fn read_compiled(
     text: &str,
     find_source: FindSource<'_>,
     ptx: &mut dyn Ptx,
-) -> Result<Module, Diagnostic> {
+) -> Result<(Module, Vec<Signature>), Diagnostic> {
     let unit = parse::run(&format!("{} (as LLVM IR)", source.name), text)?;
-    lower::run(&unit, source, Some(find_source), ptx)
+    Ok((lower::run(&unit, source, Some(find_source), ptx)?, signature::all(&unit)))
 }
 
 /// Gives the file that debug information calls by a name, or `None` for a library whose code is blamed on its caller.

@@ -43,7 +43,7 @@ impl<'a> Parser<'a> {
             blocks,
             locals: std::mem::take(&mut self.scope).names,
         };
-        self.define_symbol(name, Item::Function(function))
+        self.define_symbol(name, modifiers.linkage(has_body), Item::Function(function))
     }
 
     fn param(&mut self) -> Result<'a, Param> {

@@ -6,6 +6,7 @@
 mod function;
 mod instruction;
 mod lexer;
+mod link;
 mod metadata;
 mod module;
 mod operand;
@@ -13,13 +14,14 @@ mod types;
 
 use std::str::FromStr;
 
-use cranelift_entity::PrimaryMap;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use crosswarp_ir::Diagnostic;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub use self::lexer::unescape_text;
 use self::lexer::{Kind, Token, unquote};
+use self::link::Linkage;
 use crate::ast::{Item, Local, Name, Passing, Sym, Symbol, Unit};
 use crate::types::{MAX_NESTING, Ty, Types};
 
@@ -56,6 +58,10 @@ struct Parser<'a> {
     symbol_names: FxHashMap<&'a str, Sym>,
     /// The first mention of each symbol.
     mentions: PrimaryMap<Sym, Token<'a>>,
+    linkages: SecondaryMap<Sym, Linkage>,
+    /// What is added to this module's numbers of metadata and attribute groups, and to the next module's.
+    first_id: u32,
+    next_id: u32,
     scope: Scope<'a>,
 }
 
@@ -170,7 +176,10 @@ impl<'a> Parser<'a> {
     /// The number after a `!` or a `#`.
     fn id(&mut self, kind: Kind) -> Result<'a, u32> {
         let token = self.expect_kind(kind, "a number")?;
-        token.text[1..].parse().or_else(|_| error(token, "the number is out of range"))
+        let id = token.text[1..].parse().ok().and_then(|id| self.first_id.checked_add(id));
+        let Some(id) = id else { return error(token, "the number is out of range") };
+        self.next_id = self.next_id.max(id.saturating_add(1));
+        Ok(id)
     }
 
     fn alignment(&mut self) -> Result<'a, Option<u32>> {

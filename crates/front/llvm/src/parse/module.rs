@@ -3,16 +3,18 @@
 use rustc_hash::FxHashMap;
 
 use super::lexer::{Kind, Token, unescape_text, unquote};
+use super::link::Linkage;
 use super::operand::starts_value;
 use super::types::starts_type;
 use super::{Parser, Result, error};
-use crate::ast::{Item, Operand, Unit, Variable};
+use crate::ast::{Item, Meta, Operand, Unit, Variable};
 use crate::target::{Family, Target};
 
 impl<'a> Parser<'a> {
     pub(super) fn module(mut self) -> Result<'a, Unit<'a>> {
         let (mut triple, mut layout) = (None, None);
         let mut assembly = String::new();
+        let mut modules = 0;
         let (mut metadata, mut named_metadata, mut attribute_groups) =
             (FxHashMap::default(), FxHashMap::default(), FxHashMap::default());
         loop {
@@ -29,7 +31,10 @@ impl<'a> Parser<'a> {
                 (Kind::MetaName, name) => {
                     self.next();
                     self.expect("=")?;
-                    named_metadata.insert(&name[1..], self.metadata()?);
+                    match (named_metadata.get_mut(&name[1..]), self.metadata()?) {
+                        (Some(Meta::Tuple(earlier)), Meta::Tuple(more)) => earlier.extend(more),
+                        (_, list) => drop(named_metadata.insert(&name[1..], list)),
+                    }
                 }
                 (_, "define" | "declare") => self.function()?,
                 (_, "target") => {
@@ -48,7 +53,14 @@ impl<'a> Parser<'a> {
                     self.next();
                     attribute_groups.insert(self.id(Kind::AttributeGroup)?, self.attribute_group()?);
                 }
-                (Kind::LinkerName, _) | (_, "source_filename" | "deplibs" | "uselistorder" | "uselistorder_bb") => {
+                (_, "source_filename") => {
+                    modules += 1;
+                    if modules > 1 {
+                        self.start_next_module();
+                    }
+                    self.skip_line()?;
+                }
+                (Kind::LinkerName, _) | (_, "deplibs" | "uselistorder" | "uselistorder_bb") => {
                     self.skip_line()?;
                 }
                 _ => return self.unexpected("a definition"),
@@ -57,10 +69,14 @@ impl<'a> Parser<'a> {
         if let Some((sym, symbol)) = self.symbols.iter().find(|(_, symbol)| matches!(symbol.item, Item::Undefined)) {
             return error(self.mentions[sym], format!("`@{}` is never defined or declared", symbol.name));
         }
+        if modules > 1 {
+            self.link()?;
+        }
         let mut target = self.target(triple, layout)?;
-        target.private_constants = ["llvm.amdgcn.dispatch.ptr", "llvm.amdgcn.implicitarg.ptr"]
-            .iter()
-            .any(|name| self.symbol_names.contains_key(name));
+        target.private_constants = self
+            .symbols
+            .values()
+            .any(|symbol| matches!(&*symbol.name, "llvm.amdgcn.dispatch.ptr" | "llvm.amdgcn.implicitarg.ptr"));
         // Assembly needs the true addresses, and then the first shared variable is null, as on the hardware.
         target.null_is_zero |= triple.is_some_and(|triple| triple.text.contains("nvidiacl"))
             && !self.tokens.iter().any(|token| token.text == "asm");
@@ -122,7 +138,7 @@ impl<'a> Parser<'a> {
             }
             let aliasee = self.value(ty)?;
             self.trailer()?;
-            return self.define_symbol(name, Item::Alias(aliasee));
+            return self.define_symbol(name, modifiers.linkage(true), Item::Alias(aliasee));
         }
         if !modifiers.has("global") && !modifiers.has("constant") {
             return error(name, "expected `global`, `constant` or `alias` before the type");
@@ -138,17 +154,19 @@ impl<'a> Parser<'a> {
         let constant = modifiers.has("constant");
         let sealed =
             (modifiers.has("private") || modifiers.has("internal")) && !modifiers.has("externally_initialized");
+        let linkage = modifiers.linkage(initializer.is_some());
         let variable = Variable { ty, space: modifiers.space, align, constant, sealed, weak, initializer };
-        self.define_symbol(name, Item::Variable(variable))
+        self.define_symbol(name, linkage, Item::Variable(variable))
     }
 
-    pub(super) fn define_symbol(&mut self, name: Token<'a>, item: Item<'a>) -> Result<'a, ()> {
+    pub(super) fn define_symbol(&mut self, name: Token<'a>, linkage: Linkage, item: Item<'a>) -> Result<'a, ()> {
         let sym = self.symbol(name);
         let symbol = &mut self.symbols[sym];
         if !matches!(symbol.item, Item::Undefined) {
             return error(name, format!("`{}` is already defined on line {}", name.text, symbol.line));
         }
         (symbol.item, symbol.line) = (item, name.line);
+        self.linkages[sym] = linkage;
         Ok(())
     }
 }

@@ -1,0 +1,77 @@
+//! What OpenCL's metadata says of a kernel, for hosts that ask.
+
+use crosswarp_ir::Type;
+
+use crate::ast::{Function, Item, Meta, Unit};
+use crate::parse::unescape_text;
+use crate::types::Scalar;
+
+/// A kernel as OpenCL C declares it.
+#[derive(Clone, Debug)]
+pub struct Signature {
+    /// The kernel's name.
+    pub name: String,
+    /// One for each parameter.
+    pub params: Vec<DeclaredParam>,
+    /// As in the source, without spaces: `reqd_work_group_size(8,8,1)`.
+    pub attributes: Vec<String>,
+}
+
+/// A parameter as OpenCL C declares it.
+#[derive(Clone, Debug)]
+pub struct DeclaredParam {
+    /// Such as `uint*`.
+    pub type_name: String,
+    /// Any of `const`, `restrict` and `volatile`, between spaces.
+    pub qualifiers: String,
+    /// Whether it points to the `constant` address space.
+    pub is_constant: bool,
+}
+
+/// SPIR's number, which the metadata uses on every target.
+const CONSTANT_SPACE: u32 = 2;
+
+pub fn all(unit: &Unit<'_>) -> Vec<Signature> {
+    let kernels = unit.symbols.values().filter_map(|symbol| match &symbol.item {
+        Item::Function(function) if function.kernel_convention && !function.blocks.is_empty() => {
+            Some(signature(unit, &symbol.name, function))
+        }
+        _ => None,
+    });
+    kernels.collect()
+}
+
+fn signature<'a>(unit: &Unit<'a>, name: &str, function: &Function<'a>) -> Signature {
+    let list = |key: &str| function.attachment(key).map(|node| unit.tuple(node));
+    let entry = |key: &str, index: usize| list(key)?.get(index);
+    let text = |key, index| entry(key, index).and_then(Meta::text).map(unescape_text).unwrap_or_default();
+    let params = (0..function.params.len()).map(|index| DeclaredParam {
+        type_name: text("kernel_arg_type", index),
+        qualifiers: text("kernel_arg_type_qual", index),
+        is_constant: entry("kernel_arg_addr_space", index).and_then(Meta::number) == Some(CONSTANT_SPACE),
+    });
+    let sizes = ["reqd_work_group_size", "work_group_size_hint", "intel_reqd_sub_group_size"].map(|key| {
+        let numbers: Vec<_> = list(key)?.iter().filter_map(Meta::number).map(|number| number.to_string()).collect();
+        Some(format!("{key}({})", numbers.join(",")))
+    });
+    let hint = list("vec_type_hint").and_then(|hint| hinted_type(unit, hint)).map(|ty| format!("vec_type_hint({ty})"));
+    let attributes = sizes.into_iter().flatten().chain(hint).collect();
+    Signature { name: name.to_owned(), params: params.collect(), attributes }
+}
+
+fn hinted_type(unit: &Unit<'_>, hint: &[Meta<'_>]) -> Option<String> {
+    let [Meta::Value(example), is_signed] = hint else { return None };
+    let (scalar, lanes) = unit.types.lanes(example.ty)?;
+    let sign = if matches!(scalar, Scalar::Int(_)) && is_signed.number() == Some(0) { "u" } else { "" };
+    let element = match scalar {
+        Scalar::Int(8) => "char",
+        Scalar::Int(16) => "short",
+        Scalar::Int(32) => "int",
+        Scalar::Int(64) => "long",
+        Scalar::Float(Type::F16) => "half",
+        Scalar::Float(Type::F32) => "float",
+        Scalar::Float(Type::F64) => "double",
+        _ => return None,
+    };
+    Some(if lanes == 1 { format!("{sign}{element}") } else { format!("{sign}{element}{lanes}") })
+}
