@@ -1,0 +1,197 @@
+//! Running commands, each when those that it waits for have ended.
+//!
+//! Each queue has a thread for that. A blocking command that can start at once runs on the caller's thread instead.
+//!
+//! After a command has failed, those that follow in its queue fail too, until the program has seen an error code. So
+//! one that never looks at events still cannot read wrong results unawares.
+
+use std::collections::BTreeMap;
+use std::sync::mpsc::{Sender, channel};
+use std::sync::{Arc, Once};
+use std::time::Duration;
+
+use opencl_sys::*;
+use parking_lot::{Condvar, Mutex};
+
+use crate::arguments::{FromC, Out, from_c};
+use crate::boundary::guard;
+use crate::event::{Event, Failure};
+use crate::object::Ref;
+use crate::queue::Queue;
+use crate::{Result, host};
+
+/// A queue's thread compiles and runs kernels.
+const STACK_BYTES: usize = 64 << 20;
+
+/// When a command may run, and how the program learns of its end.
+#[derive(Default)]
+pub struct Order {
+    pub wait_list: Vec<Ref<Event>>,
+    pub event: Option<Out<cl_event>>,
+    pub is_blocking: bool,
+}
+
+from_c!((count, list, event): (cl_uint, *const cl_event, *mut cl_event) => Order {
+    let wait_list = FromC::from_c((count, list)).or(Err(CL_INVALID_EVENT_WAIT_LIST))?;
+    Ok(Self { wait_list, event: Some(Out::new(event)).filter(Out::is_wanted), is_blocking: false })
+});
+
+type Work = Box<dyn FnOnce(&Event) -> Result + Send>;
+
+struct Command {
+    queue: Ref<Queue>,
+    number: u64,
+    event: Ref<Event>,
+    wait_list: Vec<Ref<Event>>,
+    /// Without a lock, a command could not be shared while it waits.
+    work: Mutex<Work>,
+}
+
+/// The commands of a queue.
+pub struct Schedule {
+    ready: Sender<(Command, Busy)>,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    count: u64,
+    /// The events of the commands that have not ended, by number.
+    open: BTreeMap<u64, Ref<Event>>,
+    /// The last command that all later ones wait for.
+    barrier: u64,
+    failure: Option<Failure>,
+}
+
+impl Schedule {
+    /// The thread ends with the queue.
+    pub fn start() -> Result<Self> {
+        static EXIT_HANDLER: Once = Once::new();
+        EXIT_HANDLER.call_once(|| host::at_exit(Busy::wait_for_none));
+        let (ready, commands) = channel::<(Command, Busy)>();
+        let builder = std::thread::Builder::new().name("crosswarp-queue".to_owned()).stack_size(STACK_BYTES);
+        builder
+            .spawn(|| commands.into_iter().for_each(|(command, _busy)| command.run()))
+            .or(Err(CL_OUT_OF_RESOURCES))?;
+        Ok(Self { ready, state: Mutex::default() })
+    }
+}
+
+impl Order {
+    pub fn blocking(self, is_blocking: bool) -> Self {
+        Self { is_blocking, ..self }
+    }
+
+    pub fn require_context(&self, queue: &Queue) -> Result {
+        self.wait_list.iter().try_for_each(|event| queue.require_context(&event.context))
+    }
+
+    pub fn enqueue(
+        self,
+        queue: &Ref<Queue>,
+        command_type: cl_command_type,
+        work: impl FnOnce(&Event) -> Result + Send + 'static,
+    ) -> Result {
+        self.require_context(queue)?;
+        let event = Event::of_command(queue, command_type);
+        let (number, mut awaited) = self.take_turn(queue, command_type, &event);
+        awaited.extend(self.wait_list.iter().cloned());
+        let (wait_list, work) = (self.wait_list, Mutex::new(Box::new(work) as Work));
+
+        // Whoever lets go of the command last starts it.
+        let command = Arc::new(Command { queue: queue.clone(), number, event: event.clone(), wait_list, work });
+        for earlier in awaited {
+            let command = Arc::clone(&command);
+            earlier.watch(CL_COMPLETE, move |_| Arc::into_inner(command).map_or((), Command::submit));
+        }
+        match Arc::into_inner(command) {
+            Some(command) if self.is_blocking => {
+                event.advance(CL_SUBMITTED, None);
+                command.run();
+            }
+            Some(command) => command.submit(),
+            None => {}
+        }
+        if self.is_blocking {
+            event.wait()?;
+        }
+        self.event.iter().for_each(|place| place.set(event.give().pointer()));
+        Ok(())
+    }
+
+    /// The command's number, and the events of those before it that it follows unasked.
+    fn take_turn(&self, queue: &Queue, command_type: cl_command_type, event: &Ref<Event>) -> (u64, Vec<Ref<Event>>) {
+        let mut state = queue.schedule.state.lock();
+        let follows_all = matches!(command_type, CL_COMMAND_MARKER | CL_COMMAND_BARRIER) && self.wait_list.is_empty();
+        let awaited = match follows_all && !queue.is_in_order() {
+            true => state.open.values().cloned().collect(),
+            false => state.open.get(&state.barrier).cloned().into_iter().collect(),
+        };
+        state.count += 1;
+        let number = state.count;
+        state.open.insert(number, event.clone());
+        if queue.is_in_order() || command_type == CL_COMMAND_BARRIER {
+            state.barrier = number;
+        }
+        (number, awaited)
+    }
+}
+
+impl Command {
+    fn submit(self) {
+        self.event.advance(CL_SUBMITTED, None);
+        let queue = self.queue.clone();
+        // The thread lasts as long as the queue.
+        drop(queue.schedule.ready.send((self, Busy::new())));
+    }
+
+    fn run(self) {
+        let Self { queue, number, event, wait_list, work } = self;
+        let state = &queue.schedule.state;
+        let of_wait_list = wait_list.into_iter().find_map(|event| event.failure());
+        let of_queue = state.lock().failure.clone().filter(|failure| !failure.is_known());
+        let outcome = match (of_wait_list, of_queue) {
+            (Some(failure), _) => Err((CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, failure)),
+            (None, Some(failure)) => Err((CL_OUT_OF_RESOURCES, failure)),
+            (None, None) => {
+                event.advance(CL_RUNNING, None);
+                guard(|| work.into_inner()(&event)).map_err(|code| (code, Failure::default()))
+            }
+        };
+        let (status, failure) = outcome.err().unzip();
+        if failure.as_ref().is_some_and(|failure| !failure.is_known()) {
+            state.lock().failure.clone_from(&failure);
+        }
+        event.advance(status.unwrap_or(CL_COMPLETE), failure);
+        state.lock().open.remove(&number);
+    }
+}
+
+/// Counts the commands that are ready or running on the queues' threads.
+struct Busy;
+
+static BUSY: Mutex<usize> = Mutex::new(0);
+static IDLE: Condvar = Condvar::new();
+
+impl Busy {
+    fn new() -> Self {
+        *BUSY.lock() += 1;
+        Self
+    }
+
+    /// A program may exit with commands pending, and LLVM must not be torn down under one.
+    extern "C" fn wait_for_none() {
+        const PATIENCE: Duration = Duration::from_secs(10);
+        IDLE.wait_while_for(&mut BUSY.lock(), |count| *count > 0, PATIENCE);
+    }
+}
+
+impl Drop for Busy {
+    fn drop(&mut self) {
+        let mut count = BUSY.lock();
+        *count -= 1;
+        if *count == 0 {
+            IDLE.notify_all();
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! What the machine says of itself.
+
+#![allow(unsafe_code)]
+
+use std::sync::LazyLock;
+use std::time::Instant;
+
+/// The clock of profiling and of the timers, in nanoseconds.
+pub fn now() -> u64 {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    // Programs take 0 for a time that was not measured.
+    START.elapsed().as_nanos() as u64 + 1
+}
+
+/// The clock of the first core, or 0 if the system does not tell.
+pub fn megahertz() -> u32 {
+    let text = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let stated = text.lines().find_map(|line| line.strip_prefix("cpu MHz")?.split_once(':')?.1.trim().parse().ok());
+    stated.map_or(0, |megahertz: f64| megahertz as u32)
+}
+
+/// The size of the largest cache, or 0 if the system does not tell.
+pub fn cache_bytes() -> u64 {
+    let size = |index| {
+        let text = std::fs::read_to_string(format!("/sys/devices/system/cpu/cpu0/cache/index{index}/size")).ok()?;
+        text.trim().strip_suffix('K')?.parse::<u64>().ok()
+    };
+    (0..).map_while(size).max().unwrap_or(0) << 10
+}
+
+/// The size of a vector register.
+pub fn vector_bytes() -> u32 {
+    #[cfg(target_arch = "x86_64")]
+    for (is_there, bytes) in [(is_x86_feature_detected!("avx512f"), 64), (is_x86_feature_detected!("avx"), 32)] {
+        if is_there {
+            return bytes;
+        }
+    }
+    16
+}
+
+/// Has `function` called when the process exits, before the destructors of the libraries that are loaded by now.
+pub fn at_exit(function: extern "C" fn()) {
+    // SAFETY: the C library calls the function no later than this library is unloaded.
+    unsafe { libc::atexit(function) };
+}
