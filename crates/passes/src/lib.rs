@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod compact;
+mod counter;
 mod edit;
 mod effects;
 mod expand_floats;
@@ -27,6 +28,7 @@ mod split_access;
 mod unroll;
 
 pub use compact::compact;
+pub use counter::{Counter, induction, plus_constant};
 pub use expand_floats::{expand_floats, expand_floats_except};
 pub use facts::Facts;
 pub use flatten::{flatten, flatten_with_stack, inline_calls};
@@ -42,4 +44,4 @@ pub use rotate::rotate;
 pub use simplify::{remove_dead_code, remove_redundant_params, simplify, straighten};
 pub use specialize::specialize;
 pub use split_access::split_generic;
-pub use unroll::unroll;
+pub use unroll::{unroll, unroll_partly};

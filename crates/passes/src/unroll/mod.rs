@@ -3,12 +3,14 @@
 //! The copies are put in front of the loop, which is always right. [`simplify`](crate::simplify) then finds that the
 //! loop itself is never reached.
 
+mod partial;
 mod rehearsal;
 
 use crosswarp_ir::analysis::{Cfg, Dominators, Loop, Loops};
 use crosswarp_ir::{Block, Builder, Function, Op, SecondaryMap, Space, Value, ssa};
 use rustc_hash::FxHashSet;
 
+pub use self::partial::unroll_partly;
 use self::rehearsal::Rehearsal;
 use crate::edit::{self, Copier};
 use crate::spill::spill;

@@ -28,6 +28,7 @@ fn apply(pass: &str, function: &mut Function, facts: &Facts) {
         "simplify" => simplify(function, facts),
         "merge_loads" => _ = merge_loads(function),
         "unroll" => _ = unroll(function, facts, 2000),
+        "unroll_partly" => _ = unroll_partly(function, |_, _| 3),
         "hoist" => _ = hoist(function),
         "optimize" => optimize(function, facts),
         _ => panic!("no pass is called {pass}"),
