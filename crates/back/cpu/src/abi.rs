@@ -99,9 +99,9 @@ pub struct Index {
 
 impl Index {
     /// What wrapping adds to the address that lies `distance` above the lowest.
-    pub fn correction(self, first: u64, distance: u64) -> i64 {
+    pub fn correction(self, first: u64, distance: i64) -> i64 {
         let extend = |bits: u64| if self.signed { self.ty.signed(bits) } else { (bits & self.ty.mask()) as i64 };
-        let unwrapped = extend(first) + (self.to_lowest + distance as i64) / self.scale;
+        let unwrapped = extend(first) + (self.to_lowest + distance) / self.scale;
         (extend(unwrapped as u64) - unwrapped) * self.scale
     }
 }
@@ -111,6 +111,8 @@ impl Index {
 pub struct Part {
     pub span: Span,
     pub start: u64,
+    /// How much of its distance from the first load is not added to the index, and so does not wrap with it.
+    pub field: i64,
     pub bytes: u32,
 }
 
@@ -133,7 +135,7 @@ pub struct Turn {
     pub threads: u32,
     /// The vector's votes on arriving, and the barrier's on leaving.
     pub votes: u32,
-    /// Counts the turns of waiting loops.
+    /// Counts the turns of the loops that pause now and then.
     pub waits: u32,
 }
 
@@ -150,7 +152,7 @@ impl Turn {
 pub enum Turns {
     /// Each runs to its end.
     Once,
-    /// The code runs each to its next barrier, round after round.
+    /// The code runs each to its next pause, round after round.
     Rounds,
     /// The code returns after each round, and the host releases barriers or runs another group.
     Host,
@@ -167,10 +169,29 @@ pub struct Interface {
     pub pauses: Vec<Span>,
     /// Whether the order in which groups, and their vectors, run is ours to choose.
     pub any_order: bool,
+    /// The groups along X whose vectors take turns.
+    pub groups_together: u32,
+    /// Whether the code's X is the launch's Y, and its Y the launch's X.
+    pub is_transposed: bool,
     pub group: GroupLayout,
     pub shadow_bytes: usize,
     /// Not less than the code's stack frame.
     pub stack_bytes: usize,
+}
+
+impl Interface {
+    /// Turns the launch's coordinates or sizes into the code's, and back.
+    pub fn oriented(&self, [x, y, z]: [u32; 3]) -> [u32; 3] {
+        if self.is_transposed { [y, x, z] } else { [x, y, z] }
+    }
+
+    /// The index that the thread in a lane has in the launch.
+    pub fn thread(&self, vector: u32, lane: u32) -> u32 {
+        let (index, block) = (self.geometry.thread(vector, lane), self.geometry.block);
+        let [x, y, z] = self.oriented([index % block[0], index / block[0] % block[1], index / block[0] / block[1]]);
+        let [width, height, _] = self.oriented(block);
+        (z * height + y) * width + x
+    }
 }
 
 /// Offsets in the group's block.
@@ -188,12 +209,12 @@ pub struct GroupLayout {
 }
 
 impl GroupLayout {
-    pub fn new(geometry: Geometry, turns: Turns, frame_bytes: usize, thread_private_bytes: u32) -> Self {
-        let vectors = geometry.vectors() as usize;
+    /// For so many `vectors` at a time, which may be from several groups if they have no memory of their own.
+    pub fn new(vectors: usize, lanes: u32, turns: Turns, frame_bytes: usize, thread_private_bytes: u32) -> Self {
         let frames = (vectors * size_of::<Turn>()).next_multiple_of(ALIGN);
         let frame_stride = frame_bytes.next_multiple_of(ALIGN);
         let private = frames + vectors * frame_stride + MARGIN;
-        let private_bytes = thread_private_bytes as usize * geometry.lanes as usize;
+        let private_bytes = thread_private_bytes as usize * lanes as usize;
         let padded = private_bytes.next_multiple_of(ALIGN);
         let private_stride = if turns == Turns::Once { 0 } else { padded };
         let shared = private + (vectors - 1) * private_stride + padded;

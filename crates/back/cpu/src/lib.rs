@@ -3,6 +3,7 @@
 mod abi;
 mod compiler;
 mod emit;
+mod freedom;
 mod lower;
 mod run;
 mod variants;

@@ -1,18 +1,20 @@
-//! How many threads make a vector.
-//!
-//! Where lanes can observe each other a vector is a subgroup. Elsewhere the width is ours to choose.
+//! Estimates that decide which threads make a vector, where there is the [freedom](crate::freedom) to choose.
 
-use crosswarp_back_lanes::{Geometry, Guesses, Shapes};
+use crosswarp_back_lanes::{Geometry, Guesses, Offsets, Shapes};
 use crosswarp_ir::analysis::Loops;
-use crosswarp_ir::{Function, InstData, Kernel, Module, Op, Space};
+use crosswarp_ir::{Block, Function, InstData, Module, Op, Space};
+use itertools::Itertools;
 
-use crate::emit::Features;
+use crate::abi::ALIGN;
+use crate::emit::{Features, records};
 
 /// Beyond this many instructions, compile time matters more than hiding latency.
 const LARGE_KERNEL: usize = 2000;
+/// A loop that carries so many words of floats hides latency by itself, and has no room for two registers of each.
+const CROWDED_LOOP: u32 = 12;
 /// The turns that a loop is taken to have.
 const TURNS: f64 = 16.0;
-/// Cycles for one thread: to gather an element, for an instruction in a vector, and for one on its own.
+/// Cycles for one thread: to gather an element or a record, for an instruction in a vector, and for one on its own.
 const GATHER_CYCLES: f64 = 3.5;
 const VECTOR_CYCLES: f64 = 1.0 / 16.0;
 const SCALAR_CYCLES: f64 = 1.0 / 3.0;
@@ -26,22 +28,34 @@ fn weighted_insts(function: &Function) -> Vec<(&InstData, f64)> {
     blocks.flat_map(|(block, weight)| block.insts.iter().map(move |&inst| (&function.insts[inst], weight))).collect()
 }
 
-/// Whether a vector of any width gives the same results.
-pub fn is_free(function: &Function, kernel: &Kernel) -> bool {
-    let observes = |op: Op| match op {
-        Op::Collective(..) | Op::NamedBarrier { .. } => true,
-        Op::Load(access) | Op::Store(access) => access.space == Space::Shared || access.order.communicates(),
-        op => op.access().is_some_and(|access| access.space == Space::Shared),
-    };
-    let is_tied = kernel.promises_lock_step || kernel.pads_subgroups;
-    !is_tied && !weighted_insts(function).into_iter().any(|(inst, _)| observes(inst.op))
-}
-
-/// The width that suits a kernel which [`is_free`]. Two registers for each value hide most latency.
+/// The width that suits a kernel which may have any. Two registers for each value hide most latency.
 pub fn preferred(function: &Function, threads: u32, features: Features) -> u32 {
     let register = if features.avx512 { 16 } else { 8 };
-    let lanes = if weighted_insts(function).len() > LARGE_KERNEL { register } else { 2 * register };
+    let loops = Loops::of(function);
+    let floats = |header: Block| {
+        let types = function.blocks[header].params.iter().map(|&param| function.ty(param));
+        types.filter(|ty| ty.is_float()).map(|ty| ty.bytes().div_ceil(4)).sum::<u32>()
+    };
+    let is_crowded = loops.loops.values().any(|data| floats(data.header) >= CROWDED_LOOP);
+    let lanes = if is_crowded || weighted_insts(function).len() > LARGE_KERNEL { register } else { 2 * register };
     lanes.min(threads.next_power_of_two())
+}
+
+/// How many cache lines the accesses of a vector touch, on average.
+pub fn lines_touched(module: &Module, vector: &Function, geometry: Geometry) -> f64 {
+    let shapes = Shapes::new(vector, geometry);
+    let guesses = Guesses::new(vector, module, &shapes);
+    let (mut lines, mut accesses) = (0.0, f64::MIN_POSITIVE);
+    for (inst, weight) in weighted_insts(vector) {
+        if inst.op.access().is_some_and(|access| access.space != Space::Private) {
+            let lanes = 0..geometry.lanes as usize;
+            let distinct =
+                |offsets: Offsets| lanes.clone().map(|lane| offsets.at(lane) / ALIGN as i64).dedup().unique().count();
+            lines += weight * guesses.of(inst.args[1]).map_or(lanes.len(), distinct) as f64;
+            accesses += weight;
+        }
+    }
+    lines / accesses
 }
 
 /// Whether gathers so dominate `vector` that one thread at a time, as `scalar`, is faster.
@@ -49,7 +63,14 @@ pub fn prefers_scalar(module: &Module, scalar: &Function, vector: &Function, geo
     let shapes = Shapes::new(vector, geometry);
     let guesses = Guesses::new(vector, module, &shapes);
     let vector_cost = |inst: &InstData| match inst.op.access() {
-        Some(access) if guesses.of(inst.args[1]).is_none() => GATHER_CYCLES * f64::from(access.count),
+        Some(access) if guesses.of(inst.args[1]).is_none() => {
+            GATHER_CYCLES
+                * f64::from(
+                    records::count(access, geometry.lanes)
+                        .filter(|_| matches!(inst.op, Op::Load(_)))
+                        .unwrap_or(access.count.into()),
+                )
+        }
         _ => VECTOR_CYCLES,
     };
     let scalar_cost = |inst: &InstData| SCALAR_CYCLES * (1.0 + inst.op.access().map_or(0.0, |_| GUARD_INSTRUCTIONS));

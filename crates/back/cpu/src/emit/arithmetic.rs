@@ -3,6 +3,7 @@
 use crosswarp_ir::{Convert, FloatCond, FloatOp, IntCond, IntOp, Op, Rounding, Type, UnaryOp};
 
 use super::text::{Element, Reg, Ty, Writer};
+use super::{Features, wide};
 
 const FALSE: i64 = 0;
 
@@ -14,11 +15,11 @@ pub struct Arg {
 }
 
 /// `from` is the type of the first argument. Gives `None` for what is not arithmetic, or should have been expanded.
-pub fn pure(w: &Writer, op: Op, from: Type, args: &[Arg]) -> Option<Reg> {
+pub fn pure(w: &Writer, features: Features, op: Op, from: Type, args: &[Arg]) -> Option<Reg> {
     let a = args.first()?.reg;
     Some(match (op, args) {
         (Op::Unary(op), _) => unary(w, op, a),
-        (Op::Int(op), &[_, b]) => int(w, op, a, b),
+        (Op::Int(op), &[_, b]) => int(w, features, op, a, b),
         (Op::IntCompare(cond), [_, b]) => w.compare(int_condition(cond), a, b.reg),
         (Op::FloatCompare(cond), [_, b]) => w.compare(float_condition(cond), a, b.reg),
         (Op::Select, &[_, b, c]) => w.select(a, with_its_bits(w, b), with_its_bits(w, c)),
@@ -70,7 +71,7 @@ pub fn int_name(op: IntOp) -> &'static str {
     }
 }
 
-pub fn int(w: &Writer, op: IntOp, a: Reg, b: Arg) -> Reg {
+pub fn int(w: &Writer, features: Features, op: IntOp, a: Reg, b: Arg) -> Reg {
     let (name, bits) = (int_name(op), i64::from(a.ty.bits()));
     match op {
         IntOp::Add | IntOp::Sub | IntOp::Mul | IntOp::And | IntOp::Or | IntOp::Xor => w.binary(name, a, b.reg),
@@ -79,17 +80,22 @@ pub fn int(w: &Writer, op: IntOp, a: Reg, b: Arg) -> Reg {
             Some(count) => w.binary(name, a, count as i64 & (bits - 1)),
             None => w.binary(name, a, w.binary("and", b.reg, bits - 1)),
         },
+        IntOp::MulHighS | IntOp::MulHighU if is_wide_vector(a) => wide::high_product(w, op, a, b.reg),
         IntOp::MulHighS | IntOp::MulHighU => {
             let widen = |x| w.cast(if op == IntOp::MulHighS { "sext" } else { "zext" }, x, Ty::int(a.ty.bits() * 2));
             w.cast("trunc", w.binary("lshr", w.binary(name, widen(a), widen(b.reg)), bits), a.ty)
         }
-        IntOp::DivS | IntOp::DivU => w.select(w.compare("icmp ne", b.reg, 0), quotient(w, name, a, b), -1),
-        IntOp::RemS | IntOp::RemU => w.binary("sub", a, w.binary("mul", quotient(w, name, a, b), b.reg)),
+        IntOp::DivS | IntOp::DivU => w.select(w.compare("icmp ne", b.reg, 0), quotient(w, features, name, a, b), -1),
+        IntOp::RemS | IntOp::RemU => w.binary("sub", a, w.binary("mul", quotient(w, features, name, a, b), b.reg)),
     }
 }
 
+fn is_wide_vector(a: Reg) -> bool {
+    a.ty.bits() == 64 && a.ty.lanes.is_some_and(|lanes| lanes >= 4)
+}
+
 /// Divides by 1 where the division would trap.
-fn quotient(w: &Writer, name: &str, a: Reg, b: Arg) -> Reg {
+fn quotient(w: &Writer, features: Features, name: &str, a: Reg, b: Arg) -> Reg {
     let signed = name == "sdiv";
     let mut traps = w.compare("icmp eq", b.reg, 0);
     if signed {
@@ -97,6 +103,9 @@ fn quotient(w: &Writer, name: &str, a: Reg, b: Arg) -> Reg {
         traps = w.binary("or", traps, w.and(least, w.compare("icmp eq", b.reg, -1)));
     }
     let divisor = w.select(traps, a.ty.constant(1), b.reg);
+    if is_wide_vector(a) && features.avx512 && !b.constant.is_some_and(u64::is_power_of_two) {
+        return wide::quotient(w, signed, a, divisor);
+    }
     if a.ty.lanes.is_none() || a.ty.bits() > 32 || b.constant.is_some() {
         return w.binary(name, a, divisor);
     }

@@ -1,6 +1,7 @@
 //! The blocks of one unit.
 
 use std::cell::{Cell, RefCell};
+use std::collections::hash_map::Entry;
 use std::mem::offset_of;
 
 use crosswarp_ir::{Access, Block, Edge, Function, Inst, InstData, Op, SecondaryMap, Space, Terminator, Type, Value};
@@ -11,10 +12,11 @@ use super::agenda::{Step, agenda};
 use super::arithmetic::{self, Arg};
 use super::needs::Plan;
 use super::prologue::Prologue;
-use super::streams::{self, StreamLoop};
+use super::streams::{self, ShortTest, StreamLoop};
 use super::text::{Label, Reg, Ty, Writer};
 use super::values::Values;
-use super::{FRAME, GROUP, GROUP_X, Kernel, RESUME, TURN, VECTOR, WORKER, exchange, memory, row};
+use super::window::Windows;
+use super::{FRAME, GROUP, GROUP_X, Kernel, MEMBER, RESUME, TURN, VECTOR, WORKER, exchange, memory, records, row};
 use crate::abi::{Bounds, Extent, Header, Site, Turn};
 
 /// Writes the function that runs one vector through these blocks, from [`RESUME`] on, and gives where it resumes next.
@@ -22,7 +24,7 @@ use crate::abi::{Bounds, Extent, Header, Site, Turn};
 pub(super) fn write_unit(w: &Writer, kernel: &Kernel<'_>, unit: usize, blocks: &[Block]) -> Result<(), Inst> {
     let (layout, lanes) = (&kernel.layout, kernel.lowered.geometry.lanes);
     let own =
-        |start: usize, stride: usize| w.index(w.offset(GROUP, start), w.cast("zext", VECTOR, Ty::I64), stride as u64);
+        |start: usize, stride: usize| w.index(w.offset(GROUP, start), w.cast("zext", MEMBER, Ty::I64), stride as u64);
     w.define(TURN, format_args!("bitcast {} to ptr", own(0, size_of::<Turn>())));
     w.define(FRAME, format_args!("bitcast {} to ptr", own(layout.frames, layout.frame_stride)));
     let values = Values::new(w, kernel.function(), &kernel.shapes, lanes, &kernel.frame);
@@ -38,8 +40,10 @@ pub(super) fn write_unit(w: &Writer, kernel: &Kernel<'_>, unit: usize, blocks: &
         gates: stream_loops.iter().map(|found| (found.blocks[0], w.label())).collect(),
         untested: Cell::default(),
         gate_reads: RefCell::default(),
+        short_tests: RefCell::default(),
         variables: RefCell::default(),
         open_batches: RefCell::default(),
+        records: RefCell::default(),
         stopping: w.label(),
         w,
         kernel,
@@ -93,10 +97,14 @@ pub(super) struct Emitter<'a> {
     untested: Cell<Option<Untested<'a>>>,
     /// The fields of [`Bounds`] that the gate of that copy has read, by offset.
     gate_reads: RefCell<FxHashMap<usize, Reg>>,
+    /// The tests that it has prepared, by site.
+    short_tests: RefCell<FxHashMap<usize, ShortTest>>,
     /// The variable through which each block parameter is passed.
     variables: RefCell<FxHashMap<Value, Reg>>,
     /// The lowest byte of each batch that has been tested.
     open_batches: RefCell<FxHashMap<usize, Reg>>,
+    /// What has been loaded of those batches, by batch, start, and whether in units of eight bytes.
+    records: RefCell<FxHashMap<(usize, u64, bool), Vec<Reg>>>,
     shared: (Reg, Reg),
     private: (Reg, Reg),
     /// Where a vector goes when the launch is stopping.
@@ -106,8 +114,8 @@ pub(super) struct Emitter<'a> {
 #[derive(Clone, Copy)]
 struct Untested<'a> {
     of: &'a StreamLoop,
-    /// The variable with the turns that are left.
-    turns: Reg,
+    /// The variable with the turns that are left, unless the loop will end within them.
+    turns: Option<Reg>,
 }
 
 impl<'a> Emitter<'a> {
@@ -181,9 +189,42 @@ impl<'a> Emitter<'a> {
             Plan::Alone(ref address) => memory::access(self, id, access, address, self.is_trusted(id)),
             Plan::Batched(index, distance) => {
                 let (batch, lowest) = (&self.kernel.needs.batches[index], *self.open_batches.borrow().get(&index)?);
+                if let Some(element) = self.load_from_record(index, distance, access, lowest) {
+                    return Some(vec![element]);
+                }
                 let lowest = self.w.offset(lowest, distance.abs_diff(batch.covered.start) as usize);
                 memory::batched_load(self, &self.values.function.insts[id], access, lowest, &batch.offsets)
             }
+        })
+    }
+
+    /// A load of a batch whose lanes lie far apart, if it shares a record with others.
+    fn load_from_record(&self, index: usize, distance: i64, access: Access, lowest: Reg) -> Option<Reg> {
+        let (w, lanes, batch) = (self.w, self.values.lanes, &self.kernel.needs.batches[index]);
+        // Only in global memory does the test always cover the idle lanes.
+        if access.space != Space::Global
+            || access.count > 1
+            || lanes < 4
+            || batch.offsets.are_zero()
+            || Windows::new(access, &batch.offsets, lanes).is_some()
+        {
+            return None;
+        }
+        let (start, is_wide) = (batch.record(distance, access.bytes())?, access.bytes() == 8);
+        let mut records = self.records.borrow_mut();
+        let columns = match records.entry((index, start, is_wide)) {
+            Entry::Occupied(loaded) => loaded.into_mut(),
+            Entry::Vacant(_) if !self.kernel.affords(1) => return None,
+            Entry::Vacant(missing) => {
+                let place = |lane| batch.offsets.at(lane).abs_diff(batch.offsets.least()) + start;
+                let unit = if is_wide { Ty::I64 } else { Ty::I32 };
+                missing.insert(records::load(w, unit, lanes, |lane| w.offset(lowest, place(lane) as usize)))
+            }
+        };
+        let byte = (distance.abs_diff(batch.covered.start) - start) as u32;
+        Some(match is_wide {
+            true => w.cast("bitcast", columns[byte as usize / 8], Ty::of(access.ty)),
+            false => records::element_of_words(w, columns, byte, access.ty),
         })
     }
 
@@ -208,6 +249,7 @@ impl<'a> Emitter<'a> {
                 };
                 arithmetic::pure(
                     w,
+                    self.kernel.features,
                     op,
                     values.function.ty(*inst.args.first()?),
                     &inst.args.iter().enumerate().map(arg).collect_vec(),
@@ -241,9 +283,11 @@ impl<'a> Emitter<'a> {
         }
         let (label, gate) = (self.labels.borrow()[edge.block], self.gates.get(&edge.block).copied());
         if let Some((copy, gate)) = self.untested.get().filter(|copy| copy.of.blocks[0] == edge.block).zip(gate) {
-            let left = w.binary("add", w.load(Ty::I64, copy.turns), -1);
-            w.store(left, copy.turns);
-            w.expect(w.compare("icmp ne", left, 0), gate);
+            if let Some(turns) = copy.turns {
+                let left = w.binary("add", w.load(Ty::I64, turns), -1);
+                w.store(left, turns);
+                w.expect(w.compare("icmp ne", left, 0), gate);
+            }
             w.jump(label);
             return;
         }
@@ -258,14 +302,10 @@ impl<'a> Emitter<'a> {
         self.w.expect(self.w.compare("icmp eq", stop, 0), self.stopping);
     }
 
-    /// Writes the gate and the untested copy of a loop whose blocks have been written once.
+    /// Writes the gate and the untested copies of a loop whose blocks have been written once.
     fn untested_copy(&self, of: &'a StreamLoop) -> Result<(), Inst> {
         let (w, header) = (self.w, of.blocks[0]);
-        let tested = of
-            .blocks
-            .iter()
-            .map(|&block| std::mem::replace(&mut self.labels.borrow_mut()[block], w.label()))
-            .collect_vec();
+        let tested = self.labels.borrow()[header];
         w.start(self.gates[&header]);
         self.values.start_block();
         self.poll();
@@ -279,13 +319,26 @@ impl<'a> Emitter<'a> {
             [offset_of!(Bounds, start), offset_of!(Bounds, vector_places)].map(|field| Header::bounds(site) + field)
         });
         self.gate_reads.replace(fields.map(|offset| (offset, self.bound(offset))).collect());
-        let (turns, safe) = (w.variable(Ty::I64), streams::safe_turns(self, of));
+        self.short_tests.replace(streams::short_tests(self, of));
+        let (turns, safe, counting) = (w.variable(Ty::I64), streams::safe_turns(self, of), w.label());
+        let write = |turns| {
+            of.blocks.iter().for_each(|&block| self.labels.borrow_mut()[block] = w.label());
+            w.jump(self.labels.borrow()[header]);
+            self.untested.set(Some(Untested { of, turns }));
+            of.blocks.iter().try_for_each(|&block| self.block(block).map(|()| self.terminator(block)))
+        };
+        if let Some(repeats) = streams::repeats_left(self, of) {
+            w.expect(w.compare("icmp ult", repeats, safe), counting);
+            write(None)?;
+            w.start(counting);
+        }
         w.store(safe, turns);
-        w.expect(w.compare("icmp ne", safe, 0), tested[0]);
-        w.jump(self.labels.borrow()[header]);
+        w.expect(w.compare("icmp ne", safe, 0), tested);
+        write(Some(turns))
+    }
 
-        self.untested.set(Some(Untested { of, turns }));
-        of.blocks.iter().try_for_each(|&block| self.block(block).map(|()| self.terminator(block)))
+    pub fn short_test(&self, site: usize) -> Option<ShortTest> {
+        self.short_tests.borrow().get(&site).copied()
     }
 
     pub fn site_of(&self, inst: Inst) -> Option<(usize, Extent)> {
@@ -327,7 +380,7 @@ impl<'a> Emitter<'a> {
         let w = self.w;
         operands.iter().enumerate().for_each(|(index, &operand)| w.store(operand, row(w, index)));
         let lanes = w.cast("zext", w.bits(mask), Ty::I64);
-        w.line(format_args!("call void @host({WORKER}, i32 {site}, {GROUP_X}, {VECTOR}, {lanes})"));
+        w.line(format_args!("call preserve_mostcc void @host({WORKER}, i32 {site}, {GROUP_X}, {VECTOR}, {lanes})"));
     }
 
     pub fn host_result(&self, index: usize, ty: Type) -> Reg {

@@ -7,6 +7,7 @@ use crosswarp_ir::{Space, Value};
 
 use super::address::{Address, Extension};
 use super::body::Emitter;
+use super::streams::ShortTest;
 use super::text::{Label, Reg, Ty, Writer};
 use crate::abi::{Bounds, Extent, Header, MARGIN};
 use itertools::Itertools;
@@ -129,7 +130,24 @@ impl Guard<'_, '_> {
         }
     }
 
-    fn fits(&self, lowest: Reg) -> Reg {
+    /// How far `base` lies into the site's buffer, and what that plus an aligned offset must be below.
+    pub fn around(&self, base: Reg) -> (Reg, Reg) {
+        let w = self.w();
+        let limit = w.binary("mul", self.bound(offset_of!(Bounds, vector_places)), i64::from(self.extent.align));
+        (
+            w.binary("sub", base, self.bound(offset_of!(Bounds, start))),
+            w.select(w.not(self.is_misaligned(base)), limit, 0),
+        )
+    }
+
+    pub fn fits(&self, lowest: Reg) -> Reg {
+        if let Some(ShortTest { offset, bias, limit }) = self.emitter.short_test(self.site) {
+            return self.w().compare(
+                "icmp ult",
+                self.w().binary("add", self.emitter.values.scalar(offset), bias),
+                limit,
+            );
+        }
         let (place, places) = self.place_among(lowest);
         self.w().compare("icmp ult", place, places)
     }

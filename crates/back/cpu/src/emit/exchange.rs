@@ -20,14 +20,7 @@ pub fn collective(
             w.select(values.scalar(vote), Ty::I64.constant((u64::MAX >> (64 - values.lanes)) as i64), 0)
         }
         (Collective::Ballot, &[vote]) => w.cast("zext", w.bits(values.vector(vote)), Ty::I64),
-        (Collective::Reduce(op), &[value]) => {
-            let vector = values.vector(value);
-            w.call(
-                &format!("llvm.vector.reduce.{}.{}", int_name(op), vector.ty.suffix()),
-                Some(vector.ty.scalar()),
-                &[vector],
-            )
-        }
+        (Collective::Reduce(op), &[value]) => w.reduce(int_name(op), values.vector(value)),
         (Collective::Shuffle, &[value, _]) if values.is_uniform(value) => values.scalar(value),
         (Collective::Shuffle, &[value, lane]) => shuffle(values, permuter, values.vector(value), lane),
         _ => return None,

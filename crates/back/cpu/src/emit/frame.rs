@@ -1,17 +1,21 @@
 //! Where a vector keeps the values that live across a pause.
 
 use crosswarp_back_lanes::{Homes, Shapes};
-use crosswarp_ir::analysis::Loops;
+use crosswarp_ir::analysis::{Loop, Loops};
 use crosswarp_ir::{Function, Value};
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pauses::{Pause, Reason};
 use super::values::held_as;
 
+/// The result of a loop is saved at each pause that it lives across, if there are no more than this.
+const MOST_SAVES: usize = 4;
+
 /// A value is stored where it is defined and loaded where it is used, unless it is rarely saved.
 pub struct Frame {
     pub offsets: FxHashMap<Value, usize>,
-    /// The values that change in a waiting loop. They stay in registers, and are saved only when the vector pauses.
+    /// The values that change more often than the vector pauses. They stay in registers, and are saved only when the vector pauses.
     pub rarely_saved: FxHashSet<Value>,
     pub bytes: usize,
 }
@@ -39,6 +43,18 @@ fn rarely_saved(function: &Function, pauses: &[Pause]) -> FxHashSet<Value> {
         let around = loops.innermost(pause.before);
         homes.of(function, value).is_some_and(|home| around.is_none_or(|inner| loops.contains(inner, home)))
     };
-    let waits = pauses.iter().filter(|pause| pause.reason == Reason::Waiting);
-    waits.flat_map(|pause| pause.kept.iter().copied().filter(|&value| changing(pause, value))).collect()
+    let seldom = |pause: &&Pause| matches!(pause.reason, Reason::Waiting | Reason::Sweeping(2..));
+    let between_pauses = pauses
+        .iter()
+        .filter(seldom)
+        .flat_map(|pause| pause.kept.iter().copied().filter(|&value| changing(pause, value)));
+
+    let pausing: FxHashSet<Loop> = pauses.iter().flat_map(|pause| loops.around(pause.before)).collect();
+    let in_unbroken_loop = |value| {
+        let inner = homes.of(function, value).and_then(|home| loops.innermost(home));
+        inner.is_some_and(|inner| !pausing.contains(&inner))
+    };
+    let saves = pauses.iter().flat_map(|pause| &pause.kept).copied().counts();
+    let results = saves.into_iter().filter(|&(value, saves)| saves <= MOST_SAVES && in_unbroken_loop(value));
+    between_pauses.chain(results.map(|(value, _)| value)).collect()
 }

@@ -34,37 +34,62 @@ impl Counted {
     }
 }
 
-/// From the outside in, the loops are over the rows of a group, over groups along X, over rounds, and over the vectors
-/// of a row. Without `by_rows`, the whole group counts as one row. `units` has the unit of each place to resume at.
-pub fn write(w: &Writer, geometry: Geometry, turns: Turns, by_rows: bool, units: &[usize]) {
-    let vectors = geometry.vectors();
-    // Memory is mostly laid out along X, so following a row through many groups gives long streams.
-    let row_vectors =
-        Some(geometry.row_seats.div_ceil(geometry.lanes)).filter(|&count| by_rows && vectors.is_multiple_of(count));
-    let row_vectors = row_vectors.unwrap_or(vectors);
+/// Which vectors run next to each other.
+#[derive(Clone, Copy)]
+pub struct Team {
+    /// Those of one row of a group, or of all its rows.
+    row_vectors: u32,
+    /// In so many groups along X.
+    pub groups: u32,
+}
+
+impl Team {
+    pub fn whole_group(geometry: Geometry) -> Self {
+        Self { row_vectors: geometry.vectors(), groups: 1 }
+    }
+
+    /// Memory is mostly laid out along X, so following a row through many groups gives long streams. The row is taken
+    /// from as many groups as have about so many `vectors`.
+    pub fn along_x(geometry: Geometry, vectors: u32) -> Self {
+        let row =
+            Some(geometry.row_seats.div_ceil(geometry.lanes)).filter(|&row| geometry.vectors().is_multiple_of(row));
+        let row_vectors = row.unwrap_or(geometry.vectors());
+        Self { row_vectors, groups: vectors.div_ceil(row_vectors) }
+    }
+
+    pub fn vectors(self) -> usize {
+        (self.row_vectors * self.groups) as usize
+    }
+}
+
+/// From the outside in, the loops are over the rows of a group, over teams along X, over rounds, over the groups of a
+/// team, and over the vectors of a row. `units` has the unit of each place to resume at.
+pub fn write(w: &Writer, geometry: Geometry, turns: Turns, team: Team, units: &[usize]) {
+    let (vectors, row_vectors) = (geometry.vectors(), team.row_vectors);
     let field = |offset: usize| w.load(Ty::I32, w.offset(WORKER, offset));
     let (first_group, group_end) = (field(offset_of!(Header, group_id)), field(offset_of!(Header, group_end)));
 
     let rows = Counted::open(w, Ty::I32.constant(0));
-    let groups = Counted::open(w, first_group);
+    let teams = Counted::open(w, first_group);
     if turns == Turns::Rounds {
-        let turn_bytes = Ty::I64.constant((vectors as usize * size_of::<Turn>()) as i64);
+        let turn_bytes = Ty::I64.constant((team.vectors() * size_of::<Turn>()) as i64);
         w.call("llvm.memset.p0.i64", None, &[GROUP, Ty::I8.constant(0), turn_bytes, Ty::I1.constant(0)]);
     }
     let (round, ended, unfinished) = (w.label(), w.label(), w.variable(Ty::I1));
     w.jump(round);
     w.start(round);
     w.store(Ty::I1.constant(0), unfinished);
+    let groups = (team.groups > 1).then(|| Counted::open(w, teams.counter));
     let in_row = Counted::open(w, Ty::I32.constant(0));
 
     let vector = w.binary("add nuw", rows.counter, in_row.counter);
-    let turn = w.index(GROUP, w.cast("zext", vector, Ty::I64), size_of::<Turn>() as u64);
+    let x = groups.as_ref().unwrap_or(&teams).counter;
+    let member =
+        w.binary("add", w.binary("mul", w.binary("sub", x, teams.counter), i64::from(row_vectors)), in_row.counter);
+    let turn = w.index(GROUP, w.cast("zext", member, Ty::I64), size_of::<Turn>() as u64);
     let resume = if turns == Turns::Once { Ty::I32.constant(0) } else { w.load(Ty::I32, turn) };
     let resume = run_vector(w, units, resume, |unit, resume| {
-        w.value(
-            Ty::I32,
-            format_args!("call i32 @unit{unit}({WORKER}, {GROUP}, {}, {vector}, {resume})", groups.counter),
-        )
+        w.value(Ty::I32, format_args!("call i32 @unit{unit}({WORKER}, {GROUP}, {x}, {vector}, {member}, {resume})"))
     });
     if turns != Turns::Once {
         w.store(resume, turn);
@@ -73,9 +98,12 @@ pub fn write(w: &Writer, geometry: Geometry, turns: Turns, by_rows: bool, units:
     }
 
     in_row.close(w, 1, Ty::I32.constant(row_vectors.into()));
+    if let Some(groups) = groups {
+        groups.close(w, 1, w.intrinsic("umin", &[w.binary("add", teams.counter, i64::from(team.groups)), group_end]));
+    }
     w.branch(if turns == Turns::Rounds { w.load(Ty::I1, unfinished) } else { Ty::I1.constant(0) }, round, ended);
     w.start(ended);
-    groups.close(w, 1, group_end);
+    teams.close(w, team.groups, group_end);
     rows.close(w, row_vectors, Ty::I32.constant(vectors.into()));
     w.line(format_args!("ret void"));
 }

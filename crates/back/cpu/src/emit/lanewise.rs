@@ -1,9 +1,8 @@
-//! Accesses at unrelated addresses, which have been tested: gathers, scatters and atomics.
+//! Accesses at unrelated addresses, which have been tested: gathers and scatters.
 
-use crosswarp_ir::{Access, AtomicOp, IntOp, Op, Space, Type};
+use crosswarp_ir::{Access, Op, Space, Type};
 use itertools::Itertools;
 
-use super::arithmetic::{self, Arg};
 use super::bounds::Indexed;
 use super::row;
 use super::text::{Reg, Ty, Writer};
@@ -50,15 +49,12 @@ pub fn access(w: &Writer, op: Op, access: Access, places: &Indexed, mask: Reg, o
         Op::Load(_) if size >= 4 => {
             (0..access.count.into()).map(|index| gather(w, element, pointers(index), mask)).collect()
         }
-        Op::Load(_) if size <= access.align.into() => {
-            (0..access.count.into()).map(|index| gather_narrow(w, element, pointers(index), mask)).collect()
-        }
+        Op::Load(_) if size <= access.align.into() => (0..access.count.into())
+            .map(|index| gather_narrow(w, element, w.offset(places.base, index * size), places, mask))
+            .collect(),
         Op::Load(_) => each_lane(w, places, mask, &[], |pointer, _| {
             (0..access.count.into()).map(|index: usize| w.load(element, w.offset(pointer, index * size))).collect()
         }),
-        Op::Atomic(op, _) => {
-            each_lane(w, places, mask, operands, |pointer, operands| vec![atomic(w, op, access, pointer, operands)])
-        }
         _ => each_lane(w, places, mask, operands, |pointer, elements| {
             elements.iter().enumerate().for_each(|(index, &value)| w.store(value, w.offset(pointer, index * size)));
             Vec::new()
@@ -83,15 +79,27 @@ pub fn gather(w: &Writer, element: Ty, pointers: Reg, mask: Reg) -> Reg {
 }
 
 /// Processors gather nothing below a word. The aligned word around an element is on the same page.
-fn gather_narrow(w: &Writer, element: Ty, pointers: Reg, mask: Reg) -> Reg {
-    let addresses = w.cast("ptrtoint", pointers, Ty::I64);
-    let words = gather(w, Ty::I32, w.cast("inttoptr", w.binary("and", addresses, !3), Ty::POINTER), mask);
-    let shifts = w.binary("shl", w.binary("and", w.cast("trunc", addresses, Ty::I32), 3), 3);
+fn gather_narrow(w: &Writer, element: Ty, base: Reg, places: &Indexed, mask: Reg) -> Reg {
+    let (lanes, indices, scale) = (mask.ty.lanes.unwrap_or(1), places.indices, places.scale);
+    // Indices of 32 bits stay that narrow, as gathers take twice as many of them.
+    let excess = w.binary("and", w.cast("ptrtoint", base, Ty::I64), 3);
+    let (start, excess) =
+        (w.index(base, w.binary("mul", excess, -1), 1), w.splat(w.cast("trunc", excess, indices.ty), lanes));
+    let (pointers, bytes) = if scale < 4 {
+        let shift = i64::from(scale.ilog2());
+        let elements = w.binary("add", indices, w.binary("lshr", excess, shift));
+        let bytes = w.binary("add", w.binary("shl", indices, shift), excess);
+        (w.index(start, w.binary("ashr", elements, 2 - shift), 4), bytes)
+    } else {
+        (w.index(start, indices, scale), excess)
+    };
+    let words = gather(w, Ty::I32, pointers, mask);
+    let shifts = w.binary("shl", w.binary("and", w.cast("trunc", bytes, Ty::I32), 3), 3);
     w.cast("trunc", w.binary("lshr", words, shifts), element)
 }
 
 /// Runs `body` on each active lane's pointer and operands, in order, and collects what it gives.
-fn each_lane(
+pub fn each_lane(
     w: &Writer,
     places: &Indexed,
     mask: Reg,
@@ -99,7 +107,9 @@ fn each_lane(
     body: impl Fn(Reg, &[Reg]) -> Vec<Reg>,
 ) -> Vec<Reg> {
     let vectors = || std::iter::once(&places.indices).chain(operands).enumerate();
-    vectors().for_each(|(index, &vector)| w.store(vector, row(w, index)));
+    vectors()
+        .filter(|(_, vector)| vector.as_constant().is_none())
+        .for_each(|(index, &vector)| w.store(vector, row(w, index)));
     let one_lane = |lane: Reg| {
         let cell = |index: usize, ty: Ty| w.index(row(w, index), lane, ty.scalar().bytes() as u64);
         let read = |(index, vector): (usize, &Reg)| match vector.as_constant() {
@@ -134,52 +144,4 @@ fn each_lane(
 
     w.start(done);
     results.iter().enumerate().map(|(index, result)| w.load(mask.ty.with(result.ty), row(w, index + 1))).collect()
-}
-
-/// Whether the atomic is done in line. The host does the others.
-pub fn has_atomic(op: AtomicOp, access: Access) -> bool {
-    let is_native = access.ty != Type::F16 && access.ty != Type::BF16 && u32::from(access.align) >= access.ty.bytes();
-    is_native
-        && (combination(op).is_some()
-            || matches!(op, AtomicOp::Exchange | AtomicOp::CompareExchange | AtomicOp::FloatAdd))
-}
-
-/// The operation, and its name in `atomicrmw`.
-fn combination(op: AtomicOp) -> Option<(IntOp, &'static str)> {
-    Some(match op {
-        AtomicOp::Add => (IntOp::Add, "add"),
-        AtomicOp::And => (IntOp::And, "and"),
-        AtomicOp::Or => (IntOp::Or, "or"),
-        AtomicOp::Xor => (IntOp::Xor, "xor"),
-        AtomicOp::MinS => (IntOp::MinS, "min"),
-        AtomicOp::MinU => (IntOp::MinU, "umin"),
-        AtomicOp::MaxS => (IntOp::MaxS, "max"),
-        AtomicOp::MaxU => (IntOp::MaxU, "umax"),
-        _ => return None,
-    })
-}
-
-fn atomic(w: &Writer, op: AtomicOp, access: Access, pointer: Reg, operands: &[Reg]) -> Reg {
-    let (x, ty) = (operands[0], operands[0].ty);
-    let bits = |value: Reg| w.bitcast(value, ty.as_int());
-    if access.space == Space::Global {
-        if op == AtomicOp::CompareExchange {
-            let outcome = w.reserve(ty);
-            w.define(outcome, format_args!("cmpxchg {pointer}, {}, {} seq_cst seq_cst", bits(x), bits(operands[1])));
-            let old = w.value(ty.as_int(), format_args!("extractvalue {{{}, i1}} {}, 0", ty.as_int(), outcome.bare()));
-            return w.bitcast(old, ty);
-        }
-        let name = combination(op).map_or(if op == AtomicOp::FloatAdd { "fadd" } else { "xchg" }, |(_, name)| name);
-        return w.value(ty, format_args!("atomicrmw {name} {pointer}, {x} seq_cst"));
-    }
-    // One core runs the whole group, so its memory needs no lock.
-    let old = w.load(ty, pointer);
-    let new = match (op, combination(op)) {
-        (_, Some((op, _))) => arithmetic::int(w, op, old, Arg { reg: x, constant: None }),
-        (AtomicOp::CompareExchange, _) => w.select(w.compare("icmp eq", bits(old), bits(x)), operands[1], old),
-        (AtomicOp::FloatAdd, _) => w.binary("fadd", old, x),
-        _ => x,
-    };
-    w.store(new, pointer);
-    old
 }

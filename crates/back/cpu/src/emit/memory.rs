@@ -3,16 +3,18 @@
 use std::mem::offset_of;
 
 use crosswarp_back_lanes::Offsets;
-use crosswarp_ir::{Access, Inst, InstData, Op, Order, Scope, Space, Type, Value};
+use crosswarp_ir::{Access, AtomicOp, Inst, InstData, Op, Order, Scope, Space, Type, Value};
 use itertools::Itertools;
 
 use super::address::{Address, Extension, spread};
+use super::atomic::{self, Atomics};
 use super::batch::{Batch, are_multiples};
 use super::body::Emitter;
 use super::bounds::{Guard, Indexed};
+use super::table::Table;
 use super::text::{Reg, Ty, Writer};
 use super::window::Windows;
-use super::{WORKER, lanewise};
+use super::{WORKER, lanewise, records};
 use crate::abi::{ALIGN, Extent, Header, Index, Part, ShadowCopy, Site};
 
 /// Far enough ahead to cross into the next page, where the processor's own prefetching stops.
@@ -37,9 +39,14 @@ pub fn order(w: &Writer, op: Op) {
 pub fn open_batch(emitter: &Emitter<'_>, batch: &Batch, is_trusted: bool) -> Reg {
     let (w, values) = (emitter.w, &emitter.values);
     let extent = batch.extent();
-    let parts = batch.loads.iter().filter_map(|&(inst, distance)| {
+    let parts = batch.loads.iter().zip(&batch.fields).filter_map(|(&(inst, distance), &field)| {
         let inst = &values.function.insts[inst];
-        Some(Part { span: inst.span, start: distance.abs_diff(batch.covered.start), bytes: inst.op.access()?.bytes() })
+        Some(Part {
+            span: inst.span,
+            start: distance.abs_diff(batch.covered.start),
+            field,
+            bytes: inst.op.access()?.bytes(),
+        })
     });
     let lanes = (0..values.lanes as usize).map(|lane| batch.offsets.at(lane).abs_diff(batch.offsets.least())).collect();
     let to_lowest = batch.covered.start + batch.offsets.least();
@@ -58,7 +65,7 @@ pub fn open_batch(emitter: &Emitter<'_>, batch: &Batch, is_trusted: bool) -> Reg
     if is_trusted || first.as_constant().is_some_and(|first| guard.is_surely_inside(first.wrapping_add(to_lowest))) {
         return guard.pointer(lowest);
     }
-    if emitter.kernel.by_rows && extent.space == Space::Global && batch.is_dense(values.lanes) {
+    if extent.space == Space::Global && batch.is_dense(values.lanes) {
         // The next vectors go on along the row. The highest load is the one that others have not brought in.
         let highest = w.offset(guard.pointer(lowest), (extent.lane_bytes + PREFETCH_BYTES) as usize);
         (0..=spread(&batch.offsets) as usize).step_by(ALIGN).for_each(|line| w.prefetch(w.offset(highest, line)));
@@ -105,8 +112,10 @@ pub fn access(emitter: &Emitter<'_>, id: Inst, access: Access, address: &Address
         are_multiples(offsets, access.align.into(), values.lanes) && !lanewise::is_indivisible(access)
     });
     let lane_bytes = access.bytes().into();
-    let extent =
-        Extent { space: access.space, align: access.align, lane_bytes, reach: offsets.map_or(0, spread) + lane_bytes };
+    let may_be_table = offsets.is_none() && matches!(inst.op, Op::Load(_));
+    let table = may_be_table.then(|| Table::find(emitter.kernel, access, address)).flatten();
+    let reach = table.as_ref().map_or(offsets.map_or(0, spread) + lane_bytes, |table| table.bytes);
+    let extent = Extent { space: access.space, align: access.align, lane_bytes, reach };
     let site = emitter.add_site(id, Site::Access { extent, op: inst.op, access, span: inst.span });
     let guard = Guard { emitter, site, extent, predicate: inst.args[0] };
     let transfer = Transfer { emitter, inst, access };
@@ -114,11 +123,28 @@ pub fn access(emitter: &Emitter<'_>, id: Inst, access: Access, address: &Address
         emitter.call_host(site, guard.mask(), &[vec![address.vector(values)], transfer.operands()].concat());
         (0..inst.results.len()).map(|index| emitter.host_result(index, access.ty)).collect_vec()
     };
-    if matches!(inst.op, Op::Atomic(op, _) if !lanewise::has_atomic(op, access)) {
+    if matches!(inst.op, Op::Atomic(op, _) if !atomic::is_in_line(op, access)) {
         return by_host();
     }
 
     let (slow, join) = (w.label(), w.label());
+    let as_vectors = |regs: Vec<Reg>| {
+        regs.into_iter().map(|reg| if reg.ty.lanes.is_some() { reg } else { w.splat(reg, values.lanes) }).collect_vec()
+    };
+    // Ends the best path, and writes the next best at `otherwise`.
+    let or_gathered = |best: Vec<Reg>, otherwise| {
+        let done = w.label();
+        let (best, from_best) = (as_vectors(best), w.jump(done));
+        w.start(otherwise);
+        let gathered = values.aside(|| transfer.gathered(&guard.expect_lanes(address, slow)));
+        let from_gather = w.jump(done);
+        w.start(done);
+        best.into_iter().zip(gathered).map(|(a, b)| w.phi((a, from_best), (b, from_gather))).collect_vec()
+    };
+    // A guess is wrong at the edges of an image, which is too often for the host.
+    let is_guess = address.terms.iter().any(|term| values.shapes.of(term.value).regular().is_none());
+    let is_gatherable = matches!(inst.op, Op::Load(_)) && access.count == 1;
+    let may_miss = offsets.is_some() && is_guess && is_gatherable && emitter.kernel.affords(1);
     let fast = match offsets {
         Some(offsets) => {
             let lowest = w.binary("add", address.scalar(values, address.terms.iter()), offsets.least());
@@ -128,23 +154,33 @@ pub fn access(emitter: &Emitter<'_>, id: Inst, access: Access, address: &Address
             {
                 return values.aside(|| transfer.at_offsets(guard.pointer(lowest), offsets));
             }
+            let missed = if may_miss { w.label() } else { slow };
             guard.expect_vector(
                 lowest,
                 address.is_regular(values, guard.predicate, 0..=0),
                 stray(access, offsets, values.lanes),
                 || address.vector(values),
-                slow,
+                missed,
             );
-            values.aside(|| transfer.at_offsets(guard.pointer(lowest), offsets))
+            let regular = values.aside(|| transfer.at_offsets(guard.pointer(lowest), offsets));
+            if may_miss { or_gathered(regular, missed) } else { regular }
+        }
+        None if let Some(table) = table => {
+            let start = table.start(values, address);
+            if table.known_start(address).is_some_and(|start| guard.is_surely_inside(start)) {
+                return table.load(values, guard.pointer(start));
+            }
+            // The buffer may be shorter than the index could be long.
+            let partly = w.label();
+            w.expect(guard.fits(start), partly);
+            or_gathered(values.aside(|| table.load(values, guard.pointer(start))), partly)
         }
         None => {
             let places = guard.expect_lanes(address, slow);
             values.aside(|| transfer.by_lane(places))
         }
     };
-    let fast = values.aside(|| {
-        fast.into_iter().map(|reg| if reg.ty.lanes.is_some() { reg } else { w.splat(reg, values.lanes) }).collect_vec()
-    });
+    let fast = as_vectors(fast);
     let from_fast = w.jump(join);
     w.start(slow);
     let by_host = values.aside(by_host);
@@ -192,28 +228,55 @@ impl Transfer<'_, '_> {
                 w.start(done);
                 Vec::new()
             }
+            (Op::Atomic(op, _), _) if offsets.are_zero() => vec![self.atomics(op, &self.operands()).together(lowest)],
             (Op::Load(_), Some(windows)) => windows.load(w, lowest),
             (Op::Store(_), Some(windows)) if !windows.has_overlap => {
                 windows.store(w, lowest, &self.operands(), (!always).then(|| self.mask()));
                 Vec::new()
             }
+            (Op::Load(access), None) if access.space == Space::Global && self.takes_records() => {
+                let distance = |lane| offsets.at(lane).abs_diff(offsets.least()) as usize;
+                records::elements(w, access, values.lanes, |lane| w.offset(lowest, distance(lane)))
+            }
             _ => {
                 let distances = (0..values.lanes as usize).map(|lane| offsets.at(lane) - offsets.least());
                 let places = Indexed { base: lowest, indices: w.vector(Ty::I32, distances), scale: 1 };
-                lanewise::access(w, self.inst.op, self.access, &places, self.mask(), &self.operands())
+                self.lanewise(&places)
             }
         }
     }
 
     fn by_lane(&self, places: Indexed) -> Vec<Reg> {
         let (w, mask) = (self.emitter.w, self.mask());
-        let lanewise = || lanewise::access(w, self.inst.op, self.access, &places, mask, &self.operands());
         match (self.inst.op, self.emitter.kernel.permuter) {
             (Op::Load(access), Some(permuter)) if permuter.can_look_up(access, &places) => {
-                vec![permuter.look_up(w, Ty::of(access.ty), &places, mask, || lanewise()[0])]
+                vec![permuter.look_up(w, Ty::of(access.ty), &places, mask, || self.lanewise(&places)[0])]
             }
-            _ => lanewise(),
+            _ => self.lanewise(&places),
         }
+    }
+
+    fn lanewise(&self, places: &Indexed) -> Vec<Reg> {
+        let (w, operands) = (self.emitter.w, self.operands());
+        match self.inst.op {
+            Op::Atomic(op, _) => vec![self.atomics(op, &operands).by_lane(places)],
+            Op::Load(access) if self.takes_records() => records::gather(w, access, places, self.mask()),
+            op => lanewise::access(w, op, self.access, places, self.mask(), &operands),
+        }
+    }
+
+    /// A load in the shortest code.
+    fn gathered(&self, places: &Indexed) -> Vec<Reg> {
+        lanewise::access(self.emitter.w, self.inst.op, self.access, places, self.mask(), &[])
+    }
+
+    fn takes_records(&self) -> bool {
+        records::count(self.access, self.emitter.values.lanes).is_some_and(|count| self.emitter.kernel.affords(count))
+    }
+
+    fn atomics<'o>(&'o self, op: AtomicOp, operands: &'o [Reg]) -> Atomics<'o> {
+        let are_heard = self.emitter.kernel.needs.value(self.inst.results[0]);
+        Atomics { w: self.emitter.w, op, access: self.access, mask: self.mask(), operands, are_heard }
     }
 
     fn mask(&self) -> Reg {

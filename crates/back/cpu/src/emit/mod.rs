@@ -3,6 +3,7 @@
 mod address;
 mod agenda;
 mod arithmetic;
+mod atomic;
 mod batch;
 mod body;
 mod bounds;
@@ -14,42 +15,54 @@ mod memory;
 mod needs;
 mod pauses;
 mod permute;
+mod progress;
 mod prologue;
+pub mod records;
 mod resume;
 mod streams;
+mod sweeps;
+mod table;
 mod text;
 mod units;
 mod values;
+mod wide;
 mod window;
 
-use std::cell::RefCell;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::mem::offset_of;
 
 use crosswarp_back_lanes::{Guesses, Shapes};
 use crosswarp_ir::analysis::Cfg;
 use crosswarp_ir::{Block, Diagnostic, Function, Inst, InstData, Module, Op, SecondaryMap, Space};
+use crosswarp_passes::{Facts, Ranges};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use self::frame::Frame;
+use self::group::Team;
 use self::needs::Needs;
 use self::pauses::Pause;
 use self::permute::Permuter;
 use self::streams::StreamLoop;
 use self::text::{METADATA, Reg, Ty, Writer};
 use crate::abi::{ENTRY, GroupLayout, Header, Input, Interface, ROW_BYTES, Site, Turns};
-use crate::lower::Lowered;
+use crate::lower::{Lowered, ops};
 
 const WORKER: Reg = Reg::named(Ty::POINTER, "worker");
 const GROUP: Reg = Reg::named(Ty::POINTER, "group");
 const GROUP_X: Reg = Reg::named(Ty::I32, "x");
-/// The number of the running vector in its group, and its places there.
+/// The number of the running vector in its group.
 const VECTOR: Reg = Reg::named(Ty::I32, "vector");
+/// Its number in its [`Team`], and its places in the group's block.
+const MEMBER: Reg = Reg::named(Ty::I32, "member");
 const TURN: Reg = Reg::named(Ty::POINTER, "turn");
 const FRAME: Reg = Reg::named(Ty::POINTER, "frame");
 const RESUME: Reg = Reg::named(Ty::I32, "resume");
 
 const ATTRIBUTES: &str = r#"nounwind null_pointer_is_valid "stackrealign" "min-legal-vector-width"="512" "prefer-vector-width"="512" "probe-stack"="inline-asm""#;
+
+/// So many gathers of a kernel may be replaced by faster code, which is much longer to compile.
+const EXPANSIONS: u32 = 64;
 
 /// What the target has that LLVM would not use by itself.
 #[derive(Clone, Copy)]
@@ -74,12 +87,14 @@ struct Kernel<'a> {
     turns: Turns,
     /// Whether nothing lets the program tell in which order its threads run.
     any_order: bool,
-    /// Whether a row of a group is followed by the same row of the next.
-    by_rows: bool,
+    team: Team,
     stream_loops: Vec<StreamLoop>,
     frame: Frame,
     layout: GroupLayout,
+    features: Features,
     permuter: Option<Permuter>,
+    ranges: OnceCell<Ranges>,
+    expansions_left: Cell<u32>,
     inputs: RefCell<Vec<Input>>,
     sites: RefCell<Vec<Site>>,
     site_indices: RefCell<FxHashMap<Inst, usize>>,
@@ -89,28 +104,40 @@ struct Kernel<'a> {
 pub fn emit(module: &Module, mut lowered: Lowered, features: Features) -> Result<(String, Interface), Diagnostic> {
     let geometry = lowered.geometry;
     let mut units = units::assign(&mut lowered.function, geometry);
-    let (mut pauses, turns) = pauses::isolate(&mut lowered, &mut units);
+    let ops = ops(&lowered.function);
+    let signals =
+        |op: Op| op.access().is_some_and(|access| access.order.communicates() && access.space == Space::Global);
+    let is_silent = !ops.iter().any(|&op| matches!(op, Op::Service(_)) || signals(op));
+    let ties_group = |&op: &Op| match op {
+        Op::Barrier => geometry.vectors() > 1,
+        op => matches!(op, Op::NamedBarrier { .. }) || op.access().is_some_and(|access| access.space == Space::Shared),
+    };
+    let by_rows = is_silent && !lowered.may_wait && !ops.iter().any(ties_group);
+    let sweeps = if by_rows { sweeps::edges(module, &lowered) } else { FxHashMap::default() };
+    let team = match (by_rows, sweeps.is_empty()) {
+        (false, _) => Team::whole_group(geometry),
+        (true, true) => Team::along_x(geometry, 1),
+        (true, false) => Team::along_x(geometry, sweeps::VECTORS),
+    };
+    let (mut pauses, turns) = pauses::isolate(&mut lowered, &mut units, &sweeps);
     let function = &lowered.function;
     let (cfg, shapes) = (Cfg::new(function), Shapes::new(function, geometry));
     let needs = Needs::new(function, &cfg, &shapes, &Guesses::new(function, module, &shapes), geometry.lanes);
     pauses::find_kept(function, &cfg, &needs, &mut pauses);
     let frame = Frame::new(function, &shapes, geometry.lanes, &pauses);
-    let ops =
-        || cfg.order().iter().flat_map(|&block| &function.blocks[block].insts).map(|&inst| function.insts[inst].op);
-    let signals =
-        |op: Op| op.access().is_some_and(|access| access.order.communicates() && access.space == Space::Global);
-    let any_order = turns != Turns::Host && !ops().any(|op| matches!(op, Op::Service(_)) || signals(op));
-    let uses_shared = ops().filter_map(Op::access).any(|access| access.space == Space::Shared);
     let kernel = Kernel {
-        any_order,
-        by_rows: any_order && turns == Turns::Once && !uses_shared,
-        layout: GroupLayout::new(geometry, turns, frame.bytes, lowered.private_bytes),
+        any_order: is_silent && turns != Turns::Host,
+        layout: GroupLayout::new(team.vectors(), geometry.lanes, turns, frame.bytes, lowered.private_bytes),
+        ranges: OnceCell::new(),
+        expansions_left: Cell::new(EXPANSIONS),
         stream_loops: if geometry.lanes == 1 { streams::find(function, &needs, &pauses) } else { Vec::new() },
         permuter: Permuter::new(features.avx512, geometry.lanes),
         inputs: RefCell::default(),
         sites: RefCell::default(),
         site_indices: RefCell::default(),
         lowered: &lowered,
+        team,
+        features,
         cfg,
         shapes,
         needs,
@@ -131,16 +158,25 @@ impl Kernel<'_> {
         &self.lowered.function
     }
 
+    fn ranges(&self) -> &Ranges {
+        self.ranges.get_or_init(|| Ranges::new(self.function(), &Facts::default()))
+    }
+
+    /// Takes some of the [`EXPANSIONS`], if that many are left.
+    fn affords(&self, expansions: u32) -> bool {
+        self.expansions_left.get().checked_sub(expansions).map(|left| self.expansions_left.set(left)).is_some()
+    }
+
     fn text(&self) -> Result<String, Inst> {
         let w = Writer::default();
         let resume_units = [0].into_iter().chain(self.pauses.iter().map(|pause| self.units[pause.after])).collect_vec();
         w.begin(format_args!("void @{}({WORKER}, {GROUP}) {ATTRIBUTES}", ENTRY.to_string_lossy()));
-        group::write(&w, self.lowered.geometry, self.turns, self.by_rows, &resume_units);
+        group::write(&w, self.lowered.geometry, self.turns, self.team, &resume_units);
 
         let units = self.cfg.order().iter().copied().into_group_map_by(|&block| self.units[block]);
         let inlining = if units.len() == 1 { "alwaysinline" } else { "noinline" };
         for (unit, blocks) in units.into_iter().sorted() {
-            let params = [WORKER, GROUP, GROUP_X, VECTOR, RESUME].into_iter().format(", ");
+            let params = [WORKER, GROUP, GROUP_X, VECTOR, MEMBER, RESUME].into_iter().format(", ");
             w.begin(format_args!("internal i32 @unit{unit}({params}) {inlining} {ATTRIBUTES}"));
             body::write_unit(&w, self, unit, &blocks)?;
         }
@@ -170,6 +206,8 @@ impl Kernel<'_> {
             turns: self.turns,
             pauses: self.pauses.iter().map(|pause| pause.span(function)).collect(),
             any_order: self.any_order,
+            groups_together: self.team.groups,
+            is_transposed: self.lowered.is_transposed,
             group: self.layout,
             shadow_bytes: self
                 .needs
@@ -185,10 +223,12 @@ impl Kernel<'_> {
     }
 }
 
-/// Host calls are rare, so what they all do is written once.
+/// Host calls are rare, so what they all do is written once, and saving registers is left to it.
 fn write_host_call(w: &Writer) {
     let (site, lanes) = (Reg::named(Ty::I32, "site"), Reg::named(Ty::I64, "lanes"));
-    w.begin(format_args!("internal void @host({WORKER}, {site}, {GROUP_X}, {VECTOR}, {lanes}) nounwind noinline cold"));
+    w.begin(format_args!(
+        "internal preserve_mostcc void @host({WORKER}, {site}, {GROUP_X}, {VECTOR}, {lanes}) nounwind noinline cold"
+    ));
     w.store(GROUP_X, w.offset(WORKER, offset_of!(Header, group_id)));
     let [call, host] =
         [offset_of!(Header, call), offset_of!(Header, host)].map(|at| w.load(Ty::POINTER, w.offset(WORKER, at)));

@@ -4,7 +4,7 @@ use crosswarp_back_lanes::waiting_edges;
 use crosswarp_ir::analysis::Cfg;
 use crosswarp_ir::{Block, Function, Inst, Op, SecondaryMap, Span, Value};
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::needs::Needs;
 use crate::abi::Turns;
@@ -25,6 +25,8 @@ pub enum Reason {
     Barrier(Inst),
     /// A turn of a loop that may be waiting, which pauses only now and then.
     Waiting,
+    /// A turn of a loop that [sweeps](super::sweeps) memory, which pauses once in so many.
+    Sweeping(u32),
     NextUnit,
 }
 
@@ -32,13 +34,17 @@ impl Pause {
     pub fn span(&self, function: &Function) -> Span {
         match self.reason {
             Reason::Barrier(inst) => function.insts[inst].span,
-            Reason::Waiting | Reason::NextUnit => function.blocks[self.before].terminator_span,
+            Reason::Waiting | Reason::Sweeping(_) | Reason::NextUnit => function.blocks[self.before].terminator_span,
         }
     }
 }
 
 /// Splits blocks at each pause, and puts the new ones in their units.
-pub fn isolate(lowered: &mut Lowered, units: &mut SecondaryMap<Block, usize>) -> (Vec<Pause>, Turns) {
+pub fn isolate(
+    lowered: &mut Lowered,
+    units: &mut SecondaryMap<Block, usize>,
+    sweeps: &FxHashMap<(Block, Block), u32>,
+) -> (Vec<Pause>, Turns) {
     let (function, geometry) = (&mut lowered.function, lowered.geometry);
     let waiting: FxHashSet<(Block, Block)> =
         lowered.may_wait.then(|| waiting_edges(function)).into_iter().flatten().collect();
@@ -55,14 +61,14 @@ pub fn isolate(lowered: &mut Lowered, units: &mut SecondaryMap<Block, usize>) ->
         };
         for (index, (target, next_unit)) in targets.into_iter().enumerate() {
             let mut edge = (block, index);
-            for (reason, applies, next_unit) in [
-                (Reason::Waiting, waiting.contains(&(block, target)), unit),
-                (Reason::NextUnit, next_unit != unit, next_unit),
-            ] {
-                if applies {
-                    let before = function.split_edge(edge.0, edge.1);
-                    edge = (add(function, before, 0, reason, next_unit), 0);
-                }
+            let reasons = [
+                waiting.contains(&(block, target)).then_some((Reason::Waiting, unit)),
+                sweeps.get(&(block, target)).map(|&turns| (Reason::Sweeping(turns), unit)),
+                (next_unit != unit).then_some((Reason::NextUnit, next_unit)),
+            ];
+            for (reason, next_unit) in reasons.into_iter().flatten() {
+                let before = function.split_edge(edge.0, edge.1);
+                edge = (add(function, before, 0, reason, next_unit), 0);
             }
         }
         let is_barrier = |inst: &Inst| match function.insts[*inst].op {
@@ -76,6 +82,7 @@ pub fn isolate(lowered: &mut Lowered, units: &mut SecondaryMap<Block, usize>) ->
     }
     let turns = pauses.iter().map(|pause| match pause.reason {
         Reason::NextUnit => Turns::Once,
+        Reason::Sweeping(_) => Turns::Rounds,
         Reason::Barrier(inst) if function.insts[inst].op == Op::Barrier => Turns::Rounds,
         Reason::Barrier(_) | Reason::Waiting => Turns::Host,
     });

@@ -1,7 +1,6 @@
 //! Picking words from a short table by run-time indices, which AVX-512 does many times faster than it gathers.
 
 use crosswarp_ir::Access;
-use itertools::Itertools;
 
 use super::bounds::Indexed;
 use super::text::{Reg, Ty, Writer};
@@ -30,8 +29,7 @@ impl Permuter {
         let picked = (0..indices.ty.lanes.unwrap_or(0) / PIECE).map(|number| {
             w.call("llvm.x86.avx512.vpermi2var.d.512", Some(low.ty), &[low, piece(indices, number), high])
         });
-        let joined = picked.tree_reduce(|a, b| w.shuffle(a, b, (0..2 * a.ty.lanes.unwrap_or(0)).map(Some)));
-        w.cast("bitcast", joined.unwrap_or(indices), table.ty)
+        w.cast("bitcast", w.concatenate(picked).unwrap_or(indices), table.ty)
     }
 
     pub fn can_look_up(self, access: Access, places: &Indexed) -> bool {

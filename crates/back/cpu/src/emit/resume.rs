@@ -11,7 +11,7 @@ use super::{FRAME, TURN};
 use crate::abi::{Turn, Turns};
 
 /// The turns of waiting loops that a vector takes for each pause.
-const PATIENCE: i64 = 64;
+const PATIENCE: u32 = 64;
 
 impl Emitter<'_> {
     /// Ends the block before a pause. The vector will resume at `place`.
@@ -19,15 +19,8 @@ impl Emitter<'_> {
         let (w, values) = (self.w, &self.values);
         let flag = match pause.reason {
             Reason::NextUnit => Turn::AT_ONCE,
-            Reason::Waiting => {
-                let (counter, give_way) = (w.offset(TURN, offset_of!(Turn, waits)), w.label());
-                let count = w.binary("add", w.load(Ty::I32, counter), 1);
-                w.store(count, counter);
-                w.expect(w.compare("icmp ne", w.binary("and", count, PATIENCE - 1), 0), give_way);
-                w.jump(self.labels.borrow()[pause.after]);
-                w.start(give_way);
-                0
-            }
+            Reason::Waiting => self.give_way_once_in(PATIENCE, pause),
+            Reason::Sweeping(turns) => self.give_way_once_in(turns, pause),
             Reason::Barrier(inst) => match (values.function.insts[inst].op, &values.function.insts[inst].args[..]) {
                 (Op::NamedBarrier { wait }, &[id, threads, vote]) => {
                     let votes = w.intrinsic("ctpop", &[w.cast("zext", w.bits(values.vector(vote)), Ty::I64)]);
@@ -43,6 +36,20 @@ impl Emitter<'_> {
         };
         self.saved(pause).for_each(|(value, variable, kept)| w.store(w.load(values.ty(value), variable), kept));
         self.leave(place as u32 | flag);
+    }
+
+    /// Goes straight on, except on one of so many turns. Gives the flags of the pause that is then due.
+    fn give_way_once_in(&self, turns: u32, pause: &Pause) -> u32 {
+        let w = self.w;
+        if turns > 1 {
+            let (counter, give_way) = (w.offset(TURN, offset_of!(Turn, waits)), w.label());
+            let count = w.binary("add", w.load(Ty::I32, counter), 1);
+            w.store(count, counter);
+            w.expect(w.compare("icmp ne", w.binary("and", count, i64::from(turns - 1)), 0), give_way);
+            w.jump(self.labels.borrow()[pause.after]);
+            w.start(give_way);
+        }
+        0
     }
 
     /// Writes the way back from a pause.

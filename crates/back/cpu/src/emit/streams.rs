@@ -2,27 +2,29 @@
 //!
 //! Such a loop is written twice. A *gate* works out for how many turns all of its streams stay inside their buffers,
 //! and runs that many in the copy without tests. If there are none, one turn of the tested copy runs instead.
+//! A short loop has a third copy, which does not even count, for when it will end by itself within those turns.
 
 use crosswarp_ir::analysis::{Loop, Loops};
-use crosswarp_ir::{Block, Convert, Def, EntitySet, Function, Inst, IntOp, Op, Space, Type, Value};
+use crosswarp_ir::{Block, Convert, Def, EntitySet, Function, Inst, IntCond, IntOp, Op, Space, Value};
+use crosswarp_passes::Counter;
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arithmetic::{self, Arg};
 use super::body::Emitter;
 use super::bounds::Guard;
 use super::needs::{Needs, Plan};
 use super::pauses::Pause;
+use super::progress::Progress;
 use super::text::{Reg, Ty};
 
 const LARGEST_LOOP: usize = 200;
+/// In a longer loop, counting the turns costs too little for a third copy to pay.
+const SHORT_LOOP: usize = 50;
 /// The turns between two visits to the gate, which is where the untested copy notices a stop.
 const MOST_TURNS: i64 = 1 << 12;
-const LONGEST_STEP: i64 = 1 << 16;
 /// An index no further from 0 than this does not wrap in so many turns.
 const SAFE_INDEX: i64 = 1 << 30;
-/// Expressions are followed this deep.
-const DEPTH: u32 = 8;
 /// A short loop ends before the processor sees its streams, and the next threads mostly go on where it stopped.
 const PREFETCH_BYTES: [usize; 2] = [1024, 1088];
 
@@ -32,6 +34,8 @@ pub struct StreamLoop {
     pub streams: Vec<Stream>,
     /// The values that it defines.
     pub values: FxHashSet<Value>,
+    lookups: Vec<Lookup>,
+    counter: Option<Counter>,
 }
 
 /// An access, or the first load of a batch.
@@ -41,6 +45,22 @@ pub struct Stream {
     to_lowest: i64,
     /// The bytes that each turn adds.
     step: i64,
+}
+
+/// An access, or the first load of a batch, at a `base` that the loop keeps plus an `offset` that is surely aligned.
+struct Lookup {
+    inst: Inst,
+    to_lowest: i64,
+    base: Value,
+    offset: Value,
+}
+
+/// All that is left to test of a [`Lookup`]: that `offset + bias` is below `limit`.
+#[derive(Clone, Copy)]
+pub struct ShortTest {
+    pub offset: Value,
+    pub bias: Reg,
+    pub limit: Reg,
 }
 
 pub fn find(function: &Function, needs: &Needs, pauses: &[Pause]) -> Vec<StreamLoop> {
@@ -53,74 +73,51 @@ pub fn find(function: &Function, needs: &Needs, pauses: &[Pause]) -> Vec<StreamL
     let candidates = loops.loops.keys().filter(|&inner| !excluded.contains(inner)).filter_map(|inner| {
         let blocks = loops.blocks(inner);
         let insts = blocks.iter().flat_map(|&block| &function.blocks[block].insts).copied().collect_vec();
-        let params = blocks.iter().flat_map(|&block| &function.blocks[block].params);
-        let values = params.chain(insts.iter().flat_map(|&inst| &function.insts[inst].results)).copied().collect();
-        let progress = Progress { function, blocks, inside: &values };
+        let progress = Progress::new(function, blocks);
+        let to_lowest = |inst: Inst| match *needs.plan(inst)? {
+            Plan::Alone(_) => Some(0),
+            Plan::Batched(index, _) => {
+                Some(&needs.batches[index]).filter(|batch| batch.loads[0].0 == inst).map(|batch| batch.covered.start)
+            }
+        };
+        let lookup = |&inst: &Inst| {
+            let data = &function.insts[inst];
+            let access = data
+                .op
+                .access()
+                .filter(|access| access.space == Space::Global && progress.step(data.args[1]).is_none())?;
+            let sum = function.producer(data.args[1]).filter(|sum| sum.op == Op::Int(IntOp::Add))?;
+            let [base, offset] = [[0, 1], [1, 0]]
+                .map(|order| order.map(|index| sum.args[index]))
+                .into_iter()
+                .find(|[base, _]| !progress.inside.contains(base))?;
+            let shift = function.producer(offset).filter(|shift| shift.op == Op::Int(IntOp::Shl))?;
+            let is_aligned = function.bits_of(shift.args[1])? % 64 >= access.align.ilog2().into();
+            is_aligned.then_some(Lookup { inst, to_lowest: to_lowest(inst)?, base, offset })
+        };
         let stream = |&inst: &Inst| {
-            let to_lowest = match *needs.plan(inst)? {
-                Plan::Alone(_) => 0,
-                Plan::Batched(index, _) => {
-                    Some(&needs.batches[index]).filter(|batch| batch.loads[0].0 == inst)?.covered.start
-                }
-            };
-            let (align, step) =
-                (function.insts[inst].op.access()?.align, progress.step(function.insts[inst].args[1], DEPTH)?);
+            let to_lowest = to_lowest(inst)?;
+            let (align, step) = (function.insts[inst].op.access()?.align, progress.step(function.insts[inst].args[1])?);
             (step % i64::from(align) == 0).then_some(Stream { inst, to_lowest, step })
         };
         let streams = insts.iter().take_while(|_| insts.len() <= LARGEST_LOOP).filter_map(stream).collect_vec();
-        streams.iter().any(|stream| stream.step > 0).then(|| StreamLoop { blocks: blocks.to_vec(), streams, values })
+        streams.iter().any(|stream| stream.step > 0).then(|| {
+            let meets_bound = |counter: &Counter| {
+                let step = counter.step.unsigned_abs();
+                step == 1 || step.is_power_of_two() && counter.cond == IntCond::Ne
+            };
+            let counter =
+                Counter::of(function, blocks).filter(|counter| insts.len() <= SHORT_LOOP && meets_bound(counter));
+            StreamLoop {
+                blocks: blocks.to_vec(),
+                streams,
+                values: progress.inside.clone(),
+                lookups: insts.iter().filter_map(lookup).collect(),
+                counter,
+            }
+        })
     });
     candidates.collect()
-}
-
-struct Progress<'a> {
-    function: &'a Function,
-    blocks: &'a [Block],
-    inside: &'a FxHashSet<Value>,
-}
-
-impl Progress<'_> {
-    /// What each turn adds to a value, as long as no index that is extended wraps.
-    fn step(&self, value: Value, depth: u32) -> Option<i64> {
-        if !self.inside.contains(&value) {
-            return Some(0);
-        }
-        let step = match self.function.producer(value) {
-            None => self.induction(value)?,
-            Some(inst) => {
-                let of = |index: usize| self.step(inst.args[index], depth.checked_sub(1)?);
-                let constant = || self.function.bits_of(inst.args[1]).filter(|&bits| bits <= LONGEST_STEP as u64);
-                match inst.op {
-                    Op::Int(IntOp::Add) => of(0)? + of(1)?,
-                    Op::Int(IntOp::Sub) => of(0)? - of(1)?,
-                    Op::Int(IntOp::Mul) => of(0)? * constant()? as i64,
-                    Op::Int(IntOp::Shl) => of(0)? << constant().filter(|&count| count < 16)?,
-                    Op::Convert(Convert::Truncate, Type::I32) => of(0)?,
-                    Op::Convert(Convert::ZeroExtend | Convert::SignExtend, _)
-                        if self.function.ty(inst.args[0]) == Type::I32 =>
-                    {
-                        of(0)?
-                    }
-                    _ => return None,
-                }
-            }
-        };
-        (0..=LONGEST_STEP).contains(&step).then_some(step)
-    }
-
-    /// The constant that every back edge adds to a parameter of the header.
-    fn induction(&self, param: Value) -> Option<i64> {
-        let (function, header) = (self.function, self.blocks[0]);
-        let position = function.blocks[header].params.iter().position(|&other| other == param)?;
-        let edges = self.blocks.iter().flat_map(|&block| function.blocks[block].terminator.edges());
-        let mut added = edges.filter(|edge| edge.block == header).map(|edge| {
-            let sum = function
-                .producer(edge.args[position])
-                .filter(|sum| sum.op == Op::Int(IntOp::Add) && sum.args[0] == param)?;
-            Some(function.ty(param).signed(function.bits_of(sum.args[1])?))
-        });
-        added.all_equal_value().ok()?
-    }
 }
 
 /// Writes the gate's sums, and gives the turns that need no test.
@@ -139,6 +136,28 @@ pub fn safe_turns(emitter: &Emitter<'_>, stream_loop: &StreamLoop) -> Reg {
         }
     }
     w.select(gate.indices_are_safe, turns, 0)
+}
+
+/// Writes the parts of the other tests that every turn would repeat, and gives the rest of each by its site.
+pub fn short_tests(emitter: &Emitter<'_>, stream_loop: &StreamLoop) -> FxHashMap<usize, ShortTest> {
+    let test = |lookup: &Lookup| {
+        let (site, extent) = emitter.site_of(lookup.inst)?;
+        let guard = Guard { emitter, site, extent, predicate: emitter.values.function.insts[lookup.inst].args[0] };
+        let (bias, limit) = guard.around(emitter.w.binary("add", emitter.values.scalar(lookup.base), lookup.to_lowest));
+        Some((site, ShortTest { offset: lookup.offset, bias, limit }))
+    };
+    stream_loop.lookups.iter().filter_map(test).collect()
+}
+
+/// How often a short loop will repeat at most, if that can be told.
+pub fn repeats_left(emitter: &Emitter<'_>, stream_loop: &StreamLoop) -> Option<Reg> {
+    let (w, counter) = (emitter.w, stream_loop.counter?);
+    let mut gate = Gate { emitter, inside: &stream_loop.values, indices_are_safe: Reg::TRUE };
+    let [value, bound] = [counter.value, counter.bound].map(|value| gate.now(value));
+    let distance = if counter.step > 0 { w.binary("sub", bound, value) } else { w.binary("sub", value, bound) };
+    // Rotating makes it huge if the counter would step over its bound.
+    let shift = distance.ty.constant(counter.step.trailing_zeros().into());
+    Some(w.cast("zext", w.intrinsic("fshr", &[distance, distance, shift]), Ty::I64))
 }
 
 struct Gate<'a, 'e> {
@@ -167,6 +186,7 @@ impl Gate<'_, '_> {
             let lifted = w.binary("add", args[0].reg, if how == Convert::SignExtend { SAFE_INDEX } else { 0 });
             self.indices_are_safe = w.and(self.indices_are_safe, w.compare("icmp sge", lifted, 0));
         }
-        arithmetic::pure(w, inst.op, values.function.ty(inst.args[0]), &args).unwrap_or(args[0].reg)
+        arithmetic::pure(w, self.emitter.kernel.features, inst.op, values.function.ty(inst.args[0]), &args)
+            .unwrap_or(args[0].reg)
     }
 }

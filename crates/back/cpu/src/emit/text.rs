@@ -353,6 +353,16 @@ impl Writer {
         self.value(a.ty.times(lanes), format_args!("shufflevector {a}, {b}, <{lanes} x i32> <{indices}>"))
     }
 
+    /// Combines the lanes by the integer operation of this name.
+    pub fn reduce(&self, op: &str, vector: Reg) -> Reg {
+        self.call(&format!("llvm.vector.reduce.{op}.{}", vector.ty.suffix()), Some(vector.ty.scalar()), &[vector])
+    }
+
+    /// Vectors of one length, a power of two of them, end to end.
+    pub fn concatenate(&self, parts: impl Iterator<Item = Reg>) -> Option<Reg> {
+        parts.tree_reduce(|a, b| self.shuffle(a, b, (0..2 * a.ty.lanes.unwrap_or(0)).map(Some)))
+    }
+
     /// The lanes of a mask as the bits of an integer.
     pub fn bits(&self, mask: Reg) -> Reg {
         self.bitcast(mask, Ty::int(mask.ty.lanes.unwrap_or(1)))

@@ -106,7 +106,8 @@ impl<'a> Host<'a> {
         let (lowest, shadow) = (self.read(0, address_type, 0), self.header().shadow.wrapping_add(batch.shadow));
         each(lanes).try_for_each(|lane| {
             let distance = batch.lanes[lane as usize] + part.start;
-            let correction = batch.index.map_or(0, |index| index.correction(self.read(1, index.ty, 0), distance));
+            let indexed = distance as i64 - part.field;
+            let correction = batch.index.map_or(0, |index| index.correction(self.read(1, index.ty, 0), indexed));
             let address = lowest.wrapping_add(distance).wrapping_add_signed(correction);
             let pointer = self.locate(request, address & address_type.mask(), lane)?;
             // SAFETY: the source has been located, and the shadow has room for the batch's whole reach.
@@ -227,12 +228,8 @@ impl<'a> Host<'a> {
 
     fn thread(&self, span: Span, lane: u32) -> runtime::Site {
         let ([x, y, z], [width, height, _]) =
-            (self.header().group_id.map(u64::from), self.context.launch().grid.map(u64::from));
-        runtime::Site {
-            span,
-            group: (z * height + y) * width + x,
-            thread: self.interface.geometry.thread(self.vector, lane),
-        }
+            (self.interface.oriented(self.header().group_id).map(u64::from), self.context.launch().grid.map(u64::from));
+        runtime::Site { span, group: (z * height + y) * width + x, thread: self.interface.thread(self.vector, lane) }
     }
 
     fn header(&self) -> Header {

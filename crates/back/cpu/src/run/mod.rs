@@ -45,7 +45,8 @@ impl Executable {
         let inputs: Vec<u64> = inputs.collect();
         // A group that may wait for the one before it should not have to wait for a whole run.
         let even = launch.groups() / (context.workers() as u64 * RUNS_PER_WORKER);
-        let run = if self.interface.turns == Turns::Host { 1 } else { even.min(LONGEST_RUN) };
+        let together = u64::from(self.interface.groups_together).min(launch.groups() / context.workers() as u64 / 2);
+        let run = if self.interface.turns == Turns::Host { 1 } else { even.min(LONGEST_RUN).max(together) };
         // SAFETY: the code was emitted with this type, and lives as long as `self`.
         let entry = unsafe { std::mem::transmute::<*const (), Entry>(self.code.entry()) };
         let stack_bytes = self.interface.stack_bytes + HOST_STACK_BYTES;

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use crosswarp_runtime::Launch;
-
 /// A band has about this many threads in each plane. What they touch in a few planes then stays in a core's own cache.
 const BAND_THREADS: u64 = 8192;
 
@@ -15,14 +13,14 @@ pub struct Order {
 
 impl Order {
     /// With X varying fastest, and Z slowest.
-    pub fn ascending(launch: &Launch) -> Self {
-        Self { grid: launch.grid.map(u64::from), band_rows: launch.grid[1].into() }
+    pub fn ascending(grid: [u32; 3]) -> Self {
+        Self { grid: grid.map(u64::from), band_rows: grid[1].into() }
     }
 
     /// So that a group runs soon after its neighbours along every axis.
-    pub fn for_the_cache(launch: &Launch) -> Self {
-        let row_threads = u64::from(launch.grid[0]) * u64::from(launch.block[0] * launch.block[1]);
-        Self { band_rows: (BAND_THREADS / row_threads).clamp(1, launch.grid[1].into()), ..Self::ascending(launch) }
+    pub fn for_the_cache(grid: [u32; 3], block: [u32; 3]) -> Self {
+        let row_threads = u64::from(grid[0]) * u64::from(block[0] * block[1]);
+        Self { band_rows: (BAND_THREADS / row_threads).clamp(1, grid[1].into()), ..Self::ascending(grid) }
     }
 
     /// Cuts some consecutive numbers into stretches along X, each as its first group and its length.
@@ -42,6 +40,7 @@ impl Order {
 #[cfg(test)]
 mod tests {
     use crosswarp_ir::{EntityRef, KernelId};
+    use crosswarp_runtime::Launch;
     use itertools::Itertools;
 
     use super::*;
@@ -49,7 +48,7 @@ mod tests {
     #[test]
     fn bands_reach_each_group_once() {
         let launch = Launch::new(KernelId::new(0), [3, 7, 4], [1024, 1, 1], Vec::new());
-        let order = Order::for_the_cache(&launch);
+        let order = Order::for_the_cache(launch.grid, launch.block);
         let stretches = [0..10, 10..11, 11..84].into_iter().flat_map(|run| order.stretches(run));
         let ids = stretches.flat_map(|([x, y, z], length)| (x..x + length).map(move |x| [x, y, z])).collect_vec();
         assert_eq!(ids[6], [0, 0, 1]);

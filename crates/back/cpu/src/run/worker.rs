@@ -64,7 +64,8 @@ impl Worker<'_> {
 
     fn run_in_order(&mut self, groups: &mut Groups<'_>, host: &mut Host<'_>) -> Result<(), Stopped> {
         let launch = self.context.launch();
-        let order = if self.interface.any_order { Order::for_the_cache(launch) } else { Order::ascending(launch) };
+        let [grid, block] = [launch.grid, launch.block].map(|size| self.interface.oriented(size));
+        let order = if self.interface.any_order { Order::for_the_cache(grid, block) } else { Order::ascending(grid) };
         let mut block = self.new_group();
         groups
             .flat_map(|run| order.stretches(run))

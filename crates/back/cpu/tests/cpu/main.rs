@@ -2,9 +2,13 @@
 
 #![cfg(test)]
 
+mod arithmetic;
+mod atomics;
 mod faults;
 mod forms;
+mod gathers;
 mod memory;
+mod order;
 mod random;
 mod variants;
 mod waiting;
@@ -87,6 +91,11 @@ impl Test {
             input,
             out,
         }
+    }
+
+    /// The code for any launch with this block shape.
+    fn text(&self, block: [u32; 3]) -> String {
+        crosswarp_back_cpu::llvm_text(self.cpu.instance().module(), KERNEL(), block).unwrap()
     }
 
     fn launch(&self, groups: u32, block: [u32; 3], n: i32) -> Launch {

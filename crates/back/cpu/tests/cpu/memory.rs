@@ -81,3 +81,14 @@ fn a_kernel_of_several_units_keeps_its_values() {
     assert!(text.contains("@unit1("));
     Test::of(module).passes(1, 128, 50);
 }
+
+#[test]
+fn a_counted_stream_stops_at_the_end_of_its_buffer() {
+    for test in ["lt_s.i32 next, end", "ne.i32 next, end"] {
+        let walk = Test::new(&ROW_WALK.replace("lt_s.i32 next, end", test));
+        walk.passes(1, 1, WORDS as i32);
+        assert!(walk.fault(&walk.launch(1, [1, 1, 1], WORDS as i32 + 1)).contains("input"));
+        walk.input.write(400, &WORDS.to_le_bytes()).unwrap();
+        assert!(walk.fault(&walk.launch(1, [1, 1, 1], 200)).contains("input"));
+    }
+}

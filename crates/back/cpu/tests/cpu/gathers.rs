@@ -1,0 +1,127 @@
+//! Loads from scattered places that are done without gathering.
+
+use crosswarp_runtime::Placement;
+
+use crate::{Test, WORDS};
+
+const GATHER: &str = "call <32 x i32> @llvm.masked.gather";
+
+#[test]
+fn a_table_is_picked_from_even_if_its_buffer_ends_early() {
+    for (ty, size) in [("i8", 1), ("i16", 2), ("i32", 4), ("i64", 8)] {
+        let test = Test::new(&format!(
+            "x = call @get(input, i)
+            y = call @get(input, x)
+            small = rem_u.i32 y, 100
+            bounded = and.i32 small, 127
+            unknown = xor.i32 bounded, 3
+            wide = zero_extend.i32.i64 unknown
+            offset = mul.i64 wide, {size}
+            table = call @at(input, n)
+            address = add.i64 table, offset
+            entry = load.global.{ty} address
+            j = shl.i32 i, 1
+            to = call @at(out, j)
+            store.global.{ty} to, entry
+            return"
+        ));
+        let last = WORDS as i32 - 25 * size / 2 * 2;
+        for start in [0, 6, last - 2] {
+            test.passes(4, 64, start);
+        }
+        assert!(test.fault(&test.launch(4, [64, 1, 1], last + 4)).contains("input"));
+    }
+}
+
+/// Each thread sums `n` elements of a row of its own.
+fn row_sums(ty: &str, size: u32, test: &str) -> Test {
+    let widened = match ty {
+        "i32" => "add.i32 x, 0".to_owned(),
+        "i64" => "truncate.i64.i32 x".to_owned(),
+        _ => format!("zero_extend.{ty}.i32 x"),
+    };
+    Test::new(&format!(
+        "row = mul.i32 i, {}
+        jump head(0, 0)
+    head(k: i32, sum: i32):
+        more = {test}.i32 k, n
+        branch more, turn, done
+    turn:
+        index = add.i32 row, k
+        wide = sign_extend.i32.i64 index
+        offset = mul.i64 wide, {size}
+        address = add.i64 input, offset
+        x = load.global.{ty} address
+        y = {widened}
+        shifted = mul.i32 sum, 31
+        total = add.i32 shifted, y
+        next = add.i32 k, 1
+        jump head(next, total)
+    done:
+        result = add.i32 sum, 1
+        call @put(out, i, result)
+        return",
+        200 / size
+    ))
+}
+
+#[test]
+fn rows_are_read_a_record_at_a_time() {
+    for (ty, size, cond) in [("i8", 1, "lt_s"), ("i16", 2, "lt_u"), ("i32", 4, "lt_s"), ("i64", 8, "ne")] {
+        let test = row_sums(ty, size, cond);
+        assert!(test.text([64, 1, 1]).contains(if size == 8 { "load <2 x i64>" } else { "load <4 x i32>" }));
+        for n in [23, 0, 1, 3, 4, 16, 17] {
+            test.passes(1, 81, n);
+        }
+        assert!(test.fault(&test.launch(1, [82, 1, 1], 200 / size as i32)).contains("input"));
+    }
+    row_sums("i32", 4, "lt_s").passes(1, 64, -5);
+}
+
+#[test]
+fn idle_lanes_of_a_record_read_nothing() {
+    let test = Test::new(
+        "x = call @get(input, i)
+        near = lt_u.i32 x, 700
+        index = select.i32 near, x, 100000000
+        branch near, work, done
+    work:
+        from = call @at(input, index)
+        a, b, c, d = load.global.i32.x4.align4 from
+        j = shl.i32 i, 2
+        to = call @at(out, j)
+        store.global.i32.x4 to, d, a, c, b
+        jump done
+    done:
+        return",
+    );
+    assert!(!test.text([64, 1, 1]).contains(GATHER));
+    test.passes(4, 64, 0);
+}
+
+#[test]
+fn fields_stay_with_an_index_that_wraps() {
+    let test = Test::new(
+        "row = mul.i32 i, 20
+        index = add.i32 row, n
+        later = add.i32 index, 3
+        structure = call @at(input, index)
+        a = load.global.i32 structure
+        second = add.i64 structure, 8
+        b = load.global.i32 second
+        c = call @get(input, later)
+        high = shl.i32 b, 8
+        higher = shl.i32 c, 16
+        both = add.i32 a, high
+        all = add.i32 both, higher
+        call @put(out, i, all)
+        return",
+    );
+    const BYTES: u64 = 16 << 30;
+    let huge = test.memory.allocate("huge", BYTES + 64, Placement { sparse: true, ..Placement::default() }).unwrap();
+    huge.write(BYTES - 4, &[1, 0, 0, 0, 0, 0, 0, 0, 2]).unwrap();
+    huge.write(8, &[3]).unwrap();
+    let mut launch = test.launch(1, [32, 1, 1], i32::MAX - 40);
+    launch.args[0] = huge.address() + BYTES / 2;
+    assert_eq!(test.agreed(&launch).unwrap()[1..4], [0, 0x30201, 0]);
+}
