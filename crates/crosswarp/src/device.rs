@@ -188,6 +188,20 @@ impl Instance {
         Ok(Kernel::new(self, self.module().only_kernel()?.id))
     }
 
+    /// Every kernel, in the source's order.
+    pub fn kernels(&self) -> impl Iterator<Item = Kernel> {
+        self.module().kernels().map(|info| Kernel::new(self, info.id))
+    }
+
+    /// The name and memory of each variable that [`Instance::variable`] would give.
+    pub fn variables(&self) -> impl Iterator<Item = (&str, Buffer)> {
+        let globals =
+            self.module().ir.globals.iter().filter(|(_, data)| data.storage != crosswarp_ir::Storage::Literal);
+        globals.filter_map(|(global, data)| {
+            Some((&*data.name, Buffer::new(self.device(), self.loaded().variable(global)?)))
+        })
+    }
+
     /// The memory of a `__device__` or `__constant__` variable, which is named as a kernel is.
     pub fn variable(&self, name: &str) -> Result<Buffer> {
         let module = self.module();

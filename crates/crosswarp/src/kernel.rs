@@ -54,6 +54,11 @@ impl Kernel {
         KernelInfo { module: self.0.instance.module(), id: self.0.id }
     }
 
+    /// The loaded module that it is in.
+    pub fn instance(&self) -> &Instance {
+        &self.0.instance
+    }
+
     /// Runs the kernel to its end: [`Kernel::bind`], then [`Call::run`].
     pub fn launch(&self, launch: Launch, args: &[Arg<'_>]) -> Result<()> {
         self.bind(launch, args)?.run()

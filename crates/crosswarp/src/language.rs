@@ -10,7 +10,7 @@ use crate::{Error, ErrorKind, ReadOptions, Result, Source, llvm};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[non_exhaustive]
 pub enum Language {
-    /// NVIDIA's PTX, in a `.ptx` file.
+    /// NVIDIA's PTX, in one or more `.ptx` files.
     #[strum(to_string = "PTX")]
     Ptx,
     /// AMD's assembly for the gfx9 family, in a `.s` file.
@@ -76,7 +76,7 @@ impl Language {
             return Err(refusal(format!("{self} takes no compiler options")));
         }
         match self {
-            Self::Ptx => self.read_one(sources, crate::ptx::read),
+            Self::Ptx => read_many(sources, crate::ptx::read).map(|ir| Reading { ir, warnings: String::new() }),
             Self::Gcn => self.read_one(sources, crosswarp_front_gcn::read),
             Self::Dpu => read_dpu(sources, options),
             Self::Ir => self.read_one(sources, ir::parse_as_source),
@@ -110,11 +110,15 @@ fn is_for_amd(source: &Source) -> bool {
     text.split(['\n', '\r']).any(|line| starts.iter().any(|start| line.trim_start().starts_with(start)))
 }
 
-fn read_dpu(sources: &[Source], options: &ReadOptions) -> Result<Reading> {
+/// Reads a language whose files are linked. `read` gets the name and text of each.
+fn read_many<T>(sources: &[Source], read: impl FnOnce(&[(&str, &str)]) -> Result<T, Diagnostic>) -> Result<T> {
     let texts = sources.iter().map(Source::text).collect::<Result<Vec<_>>>()?;
     let files = sources.iter().zip(&texts).map(|(source, text)| (source.name(), text.as_str())).collect_vec();
-    let reading = crosswarp_front_dpu::read(&files, &options.compiler_options);
-    let reading = reading.map_err(|diagnostic| Error::new(ErrorKind::Module, diagnostic))?;
+    read(&files).map_err(|diagnostic| Error::new(ErrorKind::Module, diagnostic))
+}
+
+fn read_dpu(sources: &[Source], options: &ReadOptions) -> Result<Reading> {
+    let reading = read_many(sources, |files| crosswarp_front_dpu::read(files, &options.compiler_options))?;
     Ok(Reading { ir: reading.module, warnings: reading.warnings })
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use crosswarp_ir::{self as ir, Diagnostic, KernelId, Param};
+use crosswarp_ir::{self as ir, AtomicOp, Diagnostic, KernelId, Op, Param};
 
 use crate::language::Reading;
 use crate::{Error, ErrorKind, Language, Result, Source, names};
@@ -175,6 +175,16 @@ impl<'a> KernelInfo<'a> {
     /// The IR instructions in the functions that it can reach, before optimising.
     pub fn instructions(self) -> usize {
         self.module.ir.instructions(self.id)
+    }
+
+    /// Whether it asks to see what others write to global memory, and so might wait for the host or another launch.
+    pub fn may_wait(self) -> bool {
+        self.module.ir.uses(self.id, |op| match op {
+            Op::Atomic(AtomicOp::FloatAdd | AtomicOp::FloatAddFlush, _) => false,
+            Op::Atomic(_, access) => access.space.may_be_global(),
+            Op::Load(access) => access.space.may_be_global() && access.order.communicates(),
+            op => matches!(op, Op::Fence(..)),
+        })
     }
 
     /// Everything that it can reach and that no device can run.

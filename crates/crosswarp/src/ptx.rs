@@ -27,7 +27,11 @@ impl Module {
     }
 }
 
-pub(crate) fn read(name: &str, text: &str) -> Result<ir::Module, Diagnostic> {
-    let mut module = crosswarp_front_ptx::read(name, text)?;
-    apply_notes(&mut module, name, text).map(|()| module)
+/// Reads and links files, each a name and a text.
+pub(crate) fn read(files: &[(&str, &str)]) -> Result<ir::Module, Diagnostic> {
+    let mut module = crosswarp_front_ptx::link(files)?;
+    if let [(name, text)] = files {
+        apply_notes(&mut module, name, text)?;
+    }
+    Ok(module)
 }

@@ -32,6 +32,10 @@ impl Space {
         }
     }
 
+    pub const fn may_be_global(self) -> bool {
+        matches!(self, Self::Global | Self::Generic)
+    }
+
     /// What turns an address in this space into a generic one, when added.
     pub const fn window(self) -> u64 {
         match self {

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use crosswarp_interp::{Event, Interpreter, Observer};
 use crosswarp_ir::analysis::Loops;
-use crosswarp_ir::{KernelId, Module, Op, PrimaryMap, Space};
+use crosswarp_ir::{KernelId, Module, Op, PrimaryMap};
 use crosswarp_runtime::{Context, Control, Error, Launch, Pinned, Program, Settings, Workers};
 use parking_lot::Mutex;
 
@@ -87,15 +87,9 @@ impl Allowance {
 /// Whether the host or another launch may rightly see what it does while the launch runs.
 fn is_seen_at_once(op: Op) -> bool {
     match op.access() {
-        Some(access) => {
-            is_outside_the_group(access.space) && (access.order.communicates() || matches!(op, Op::Atomic(..)))
-        }
+        Some(access) => access.space.may_be_global() && (access.order.communicates() || matches!(op, Op::Atomic(..))),
         None => matches!(op, Op::Service(_)),
     }
-}
-
-fn is_outside_the_group(space: Space) -> bool {
-    matches!(space, Space::Global | Space::Generic)
 }
 
 fn attempt(
@@ -140,7 +134,7 @@ impl Observer for Recorder<'_> {
 
     fn access(&mut self, event: &Event, addresses: &[u64]) {
         let Some((_, Op::Store(access))) = event.inst else { return };
-        let region = is_outside_the_group(access.space).then(|| self.memory.find(addresses[event.lanes.lowest()]));
+        let region = access.space.may_be_global().then(|| self.memory.find(addresses[event.lanes.lowest()]));
         let Some(region) = region.flatten() else { return };
         let bytes = access.ty.bytes();
         let elements = event.lanes.into_iter().flat_map(|lane| {

@@ -20,8 +20,10 @@ impl Preamble {
             module.globals.iter().map(|(global, data)| (&data.name, Binding::Global(global, data.storage.space(), 1)));
         let mut symbols = functions.chain(globals).map(|(name, binding)| (name.as_str().into(), binding)).collect();
         if !text.trim().is_empty() {
-            syntax::parse_preamble(text)
-                .and_then(|unit| lower::unit(module, math, &mut symbols, name, text, &unit))
+            symbols = syntax::parse_preamble(text)
+                .and_then(|unit| {
+                    lower::Declared::new(module, symbols, name, text, &unit)?.define(module, math, &Symbols::default())
+                })
                 .map_err(|error| error.diagnose(name, text))?;
         }
         Ok(Self { symbols })

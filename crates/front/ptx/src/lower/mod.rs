@@ -22,6 +22,8 @@ pub use self::budget::Budget;
 pub use self::instr::Instr;
 pub use self::names::{Binding, Locals, Register, Stack, Symbols};
 pub use self::params::{MAX_WORDS, Param, coerce, word_types};
+pub use self::special::GRID_WORKSPACE;
+pub use self::variables::size as variable_size;
 use crate::error::{Error, Problem};
 use crate::runtime_function;
 use crate::syntax::{self, Unit};
@@ -29,40 +31,90 @@ use crate::syntax::{self, Unit};
 /// Independent thread scheduling came with this architecture.
 const FIRST_WITHOUT_LOCK_STEP: u32 = 70;
 
-/// Adds all that `unit` declares to `module`, and its names to `symbols`.
-pub fn unit(
-    module: &mut Module,
-    math: &mut Library,
-    symbols: &mut Symbols,
-    name: &str,
-    text: &str,
-    unit: &Unit<'_>,
-) -> Result<(), Error> {
-    let (places, budget) = (Places::new(module, name, text, unit), &mut Budget::for_text(text));
-    let definitions = declare_functions(module, symbols, budget, &places, unit)?;
-    variables::declare_all(module, symbols, &unit.variables)?;
-    for (func, source) in definitions {
-        let mut function = module.functions[func].clone();
-        let b = Builder::new(&mut function);
-        b.set_span(places.span(source.at.start));
-        let locals = &mut Locals::default();
-        locals.may_fuse = !unit.is_debug;
-        function::define(Body { b: &b, module, math, symbols, locals, budget, places: Some(&places) }, source)?;
-        crosswarp_ir::ssa::promote(&mut function);
-        module.functions[func] = function;
-        if source.is_kernel {
-            module.kernels.push(kernel(func, source, &places, unit)?);
-        }
-    }
-    Ok(())
+/// A unit whose own functions and variables have their places in a module, but no code or contents yet.
+pub struct Declared<'u, 't> {
+    unit: &'u Unit<'t>,
+    symbols: Symbols,
+    places: Places,
+    budget: Budget,
+    functions: Vec<(Func, &'u syntax::Function<'t>)>,
+    variables: Vec<&'u syntax::Variable<'t>>,
 }
 
-/// Binds every function's name, and gives those that have a body to translate.
+impl<'u, 't> Declared<'u, 't> {
+    /// `symbols` are the names that the unit can use without declaring them.
+    pub fn new(
+        module: &mut Module,
+        mut symbols: Symbols,
+        name: &str,
+        text: &str,
+        unit: &'u Unit<'t>,
+    ) -> Result<Self, Error> {
+        let (places, mut budget) = (Places::new(module, name, text, unit), Budget::for_text(text));
+        let functions = declare_functions(module, &mut symbols, &mut budget, unit)?;
+        let variables = variables::declare_own(module, &mut symbols, &unit.variables)?;
+        Ok(Self { unit, symbols, places, budget, functions, variables })
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Binding> {
+        self.symbols.get(name)
+    }
+
+    /// Translates the unit, with `exports` for what it only declares. Gives all the names that it then knows.
+    pub fn define(mut self, module: &mut Module, math: &mut Library, exports: &Symbols) -> Result<Symbols, Error> {
+        self.import(module, exports)?;
+        let Self { unit, mut symbols, places, mut budget, functions, variables } = self;
+        for variable in variables {
+            let lookup = |name: &str| symbols.get(name).cloned();
+            variables::initialize(module, variable, &lookup).map_err(|problem| problem.at(&variable.at))?;
+        }
+        for (func, source) in functions {
+            let mut function = module.functions[func].clone();
+            let b = Builder::new(&mut function);
+            b.set_span(places.span(source.at.start));
+            let (symbols, locals, budget) = (&mut symbols, &mut Locals::default(), &mut budget);
+            locals.may_fuse = !unit.is_debug;
+            function::define(Body { b: &b, module, math, symbols, locals, budget, places: Some(&places) }, source)?;
+            crosswarp_ir::ssa::promote(&mut function);
+            module.functions[func] = function;
+            if source.is_kernel {
+                module.kernels.push(kernel(func, source, &places, unit)?);
+            }
+        }
+        Ok(symbols)
+    }
+
+    fn import(&mut self, module: &mut Module, exports: &Symbols) -> Result<(), Error> {
+        let Self { unit, symbols, places, budget, .. } = self;
+        for source in &unit.functions {
+            if !symbols.contains_key(source.name) {
+                let binding = match exports.get(source.name) {
+                    Some(binding) => binding.clone(),
+                    None => external(module, budget, places, source).map_err(|problem| problem.at(&source.at))?,
+                };
+                symbols.insert(source.name.into(), binding);
+            }
+        }
+        for variable in &unit.variables {
+            if !symbols.contains_key(variable.name) {
+                let binding = match exports.get(variable.name) {
+                    Some(&Binding::Global(global, space, _)) => {
+                        Binding::Global(global, space, variables::element_bytes(variable))
+                    }
+                    _ => variables::declare(module, variable).map_err(|problem| problem.at(&variable.at))?,
+                };
+                symbols.insert(variable.name.into(), binding);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Binds the names of the functions that have a body, and gives those.
 fn declare_functions<'u, 't>(
     module: &mut Module,
     symbols: &mut Symbols,
     budget: &mut Budget,
-    places: &Places,
     unit: &'u Unit<'t>,
 ) -> Result<Vec<(Func, &'u syntax::Function<'t>)>, Error> {
     let (mut definitions, mut defined) = (Vec::new(), FxHashSet::default());
@@ -84,12 +136,6 @@ fn declare_functions<'u, 't>(
         let target = symbols.get(alias.target).cloned();
         let missing = || Error::new(&alias.at, format!("the function `{}` is not defined", alias.target));
         symbols.insert(alias.name.into(), target.ok_or_else(missing)?);
-    }
-    for source in &unit.functions {
-        if !symbols.contains_key(source.name) {
-            let binding = external(module, budget, places, source).map_err(|problem| problem.at(&source.at))?;
-            symbols.insert(source.name.into(), binding);
-        }
     }
     Ok(definitions)
 }

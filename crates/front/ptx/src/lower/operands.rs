@@ -76,7 +76,9 @@ impl Instr<'_, '_> {
                     Ok(self.retype(b.get(var), ty))
                 }
                 Some(_) if selector.is_none() => self.address_as(operand, ty),
-                None if name == special::SCRATCH => Ok(coerce(b, special::scratch(b, &mut self.module()), ty)),
+                None if let Some(value) = special::read_reserved(b, &mut self.module(), name) => {
+                    Ok(coerce(b, value, ty))
+                }
                 _ => Ok(coerce(b, special::read(b, name, selector)?, ty)),
             },
             Operand::Offset(..) | Operand::Element(..) => self.address_as(operand, ty),

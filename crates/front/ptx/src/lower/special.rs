@@ -1,12 +1,15 @@
 //! Special registers. The device has one multiprocessor, and each block is a cluster of its own.
 
-use crosswarp_ir::{Axis, Builder, GlobalData, Module, Op, Service, Special, Storage, Type, Value};
+use crosswarp_ir::{Access, Axis, Builder, GlobalData, Module, Op, Service, Space, Special, Storage, Type, Value};
 
 use crate::error::{Outcome, invalid, unsupported};
 
 /// The address of shared memory that the driver reserves. Cooperative groups use it for tiles of several warps.
-pub const SCRATCH: &str = "%reserved_smem_offset_1";
+const SCRATCH: &str = "%reserved_smem_offset_1";
 const SCRATCH_BYTES: u64 = 512;
+/// The variable through which the blocks of a cooperative launch meet: two words, its size and then a counter. While
+/// the first is not 0, `%envreg1` and `%envreg2` hold its address, as cooperative groups expect.
+pub const GRID_WORKSPACE: &str = "%grid_workspace";
 const WARPS_IN_MULTIPROCESSOR: u32 = 64;
 
 pub fn read(b: &Builder<'_>, name: &str, selector: Option<&str>) -> Outcome<Value> {
@@ -23,20 +26,29 @@ pub fn read(b: &Builder<'_>, name: &str, selector: Option<&str>) -> Outcome<Valu
     }
 }
 
-pub fn scratch(b: &Builder<'_>, module: &mut Module) -> Value {
-    let existing = module.globals.iter().rev().find(|(_, data)| data.name == SCRATCH).map(|(global, _)| global);
+/// Reads a register that stands for memory which the driver provides, if `name` is one.
+pub fn read_reserved(b: &Builder<'_>, module: &mut Module, name: &str) -> Option<Value> {
+    let mut grid_workspace = || {
+        let address = reserve(b, module, GRID_WORKSPACE, Storage::Global, 8);
+        let size = b.load(Access::new(Space::Global, Type::I32), true, address)[0];
+        b.select(b.ne(size, 0), address, 0)
+    };
+    match name {
+        "%envreg1" => Some(b.resize_u(b.shr_u(grid_workspace(), 32), Type::I32)),
+        "%envreg2" => Some(b.resize_u(grid_workspace(), Type::I32)),
+        SCRATCH => Some(reserve(b, module, SCRATCH, Storage::Shared, SCRATCH_BYTES)),
+        _ => None,
+    }
+}
+
+/// The address of a variable that is added to the module when it is first needed.
+fn reserve(b: &Builder<'_>, module: &mut Module, name: &str, storage: Storage, size: u64) -> Value {
+    let existing = module.globals.iter().rev().find(|(_, data)| data.name == name).map(|(global, _)| global);
     let global = existing.unwrap_or_else(|| {
-        let (name, contents, relocations) = (SCRATCH.to_owned(), Vec::new(), Vec::new());
-        module.globals.push(GlobalData {
-            name,
-            storage: Storage::Shared,
-            size: SCRATCH_BYTES,
-            align: 16,
-            contents,
-            relocations,
-        })
+        let (name, contents, relocations) = (name.to_owned(), Vec::new(), Vec::new());
+        module.globals.push(GlobalData { name, storage, size, align: 16, contents, relocations })
     });
-    b.pure(Op::GlobalAddress(global), &[], Type::I32)
+    b.pure(Op::GlobalAddress(global), &[], storage.space().address_type())
 }
 
 pub fn lane(b: &Builder<'_>) -> Value {

@@ -5,35 +5,33 @@ use crosswarp_ir::{GlobalData, Module, Relocation, Storage, Symbol};
 use super::operands::number_bits;
 use super::{Binding, Symbols, names};
 use crate::error::{Error, Outcome, Problem, invalid};
-use crate::syntax::{Operand, StateSpace, Variable};
+use crate::syntax::{Linkage, Operand, StateSpace, Variable};
 use crate::types::Ty;
 
 const MAX_BYTES: u64 = 1 << 40;
 
-/// Declares a module's variables. An initialiser may name any of them.
-pub fn declare_all(module: &mut Module, symbols: &mut Symbols, variables: &[Variable<'_>]) -> Result<(), Error> {
-    let (externs, defined): (Vec<_>, Vec<_>) = variables.iter().partition(|variable| variable.is_extern);
-    for variable in defined.iter().chain(&externs) {
-        if !symbols.contains_key(variable.name) {
-            symbols
-                .insert(variable.name.into(), declare(module, variable).map_err(|problem| problem.at(&variable.at))?);
-        } else if !variable.is_extern {
+/// Declares the variables that a module defines, and gives them.
+pub fn declare_own<'u, 't>(
+    module: &mut Module,
+    symbols: &mut Symbols,
+    variables: &'u [Variable<'t>],
+) -> Result<Vec<&'u Variable<'t>>, Error> {
+    let own: Vec<_> = variables.iter().filter(|variable| variable.linkage != Linkage::Extern).collect();
+    for variable in &own {
+        let binding = declare(module, variable).map_err(|problem| problem.at(&variable.at))?;
+        if symbols.insert(variable.name.into(), binding).is_some() {
             return Err(Error::new(&variable.at, format!("`{}` is defined twice", variable.name)));
         }
     }
-    for variable in defined {
-        let lookup = |name: &str| symbols.get(name).cloned();
-        initialize(module, variable, &lookup).map_err(|problem| problem.at(&variable.at))?;
-    }
-    Ok(())
+    Ok(own)
 }
 
 pub fn declare(module: &mut Module, variable: &Variable<'_>) -> Outcome<Binding> {
     let storage = match variable.space {
         _ if variable.is_opaque => return Ok(Binding::Unusable("a texture, sampler or surface")),
         _ if variable.numbered.is_some() => return invalid("only registers can be numbered"),
-        StateSpace::Shared if variable.is_extern => Storage::DynamicShared,
-        _ if variable.is_extern => return Ok(Binding::Undefined(None)),
+        StateSpace::Shared if variable.linkage == Linkage::Extern => Storage::DynamicShared,
+        _ if variable.linkage == Linkage::Extern => return Ok(Binding::Undefined(None)),
         StateSpace::Shared => Storage::Shared,
         StateSpace::Global => Storage::Global,
         StateSpace::Const => Storage::Constant,

@@ -1,7 +1,7 @@
 //! Module directives, variables and function headers.
 
 use super::tokens::{Parser, Token};
-use super::{Alias, Function, Signature, StateSpace, Unit, Variable};
+use super::{Alias, Function, Linkage, Signature, StateSpace, Unit, Variable};
 use crate::error::Error;
 use crate::types::Ty;
 
@@ -96,17 +96,21 @@ impl<'t> Parser<'t> {
     }
 
     fn declaration(&mut self, unit: &mut Unit<'t>) -> Result<(), Error> {
-        let is_extern = self.linkage();
+        let linkage = self.linkage();
         match self.text {
-            ".entry" | ".func" => unit.functions.push(self.function()?),
-            _ => unit.variables.extend(self.variables(is_extern)?),
+            // The host finds a kernel by its name alone, so no two files may keep one each.
+            ".entry" if linkage == Linkage::Own => {
+                unit.functions.push(Function { linkage: Linkage::Visible, ..self.function()? })
+            }
+            ".entry" | ".func" => unit.functions.push(Function { linkage, ..self.function()? }),
+            _ => unit.variables.extend(self.variables(linkage)?),
         }
         Ok(())
     }
 
-    /// Takes any linking directive, and tells whether it is `.extern`.
-    pub(super) fn linkage(&mut self) -> bool {
-        matches!(self.text, ".extern" | ".visible" | ".weak" | ".common") && self.advance() == ".extern"
+    /// Takes any linking directive.
+    pub(super) fn linkage(&mut self) -> Linkage {
+        self.dotted().and_then(|word| word.parse().ok()).inspect(|_| _ = self.advance()).unwrap_or_default()
     }
 
     fn function(&mut self) -> Result<Function<'t>, Error> {
@@ -177,19 +181,19 @@ impl<'t> Parser<'t> {
             if !matches!(parser.text, ".param" | ".reg") {
                 return Err(parser.expected("`.param` or `.reg`"));
             }
-            let kind = parser.variable_kind(false)?;
+            let kind = parser.variable_kind(Linkage::Own)?;
             parser.variable(kind)
         })
     }
 
     /// A declaration of one or more variables, with its semicolon.
-    pub(super) fn variables(&mut self, is_extern: bool) -> Result<Vec<Variable<'t>>, Error> {
-        let kind = self.variable_kind(is_extern)?;
+    pub(super) fn variables(&mut self, linkage: Linkage) -> Result<Vec<Variable<'t>>, Error> {
+        let kind = self.variable_kind(linkage)?;
         self.list(";", |parser| parser.variable(kind.clone()))
     }
 
     /// All that comes before a variable's name.
-    fn variable_kind(&mut self, is_extern: bool) -> Result<Variable<'t>, Error> {
+    fn variable_kind(&mut self, linkage: Linkage) -> Result<Variable<'t>, Error> {
         let space = self.state_space().ok_or_else(|| self.expected("a declaration"))?;
         let (mut ty, mut vector, mut align, mut points_to) = (None, 1, None, None);
         let (mut is_opaque, mut is_pointer) = (space == StateSpace::Tex, false);
@@ -216,7 +220,7 @@ impl<'t> Parser<'t> {
             name,
             at,
             space,
-            is_extern,
+            linkage,
             ty,
             is_opaque,
             vector,

@@ -43,12 +43,25 @@ pub enum StateSpace {
     Tex,
 }
 
+/// Who else can name a function or a variable. Of two definitions, that with the greater linkage counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Linkage {
+    #[default]
+    #[strum(disabled)]
+    Own,
+    Extern,
+    Weak,
+    Common,
+    Visible,
+}
+
 #[derive(Clone)]
 pub struct Variable<'t> {
     pub name: &'t str,
     pub at: Range<usize>,
     pub space: StateSpace,
-    pub is_extern: bool,
+    pub linkage: Linkage,
     pub ty: Ty,
     /// A texture, sampler or surface.
     pub is_opaque: bool,
@@ -75,6 +88,7 @@ pub struct Function<'t> {
     pub name: &'t str,
     pub at: Range<usize>,
     pub is_kernel: bool,
+    pub linkage: Linkage,
     pub signature: Signature<'t>,
     pub required_block: Option<[u32; 3]>,
     pub largest_block: Option<[u32; 3]>,

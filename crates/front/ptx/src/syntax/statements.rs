@@ -35,8 +35,8 @@ impl<'t> Parser<'t> {
         } else if self.eat(";") || self.pragma()? {
             return Ok(());
         } else if self.token == Token::Dotted {
-            let is_extern = self.linkage();
-            statements.extend(self.variables(is_extern)?.into_iter().map(|variable| Statement {
+            let linkage = self.linkage();
+            statements.extend(self.variables(linkage)?.into_iter().map(|variable| Statement {
                 at: variable.at.clone(),
                 kind: StatementKind::Variable(Box::new(variable)),
             }));

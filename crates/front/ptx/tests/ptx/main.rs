@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod inline;
+mod linking;
 mod modules;
 mod mutations;
 
