@@ -4,6 +4,7 @@
 
 mod commands;
 mod direct;
+mod drivers;
 mod junit;
 mod options;
 mod progress;
@@ -15,7 +16,7 @@ use std::ffi::OsString;
 
 use clap::Parser;
 
-use commands::{bench, check, completions, devices, inspect, run, test, translate};
+use commands::{bench, check, completions, devices, exec, inspect, run, test, translate};
 use status::Status;
 
 /// Runs accelerator kernels without the accelerator they were built for.
@@ -28,25 +29,35 @@ enum Command {
     Bench(bench::Args),
     Inspect(inspect::Args),
     Translate(translate::Args),
+    Exec(exec::Args),
     Devices(devices::Args),
     Completions(completions::Args),
 }
 
 /// Runs a command line, the program's name first, and gives the exit status.
 pub fn main(args: Vec<OsString>) -> u8 {
-    let outcome = match Command::parse_from(args.into_iter().map(direct::without_exponent)) {
-        Command::Run(args) => run::run(&args),
-        Command::Test(args) => test::run(&args),
-        Command::Check(args) => check::run(&args),
-        Command::Bench(args) => bench::run(&args),
-        Command::Inspect(args) => inspect::run(&args),
-        Command::Translate(args) => translate::run(&args),
-        Command::Devices(args) => devices::run(&args),
-        Command::Completions(args) => completions::run(&args),
-    };
-    let status = outcome.unwrap_or_else(|error| {
+    // Another program's arguments are passed on as they are.
+    let is_exec = args.get(1).is_some_and(|word| word == "exec");
+    let args = args.into_iter().map(|arg| if is_exec { arg } else { direct::without_exponent(arg) });
+    Command::parse_from(args).run().unwrap_or_else(|error| {
         terminal::report(error.diagnostic());
-        Status::of(&error)
-    });
-    status as u8
+        Status::of(&error) as u8
+    })
+}
+
+impl Command {
+    fn run(&self) -> crosswarp::Result<u8> {
+        let status = match self {
+            Self::Run(args) => run::run(args),
+            Self::Test(args) => test::run(args),
+            Self::Check(args) => check::run(args),
+            Self::Bench(args) => bench::run(args),
+            Self::Inspect(args) => inspect::run(args),
+            Self::Translate(args) => translate::run(args),
+            Self::Exec(args) => return exec::run(args),
+            Self::Devices(args) => devices::run(args),
+            Self::Completions(args) => completions::run(args),
+        };
+        status.map(|status| status as u8)
+    }
 }

@@ -21,11 +21,11 @@ pub fn is_checking() -> bool {
     FINDINGS_FILE.is_some()
 }
 
-pub(crate) fn run(call: &Call) -> Result<()> {
+pub(crate) fn run(call: &Call, options: RunOptions) -> Result<()> {
     static CHECKER: LazyLock<Checker> = LazyLock::new(Checker::new);
     static SHOWN: Mutex<usize> = Mutex::new(0);
 
-    let outcome = call.run_with(&RunOptions::default().with_checker(&CHECKER));
+    let outcome = call.run_with(&options.with_checker(&CHECKER));
     let mut shown = SHOWN.lock();
     for finding in CHECKER.findings().iter().skip(*shown) {
         show(finding.diagnostic());

@@ -1,15 +1,14 @@
 //! What the CUDA driver and the OpenCL platform share, as guests in somebody else's program: the device, the checker,
 //! and standard error, which is their only way to tell the user more than an error code.
 
-#![forbid(unsafe_code)]
-
 mod checking;
 mod messages;
+mod printing;
 
 use std::num::NonZeroUsize;
 use std::sync::LazyLock;
 
-use crosswarp::{Call, Device, DeviceOptions, Error, Result};
+use crosswarp::{Call, Device, DeviceOptions, Error, Result, RunOptions};
 
 pub use crate::checking::{FINDINGS_VARIABLE, is_checking};
 pub use crate::messages::{report, say_once};
@@ -25,7 +24,8 @@ pub fn device() -> Result<&'static Device> {
 
 /// Runs a launch, under the checker if there is one, and reports what goes wrong.
 pub fn run(call: &Call) -> Result<()> {
-    if is_checking() { checking::run(call) } else { call.run().inspect_err(report) }
+    let options = RunOptions::default().with_print(printing::print);
+    if is_checking() { checking::run(call, options) } else { call.run_with(&options).inspect_err(report) }
 }
 
 /// The size of the device's memory.
