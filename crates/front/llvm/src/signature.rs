@@ -1,8 +1,9 @@
 //! What OpenCL's metadata says of a kernel, for hosts that ask.
 
+use cranelift_entity::EntitySet;
 use crosswarp_ir::Type;
 
-use crate::ast::{Function, Item, Meta, Unit};
+use crate::ast::{Callee, Expr, Function, Item, Meta, Operation, Sym, Unit};
 use crate::parse::unescape_text;
 use crate::types::Scalar;
 
@@ -15,6 +16,8 @@ pub struct Signature {
     pub params: Vec<DeclaredParam>,
     /// As in the source, without spaces: `reqd_work_group_size(8,8,1)`.
     pub attributes: Vec<String>,
+    /// It asks for nothing of its range but global ids, so it cannot tell one launch from several with offsets.
+    pub is_divisible: bool,
 }
 
 /// A parameter as OpenCL C declares it.
@@ -32,16 +35,16 @@ pub struct DeclaredParam {
 const CONSTANT_SPACE: u32 = 2;
 
 pub fn all(unit: &Unit<'_>) -> Vec<Signature> {
-    let kernels = unit.symbols.values().filter_map(|symbol| match &symbol.item {
+    let kernels = unit.symbols.iter().filter_map(|(sym, symbol)| match &symbol.item {
         Item::Function(function) if function.kernel_convention && !function.blocks.is_empty() => {
-            Some(signature(unit, &symbol.name, function))
+            Some(signature(unit, sym, function))
         }
         _ => None,
     });
     kernels.collect()
 }
 
-fn signature<'a>(unit: &Unit<'a>, name: &str, function: &Function<'a>) -> Signature {
+fn signature<'a>(unit: &Unit<'a>, kernel: Sym, function: &Function<'a>) -> Signature {
     let list = |key: &str| function.attachment(key).map(|node| unit.tuple(node));
     let entry = |key: &str, index: usize| list(key)?.get(index);
     let text = |key, index| entry(key, index).and_then(Meta::text).map(unescape_text).unwrap_or_default();
@@ -56,7 +59,39 @@ fn signature<'a>(unit: &Unit<'a>, name: &str, function: &Function<'a>) -> Signat
     });
     let hint = list("vec_type_hint").and_then(|hint| hinted_type(unit, hint)).map(|ty| format!("vec_type_hint({ty})"));
     let attributes = sizes.into_iter().flatten().chain(hint).collect();
-    Signature { name: name.to_owned(), params: params.collect(), attributes }
+    let name = unit.symbols[kernel].name.clone();
+    Signature { name, params: params.collect(), attributes, is_divisible: is_divisible(unit, kernel) }
+}
+
+fn is_divisible(unit: &Unit<'_>, kernel: Sym) -> bool {
+    let (mut pending, mut seen) = (vec![kernel], EntitySet::new());
+    while let Some(sym) = pending.pop() {
+        let symbol = &unit.symbols[sym];
+        let named = match &symbol.item {
+            Item::Function(function) if function.blocks.is_empty() && sees_range(&symbol.name) => return false,
+            Item::Function(function) => callees(function).collect(),
+            Item::Alias(aliasee) => vec![Some(&aliasee.expr)],
+            Item::Variable(_) | Item::Undefined => return false,
+        };
+        for callee in named {
+            let Some(&Expr::Symbol(callee)) = callee else { return false };
+            pending.extend(seen.insert(callee).then_some(callee));
+        }
+    }
+    true
+}
+
+/// `None` stands for inline assembly.
+fn callees<'f, 'a>(function: &'f Function<'a>) -> impl Iterator<Item = Option<&'f Expr<'a>>> {
+    function.blocks.iter().flat_map(|block| &block.instructions).filter_map(|statement| match &statement.what {
+        Operation::Call(call) => Some(if let Callee::Value(callee) = &call.callee { Some(&callee.expr) } else { None }),
+        _ => None,
+    })
+}
+
+fn sees_range(builtin: &str) -> bool {
+    !["_Z13get_global_idj", "_Z12get_work_dimv"].contains(&builtin)
+        && ["get_", "group", "barrier"].iter().any(|word| builtin.contains(word))
 }
 
 fn hinted_type(unit: &Unit<'_>, hint: &[Meta<'_>]) -> Option<String> {

@@ -95,13 +95,10 @@ pub fn new_name(kind: &str) -> String {
     format!("{kind} {}", COUNT.fetch_add(1, Ordering::Relaxed))
 }
 
-/// Real devices allocate whole units of their alignment and let kernels write anywhere in them, and programs that work
-/// there should work here. The checker holds a program to the letter.
 pub fn allocate(context: &Context, name: &str, flags: cl_mem_flags, size: usize) -> Result<Place> {
-    let is_strict = guest::is_checking();
-    let padded = if is_strict { size } else { size.next_multiple_of(BASE_ALIGN) };
-    let options = BufferOptions::named(name).read_only(is_strict && flags & CL_MEM_READ_ONLY != 0);
-    let buffer = context.device.allocate_with(padded as u64, &options).inspect_err(guest::report);
+    // As with padding, only the checker is stricter than real devices.
+    let options = BufferOptions::named(name).read_only(guest::is_checking() && flags & CL_MEM_READ_ONLY != 0);
+    let buffer = context.device.allocate_with(device::padded(size) as u64, &options).inspect_err(guest::report);
     Place::of(buffer.or(Err(CL_MEM_OBJECT_ALLOCATION_FAILURE))?).part(0, size)
 }
 

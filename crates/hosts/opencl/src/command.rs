@@ -150,10 +150,10 @@ impl Command {
         let state = &queue.schedule.state;
         let of_wait_list = wait_list.into_iter().find_map(|event| event.failure());
         let of_queue = state.lock().failure.clone().filter(|failure| !failure.is_known());
-        let outcome = match (of_wait_list, of_queue) {
-            (Some(failure), _) => Err((CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, failure)),
-            (None, Some(failure)) => Err((CL_OUT_OF_RESOURCES, failure)),
-            (None, None) => {
+        let outcome = match of_wait_list.or(of_queue) {
+            // Not the failure's own code: pyopencl takes `CL_OUT_OF_RESOURCES` for a reason to try again in silence.
+            Some(failure) => Err((CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, failure)),
+            None => {
                 event.advance(CL_RUNNING, None);
                 guard(|| work.into_inner()(&event)).map_err(|code| (code, Failure::default()))
             }

@@ -19,6 +19,12 @@ pub fn choose(global: [usize; 3], cores: usize) -> [usize; 3] {
     })
 }
 
+/// How much of a long X axis to launch on its own, if no size that fills a vector divides the whole.
+pub fn even_part(size: usize) -> Option<usize> {
+    let is_awkward = size > 4 * MOST_ITEMS && divisor(size, MOST_ITEMS) < SUB_GROUP_SIZE;
+    is_awkward.then_some(size - size % MOST_ITEMS)
+}
+
 /// A power of two that fills whole vectors, or else the largest divisor that there is room for.
 fn divisor(size: usize, room: usize) -> usize {
     let power = 1 << size.trailing_zeros().min(room.ilog2());
@@ -42,5 +48,6 @@ mod tests {
         for (global, local) in cases {
             assert_eq!(super::choose(global, 2), local);
         }
+        assert_eq!([65_537, 65_536, 100_100, 257].map(super::even_part), [Some(65_536), None, None, None]);
     }
 }

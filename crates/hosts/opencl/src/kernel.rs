@@ -63,7 +63,7 @@ impl Kernel {
         })
     }
 
-    fn signature(&self) -> &Signature {
+    pub fn signature(&self) -> &Signature {
         &self.executable.signatures[self.index]
     }
 

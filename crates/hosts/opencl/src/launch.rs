@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use crosswarp::{Arg, Dim, Launch, limits};
+use crosswarp::{Arg, Call, Dim, Launch, limits};
 use crosswarp_guest as guest;
 use opencl_sys::*;
 
 use crate::arguments::{from_c, optional};
 use crate::command::Order;
-use crate::device::GROUP_SIZE;
+use crate::device::{self, GROUP_SIZE};
 use crate::event::Event;
 use crate::kernel::{Argument, Kernel};
 use crate::object::Ref;
@@ -17,6 +17,7 @@ use crate::queue::Queue;
 use crate::{Result, group_size, require};
 
 /// An NDRange. The axes that it does not name have a size of 1.
+#[derive(Clone, Copy)]
 pub struct Range {
     axes: usize,
     offset: [usize; 3],
@@ -33,13 +34,25 @@ from_c!((axes, offset, global, local): (cl_uint, *const usize, *const usize, *co
 });
 
 impl Range {
-    /// `None` if there are no work-items.
-    fn to_launch(&self, kernel: &Kernel) -> Result<Option<Launch>> {
-        let Self { axes, offset, global, local } = *self;
+    fn to_launches(self, kernel: &Kernel) -> Result<Vec<Launch>> {
+        let Self { mut offset, mut global, .. } = self;
         if global.contains(&0) {
-            return Ok(None);
+            return Ok(Vec::new());
         }
         require((0..3).all(|axis| offset[axis].checked_add(global[axis]).is_some()), CL_INVALID_GLOBAL_OFFSET)?;
+        // The checker would miss a race between two launches.
+        let may_divide = self.local.or(kernel.required_group()).is_none() && !guest::is_checking();
+        let Some(even) = group_size::even_part(global[0]).filter(|_| may_divide && kernel.signature().is_divisible)
+        else {
+            return Ok(vec![self.to_launch(kernel)?]);
+        };
+        let first = Self { global: [even, global[1], global[2]], ..self };
+        (offset[0], global[0]) = (offset[0] + even, global[0] - even);
+        [first, Self { offset, global, ..self }].into_iter().map(|part| part.to_launch(kernel)).collect()
+    }
+
+    fn to_launch(self, kernel: &Kernel) -> Result<Launch> {
+        let Self { axes, offset, global, local } = self;
         let required = kernel.required_group();
         let local = local.or(required).unwrap_or_else(|| group_size::choose(global, guest::cores()));
         require(local.iter().all(|&size| size <= GROUP_SIZE), CL_INVALID_WORK_ITEM_SIZE)?;
@@ -55,7 +68,7 @@ impl Range {
         let dim = |sizes: [u64; 3]| Dim::try_from(&sizes[..axes]).or(Err(CL_INVALID_GLOBAL_WORK_SIZE));
         let mut launch = Launch::new(dim(grid)?, dim(local.map(|size| size as u64))?);
         launch.global_offset = offset.map(|offset| offset as u64);
-        Ok(Some(launch))
+        Ok(launch)
     }
 }
 
@@ -78,43 +91,44 @@ impl Given {
     fn to_arg(&self) -> Arg<'_> {
         match self {
             Self::Buffer(place) => Arg::Bits((place.address().get() as u64).into()),
-            Self::Local(bytes) => Arg::Local(*bytes),
+            Self::Local(bytes) => Arg::Local(device::padded(*bytes as usize) as u32),
             Self::Bytes(bytes) => Arg::Bytes(bytes),
         }
     }
 }
 
 pub fn range(queue: Ref<Queue>, kernel: Ref<Kernel>, range: Range, order: Order) -> Result {
-    enqueue(&queue, &kernel, CL_COMMAND_NDRANGE_KERNEL, &range, order)
+    enqueue(&queue, &kernel, CL_COMMAND_NDRANGE_KERNEL, range, order)
 }
 
 pub fn task(queue: Ref<Queue>, kernel: Ref<Kernel>, order: Order) -> Result {
     let range = Range { axes: 1, offset: [0; 3], global: [1; 3], local: Some([1; 3]) };
-    enqueue(&queue, &kernel, CL_COMMAND_TASK, &range, order)
+    enqueue(&queue, &kernel, CL_COMMAND_TASK, range, order)
 }
 
-fn enqueue(queue: &Ref<Queue>, kernel: &Kernel, command_type: cl_command_type, range: &Range, order: Order) -> Result {
+fn enqueue(queue: &Ref<Queue>, kernel: &Kernel, command_type: cl_command_type, range: Range, order: Order) -> Result {
     queue.require_context(&kernel.program.context)?;
     let given: Vec<_> =
         kernel.arguments.lock().iter().map(|it| Given::new(it.as_ref(), queue)).collect::<Result<_>>()?;
-    let Some(launch) = range.to_launch(kernel)? else { return order.enqueue(queue, command_type, |_| Ok(())) };
+    let launches = range.to_launches(kernel)?;
     require(kernel.local_bytes() <= limits::SHARED_BYTES.into(), CL_OUT_OF_RESOURCES)?;
     let (code, is_timed) = (kernel.code.clone(), queue.is_profiling());
     order.enqueue(queue, command_type, move |event| {
-        run(&code, launch, &given, is_timed.then_some(event)).map_err(|error| {
+        run(&code, &launches, &given, is_timed.then_some(event)).map_err(|error| {
             event.context.notify(&error);
             CL_OUT_OF_RESOURCES
         })
     })
 }
 
-fn run(code: &crosswarp::Kernel, launch: Launch, given: &[Given], timed: Option<&Event>) -> crosswarp::Result<()> {
+fn run(code: &crosswarp::Kernel, launches: &[Launch], given: &[Given], timed: Option<&Event>) -> crosswarp::Result<()> {
     let args: Vec<_> = given.iter().map(Given::to_arg).collect();
-    let call = code.bind(launch, &args).inspect_err(guest::report)?;
+    let calls = launches.iter().map(|&launch| code.bind(launch, &args));
+    let calls = calls.collect::<crosswarp::Result<Vec<_>>>().inspect_err(guest::report)?;
     // Programs that tune themselves would take compiling for the kernel's own time.
     if let Some(event) = timed {
-        call.compile().inspect_err(guest::report)?;
+        calls.iter().try_for_each(Call::compile).inspect_err(guest::report)?;
         event.advance(CL_RUNNING, None);
     }
-    guest::run(&call)
+    calls.iter().try_for_each(guest::run)
 }

@@ -83,7 +83,7 @@ pub fn flush(_: Ref<Queue>) -> Result {
 }
 
 pub fn finish(queue: Ref<Queue>) -> Result {
-    marker(queue, Order::default().blocking(true))
+    marker(queue, Order::default().blocking(true)).or(Err(CL_OUT_OF_RESOURCES))
 }
 
 pub fn marker(queue: Ref<Queue>, order: Order) -> Result {
