@@ -1,27 +1,21 @@
 //! Running commands, each when those that it waits for have ended.
 //!
-//! Each queue has a thread for that. A blocking command that can start at once runs on the caller's thread instead.
-//!
 //! After a command has failed, those that follow in its queue fail too, until the program has seen an error code. So
 //! one that never looks at events still cannot read wrong results unawares.
 
 use std::collections::BTreeMap;
-use std::sync::mpsc::{Sender, channel};
-use std::sync::{Arc, Once};
-use std::time::Duration;
+use std::sync::Arc;
 
 use opencl_sys::*;
-use parking_lot::{Condvar, Mutex};
+use parking_lot::Mutex;
 
+use crate::Result;
 use crate::arguments::{FromC, Out, from_c};
+use crate::backlog::Backlog;
 use crate::boundary::guard;
 use crate::event::{Event, Failure};
 use crate::object::Ref;
 use crate::queue::Queue;
-use crate::{Result, host};
-
-/// A queue's thread compiles and runs kernels.
-const STACK_BYTES: usize = 64 << 20;
 
 /// When a command may run, and how the program learns of its end.
 #[derive(Default)]
@@ -49,7 +43,7 @@ struct Command {
 
 /// The commands of a queue.
 pub struct Schedule {
-    ready: Sender<(Command, Busy)>,
+    pub ready: Backlog,
     state: Mutex<State>,
 }
 
@@ -64,16 +58,8 @@ struct State {
 }
 
 impl Schedule {
-    /// The thread ends with the queue.
     pub fn start() -> Result<Self> {
-        static EXIT_HANDLER: Once = Once::new();
-        EXIT_HANDLER.call_once(|| host::at_exit(Busy::wait_for_none));
-        let (ready, commands) = channel::<(Command, Busy)>();
-        let builder = std::thread::Builder::new().name("crosswarp-queue".to_owned()).stack_size(STACK_BYTES);
-        builder
-            .spawn(|| commands.into_iter().for_each(|(command, _busy)| command.run()))
-            .or(Err(CL_OUT_OF_RESOURCES))?;
-        Ok(Self { ready, state: Mutex::default() })
+        Ok(Self { ready: Backlog::start().or(Err(CL_OUT_OF_RESOURCES))?, state: Mutex::default() })
     }
 }
 
@@ -141,8 +127,7 @@ impl Command {
     fn submit(self) {
         self.event.advance(CL_SUBMITTED, None);
         let queue = self.queue.clone();
-        // The thread lasts as long as the queue.
-        drop(queue.schedule.ready.send((self, Busy::new())));
+        queue.schedule.ready.push(|| self.run());
     }
 
     fn run(self) {
@@ -164,34 +149,5 @@ impl Command {
         }
         event.advance(status.unwrap_or(CL_COMPLETE), failure);
         state.lock().open.remove(&number);
-    }
-}
-
-/// Counts the commands that are ready or running on the queues' threads.
-struct Busy;
-
-static BUSY: Mutex<usize> = Mutex::new(0);
-static IDLE: Condvar = Condvar::new();
-
-impl Busy {
-    fn new() -> Self {
-        *BUSY.lock() += 1;
-        Self
-    }
-
-    /// A program may exit with commands pending, and LLVM must not be torn down under one.
-    extern "C" fn wait_for_none() {
-        const PATIENCE: Duration = Duration::from_secs(10);
-        IDLE.wait_while_for(&mut BUSY.lock(), |count| *count > 0, PATIENCE);
-    }
-}
-
-impl Drop for Busy {
-    fn drop(&mut self) {
-        let mut count = BUSY.lock();
-        *count -= 1;
-        if *count == 0 {
-            IDLE.notify_all();
-        }
     }
 }

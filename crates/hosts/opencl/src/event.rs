@@ -107,6 +107,10 @@ impl Event {
 
     /// Waits for the end. The program must be told of an error.
     pub fn wait(&self) -> Result {
+        // In order, whatever is ready comes before this event's command, or is that command.
+        if let Some(queue) = self.queue.as_ref().filter(|queue| queue.is_in_order()) {
+            queue.schedule.ready.help(|| self.state.lock().status > CL_COMPLETE);
+        }
         self.ended.wait_while(&mut self.state.lock(), |state| state.status > CL_COMPLETE);
         let status = self.status_for_program();
         require(status == CL_COMPLETE, status)

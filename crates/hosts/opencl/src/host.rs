@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+use std::mem::MaybeUninit;
 use std::sync::LazyLock;
 use std::time::Instant;
 
@@ -37,6 +38,23 @@ pub fn vector_bytes() -> u32 {
         }
     }
     16
+}
+
+/// The size of this thread's stack, or 0 if the system does not tell.
+pub fn stack_bytes() -> usize {
+    fn ask() -> usize {
+        let (mut attributes, mut bytes) = (MaybeUninit::uninit(), 0);
+        // SAFETY: the attributes are used only once they have been filled in.
+        unsafe {
+            if libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) == 0 {
+                libc::pthread_attr_getstacksize(attributes.as_ptr(), &mut bytes);
+                libc::pthread_attr_destroy(attributes.as_mut_ptr());
+            }
+        }
+        bytes
+    }
+    thread_local!(static BYTES: usize = ask());
+    BYTES.with(|&bytes| bytes)
 }
 
 /// Has `function` called when the process exits, before the destructors of the libraries that are loaded by now.

@@ -6,6 +6,7 @@
 mod absent;
 mod answer;
 mod arguments;
+mod backlog;
 mod boundary;
 mod buffer;
 mod build;

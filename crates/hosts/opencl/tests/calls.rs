@@ -104,7 +104,12 @@ fn threads_share_an_in_order_queue() {
         seen
     };
     let work = || (1..=100).for_each(|round| assert!(launch_and_read(5) >= 5 * round));
-    std::thread::scope(|scope| (0..4).for_each(|_| drop(scope.spawn(work))));
+    std::thread::scope(|scope| {
+        // Only those with a large stack run the commands that they wait for.
+        for stack_bytes in [256 << 10, 256 << 10, 8 << 20, 8 << 20] {
+            std::thread::Builder::new().stack_size(stack_bytes).spawn_scoped(scope, work).unwrap();
+        }
+    });
     assert_eq!(launch_and_read(0), 2000);
 }
 
