@@ -5,19 +5,57 @@
 
 use cranelift_entity::SecondaryMap;
 
-use crate::analysis::{Cfg, Dominators};
+use crate::analysis::{Cfg, Dominators, cycle_around_levels};
 use crate::{Block, Function, Op, Substitution, Value, Var};
+
+/// How deeply the loops of a reader's function may nest.
+pub const LOOP_DEPTH: u32 = 1000;
+/// The steps that a reader's function may take to promote, beyond [`STEPS_PER_INSTRUCTION`]. A step follows one
+/// variable along one edge.
+const STEPS: usize = 1 << 27;
+const STEPS_PER_INSTRUCTION: usize = 1 << 8;
+/// Passing a variable along an edge takes memory too.
+const STEPS_PER_ARGUMENT: usize = 32;
 
 /// Removes every [`Op::Get`] and [`Op::Set`]. A variable that is read before it is assigned is uninitialised.
 pub fn promote(function: &mut Function) {
-    if function.vars.is_empty() {
-        return;
+    if !function.vars.is_empty() {
+        promote_within(function, &Cfg::new(function), usize::MAX);
     }
+}
+
+/// As [`promote`], for a reader. A function that would take too long, here or in later analyses, loses its body and
+/// becomes [unsupported](Function::unsupported).
+pub fn promote_input(function: &mut Function) {
     let cfg = Cfg::new(function);
-    let dominators = Dominators::new(&cfg);
-    let params = place_params(function, &cfg, &dominators);
+    let (place, why) = if let Some(header) = cycle_around_levels(&cfg, LOOP_DEPTH) {
+        (header, format!("loops may be nested {LOOP_DEPTH} deep at most"))
+    } else if function.vars.is_empty()
+        || promote_within(function, &cfg, STEPS + STEPS_PER_INSTRUCTION * function.insts.len()).is_some()
+    {
+        return;
+    } else {
+        (
+            Function::ENTRY,
+            format!("too many registers are live across too many branches: the limit is about {STEPS} pairs"),
+        )
+    };
+    let later = cfg.order().iter().skip_while(|&&block| block != place);
+    let mut spans = later.flat_map(|&block| &function.blocks[block].insts).map(|&inst| function.insts[inst].span);
+    let span = spans.find(|span| span.line.is_some()).unwrap_or(function.blocks[place].terminator_span);
+    function.unsupported.push((span, why));
+    function.vars.clear();
+    let entry = &mut function.blocks[Function::ENTRY];
+    (entry.insts, entry.terminator) = Default::default();
+}
+
+/// If the steps run out, the function is left with parameters that nothing passes.
+fn promote_within(function: &mut Function, cfg: &Cfg, steps: usize) -> Option<()> {
+    let dominators = Dominators::new(cfg);
+    let params = place_params(function, cfg, &dominators, steps)?;
     rename(function, &dominators, &params);
     function.vars.clear();
+    Some(())
 }
 
 type NewParams = SecondaryMap<Block, Vec<(Var, Value)>>;
@@ -43,12 +81,14 @@ fn mentions(function: &Function, cfg: &Cfg) -> SecondaryMap<Var, Mentions> {
     mentions
 }
 
-fn place_params(function: &mut Function, cfg: &Cfg, dominators: &Dominators) -> NewParams {
+fn place_params(function: &mut Function, cfg: &Cfg, dominators: &Dominators, mut steps: usize) -> Option<NewParams> {
     let frontiers = dominators.frontiers(cfg);
     let mut params = NewParams::new();
     // Each table holds the last variable that marked the block, which saves clearing it.
     let [mut assigns, mut live, mut joined] = [(); 3].map(|()| SecondaryMap::<Block, Option<Var>>::new());
     for (var, mentions) in mentions(function, cfg).iter_mut() {
+        // The lists serve as stacks, and must not keep the room that this takes.
+        let mut mentions = std::mem::take(mentions);
         if let [only] = mentions.assigned[..]
             && mentions.exposed.iter().all(|&block| block != only && dominators.dominates(only, block))
         {
@@ -57,19 +97,22 @@ fn place_params(function: &mut Function, cfg: &Cfg, dominators: &Dominators) -> 
         mentions.assigned.iter().for_each(|&block| assigns[block] = Some(var));
         while let Some(block) = mentions.exposed.pop() {
             if live[block].replace(var) != Some(var) {
+                steps = steps.checked_sub(cfg.predecessors(block).len())?;
                 mentions.exposed.extend(cfg.predecessors(block).iter().filter(|&&from| assigns[from] != Some(var)));
             }
         }
         while let Some(block) = mentions.assigned.pop() {
+            steps = steps.checked_sub(frontiers[block].len())?;
             for &join in &frontiers[block] {
                 if live[join] == Some(var) && joined[join].replace(var) != Some(var) {
+                    steps = steps.checked_sub(STEPS_PER_ARGUMENT * cfg.predecessors(join).len())?;
                     params[join].push((var, function.add_param(join, function.vars[var])));
                     mentions.assigned.push(join);
                 }
             }
         }
     }
-    params
+    Some(params)
 }
 
 fn rename(function: &mut Function, dominators: &Dominators, params: &NewParams) {

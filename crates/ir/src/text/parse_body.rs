@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::parse_module::{Declarations, declare};
 use super::tokens::{Cursor, Result, Token};
 use super::{literal, mnemonic};
+use crate::analysis::{Cfg, cycle_around_levels};
 use crate::signature::{Signature, Types};
 use crate::verify::{Place, check_body};
 use crate::{Block, Edge, Func, Function, Inst, Op, Slot, SlotData, Symbol, Terminator, Type, Value, Values, Var, ssa};
@@ -257,9 +258,13 @@ impl<'t> Body<'_, 't> {
         for (block, ending) in std::mem::take(&mut self.endings) {
             self.function.blocks[block].terminator = self.terminator(ending)?;
         }
+        // Checking takes longer the deeper that loops nest.
+        if cycle_around_levels(&Cfg::new(&self.function), ssa::LOOP_DEPTH).is_some() {
+            return Err(end.error(format!("loops may be nested {} deep at most", ssa::LOOP_DEPTH)));
+        }
         check_body(&self.function, Some(&self.declared.module))
             .map_err(|flaw| self.places.get(&flaw.place).unwrap_or(&end).error(flaw.message))?;
-        ssa::promote(&mut self.function);
+        ssa::promote_input(&mut self.function);
         Ok(self.function)
     }
 

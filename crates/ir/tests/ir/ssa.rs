@@ -88,3 +88,33 @@ fn sums_along(function: &Function, seed: u64) -> Vec<u64> {
     }
     sums
 }
+
+/// Nests of loops of this depth, one after another, each of which tests at its top.
+fn nests(count: u32, depth: u32) -> Function {
+    let mut function = Function::new("nests", &[Type::I1], &[]);
+    let b = Builder::new(&mut function);
+    for _ in 0..count {
+        let loops: Vec<_> = (0..depth).map(|_| [(); 3].map(|()| b.add_block())).collect();
+        for &[header, body, exit] in &loops {
+            b.jump(header);
+            b.switch_to(header);
+            b.branch(b.param(0), exit, body);
+            b.switch_to(body);
+        }
+        for &[header, _, exit] in loops.iter().rev() {
+            b.jump(header);
+            b.switch_to(exit);
+        }
+    }
+    function
+}
+
+#[test]
+fn a_reader_may_nest_loops_only_so_deep() {
+    for (count, depth, is_refused) in [(3000, 2, false), (1, ssa::LOOP_DEPTH, false), (1, ssa::LOOP_DEPTH + 1, true)] {
+        let mut function = nests(count, depth);
+        ssa::promote_input(&mut function);
+        assert_eq!(function.unsupported.iter().any(|(_, why)| why.contains("nested")), is_refused);
+        verify_function(&function).unwrap();
+    }
+}

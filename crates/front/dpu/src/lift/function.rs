@@ -37,7 +37,7 @@ impl Lifter<'_> {
             }
         }
         drop(body);
-        ssa::promote(&mut function);
+        ssa::promote_input(&mut function);
         waiting::mark_loops(&mut function);
         function
     }

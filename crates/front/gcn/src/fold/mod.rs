@@ -27,7 +27,7 @@ pub fn run(module: &mut Module, lifted: &Lifted<'_>) {
     let mut own = EntitySet::new();
     for &func in kernels.iter().chain(&lifted.functions) {
         own.insert(func);
-        ssa::promote(&mut module.functions[func]);
+        ssa::promote_input(&mut module.functions[func]);
         tidy(&mut module.functions[func]);
     }
     calls::inline(module, &lifted.functions, &kernels);

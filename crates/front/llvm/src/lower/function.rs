@@ -67,7 +67,7 @@ impl<'m> Context<'m> {
             Lowering::new(self, &Builder::new(&mut function)).body(sym, definition, role)?;
         }
         self.values += function.value_count();
-        ssa::promote(&mut function);
+        ssa::promote_input(&mut function);
         function.unsupported.dedup();
         Ok(function)
     }

@@ -75,7 +75,7 @@ impl<'u, 't> Declared<'u, 't> {
             let (symbols, locals, budget) = (&mut symbols, &mut Locals::default(), &mut budget);
             locals.may_fuse = !unit.is_debug;
             function::define(Body { b: &b, module, math, symbols, locals, budget, places: Some(&places) }, source)?;
-            crosswarp_ir::ssa::promote(&mut function);
+            crosswarp_ir::ssa::promote_input(&mut function);
             module.functions[func] = function;
             if source.is_kernel {
                 module.kernels.push(kernel(func, source, &places, unit)?);
