@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crosswarp_interp::{Event, Lanes, Observer, Source, Subgroup, View};
+use crosswarp_interp::{Event, Lanes, Observer, Source, Subgroup, Transfers, View};
 use crosswarp_ir::{Collective, InstData, Line, Mark, Module, Op, Service, Space, Span};
 use crosswarp_runtime::{Context, Site};
 use rustc_hash::FxHashMap;
@@ -122,12 +122,17 @@ impl Watcher {
                 let describe = || ("a register is used with no wait for the load that fills it".to_owned(), None);
                 self.report.add(Kind::MissingWait, user, Some((Site { span, ..user.0 }, Action::Read)), describe);
             }
+            Mark::Drained => self.races.drain(&mut self.group.races, event),
             Mark::Issue | Mark::Sleep | Mark::Wake | Mark::Cycles | Mark::Issued | Mark::Allocated => {}
         }
     }
 }
 
 impl Observer for Watcher {
+    fn skim(&mut self, subgroup: Subgroup, lanes: Lanes, transfers: Transfers<'_>) -> usize {
+        self.tracker(subgroup).0.skim(lanes, transfers)
+    }
+
     fn before(&mut self, event: &Event, view: &View<'_>) -> Lanes {
         let subgroup = self.turn_to(event.subgroup);
         let mut tracker = self.values.tracker(&mut self.group.tags, subgroup, &mut self.report);
@@ -138,9 +143,6 @@ impl Observer for Watcher {
         let function = &self.module.functions[event.function];
         let (inst, order) = (&function.insts[inst], &mut self.group.races.order);
         if let Some(access) = op.access() {
-            if tracker.scalar_variable(event, view, function, inst) {
-                return Lanes::NONE;
-            }
             let mut accesses = Accesses::new(event, view, inst, access);
             let strays = accesses.lanes - tracker.access(&accesses);
             accesses.lanes = accesses.lanes - strays;

@@ -11,7 +11,7 @@ pub type RowLoop = fn(&mut [u64], &[u64], &[u64], &[u64], Lanes);
 /// Returns a loop for `$body` if each variable is one of the values listed for it. There it is a constant.
 macro_rules! specialise {
     (=> $args:pat => $body:expr) => {
-        return Some(|out, a, b, c, lanes| apply(out, a, b, c, lanes, |$args| $body))
+        return Some(|out, a, b, c, lanes| lanes.blend(out, [a, b, c], #[inline(always)] |_, $args| $body))
     };
     ($variable:ident as $constant:ident: $ty:ident in $values:tt, $($rest:tt)*) => {
         specialise!(@each $variable $constant $ty $values ($($rest)*))
@@ -26,7 +26,7 @@ macro_rules! specialise {
 
 /// The loop for a pure operation whose first argument has type `ty`, if it has its own.
 ///
-/// These also run on lanes that have ended, whose words may have bits set above the type's width.
+/// These also run on other lanes than those asked for, whose words may have bits set above the type's width.
 pub fn specialised(op: Op, ty: Type) -> Option<RowLoop> {
     use Convert::{Bitcast, SignExtend, SignedToFloat, Truncate, UnsignedToFloat, ZeroExtend};
     const NEAREST: Rounding = Rounding::Nearest;
@@ -124,14 +124,7 @@ pub fn specialised(op: Op, ty: Type) -> Option<RowLoop> {
     None
 }
 
-pub const COPY: RowLoop = |out, a, b, c, lanes| apply(out, a, b, c, lanes, |[a, ..]| a);
-
-/// Baseline x86-64 has no fused multiply-add, and would call the C library for each lane.
-#[multiversion::multiversion(targets("x86_64+avx2+fma"))]
-fn apply<F: Fn([u64; 3]) -> u64>(out: &mut [u64], a: &[u64], b: &[u64], c: &[u64], lanes: Lanes, compute: F) {
-    let (a, b, c) = (&a[..out.len()], &b[..out.len()], &c[..out.len()]);
-    lanes.fill(out, |lane| compute([a[lane], b[lane], c[lane]]));
-}
+pub const COPY: RowLoop = |out, a, b, c, lanes| lanes.blend(out, [a, b, c], |_, [a, ..]| a);
 
 /// The loop for any pure operation. Some are slow, so neighbours with the same arguments share a result.
 pub fn general(op: Op, ty: Type, arity: usize, out: &mut [u64], rows: [&[u64]; 3], lanes: Lanes) {

@@ -54,7 +54,17 @@ impl Lanes {
     /// Sets these lanes of a row.
     #[inline(always)]
     pub fn fill<T>(self, row: &mut [T], mut value: impl FnMut(usize) -> T) {
-        self.each(row.len(), |lane| row[lane] = value(lane));
+        self.each(
+            row.len(),
+            #[inline(always)]
+            |lane| row[lane] = value(lane),
+        );
+    }
+
+    /// Computes these lanes of `out` from themselves and three rows. `compute` may be given the words of other lanes too.
+    #[inline(always)]
+    pub(crate) fn blend(self, out: &mut [u64], [a, b, c]: [&[u64]; 3], compute: impl Fn(u64, [u64; 3]) -> u64) {
+        blend(self, out, a, b, c, compute);
     }
 
     #[inline(always)]
@@ -79,6 +89,29 @@ impl Lanes {
             self = self - class;
             Some((first, class))
         })
+    }
+}
+
+/// Baseline x86-64 has narrow vectors, and would call the C library for each fused multiply-add.
+#[multiversion::multiversion(targets("x86_64+avx2+fma+popcnt"))]
+fn blend<F: Fn(u64, [u64; 3]) -> u64>(lanes: Lanes, out: &mut [u64], a: &[u64], b: &[u64], c: &[u64], compute: F) {
+    /// Fewer lanes than one in so many are quicker one by one.
+    const SPARSE: usize = 4;
+    let width = out.len();
+    let (a, b, c) = (&a[..width], &b[..width], &c[..width]);
+    if lanes == Lanes::first_n(width) {
+        for lane in 0..width {
+            out[lane] = compute(out[lane], [a[lane], b[lane], c[lane]]);
+        }
+    } else if lanes.len() as usize * SPARSE < width {
+        for lane in lanes {
+            out[lane] = compute(out[lane], [a[lane], b[lane], c[lane]]);
+        }
+    } else {
+        for lane in 0..width {
+            let (old, others) = (out[lane], (lanes.0 >> lane & 1).wrapping_sub(1));
+            out[lane] = old & others | compute(old, [a[lane], b[lane], c[lane]]) & !others;
+        }
     }
 }
 

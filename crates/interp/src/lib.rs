@@ -18,6 +18,7 @@ mod group;
 mod lanes;
 mod observer;
 mod schedule;
+mod skim;
 mod storage;
 mod view;
 mod worker;
@@ -30,6 +31,7 @@ use crosswarp_runtime::{Context, Instance, Launch, Program, Stopped};
 use crate::decode::KernelCode;
 pub use crate::lanes::Lanes;
 pub use crate::observer::{Event, NewObserver, Observer, Reply, Subgroup};
+pub use crate::skim::{Transfer, Transfers};
 pub use crate::view::{Source, View};
 pub use crate::worker::{RESIDENT_BYTES, RESIDENT_GROUPS};
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crosswarp_ir::{Func, Inst, Mark, Op, Span};
 use crosswarp_runtime::Context;
 
-use crate::{Lanes, Source, View};
+use crate::{Lanes, Source, Transfers, View};
 
 /// Makes the observer of one worker on one grid. That is dropped when the worker has no more groups.
 pub type NewObserver<'a> = dyn Fn(&Context<'_>) -> Box<dyn Observer + 'a> + Sync + 'a;
@@ -14,6 +14,11 @@ pub type NewObserver<'a> = dyn Fn(&Context<'_>) -> Box<dyn Observer + 'a> + Sync
 /// turns on it.
 #[allow(unused_variables)]
 pub trait Observer {
+    /// Gives how many of the transfers it has followed here, and wants no [`Event`] for.
+    fn skim(&mut self, subgroup: Subgroup, lanes: Lanes, transfers: Transfers<'_>) -> usize {
+        0
+    }
+
     /// Lanes are about to run an instruction or a terminator.
     fn execute(&mut self, event: &Event) {}
 

@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 
 use crosswarp_ir::Space;
 
-use crate::decode::{Code, Operand, Register};
+use crate::decode::{Code, Operand, Register, Variable};
 use crate::{Lanes, Source};
 
 /// Private addresses start here, so that a null pointer is that of no slot.
@@ -72,6 +72,18 @@ impl Storage {
         (self.registers.words.len() + self.private.words.len()) * size_of::<u64>()
     }
 
+    #[inline]
+    pub fn load(&mut self, lanes: Lanes, frame: &Frame<'_>, variable: Variable, result: Register) {
+        let field = self.private.aligned_field(frame.stack_start + variable.offset, variable.bytes);
+        self.private.load_row(lanes, field, self.registers.write(frame, result));
+    }
+
+    #[inline]
+    pub fn store(&mut self, lanes: Lanes, frame: &Frame<'_>, variable: Variable, value: Operand) {
+        let field = self.private.aligned_field(frame.stack_start + variable.offset, variable.bytes);
+        self.private.store_row(lanes, field, self.registers.read(frame, value));
+    }
+
     pub fn make_room(&mut self, frame: &Frame<'_>) {
         let width = self.registers.width;
         let grow = |words: &mut Vec<u64>, rows: usize| words.resize(words.len().max(rows * width), 0);
@@ -116,7 +128,7 @@ impl Registers {
     pub fn copy(&mut self, lanes: Lanes, (to, target): (&Frame<'_>, Register), (from, source): (&Frame<'_>, Operand)) {
         let (out, others) = self.split(to, target);
         let source = others.read(from, source);
-        lanes.fill(out, |lane| source[lane]);
+        lanes.blend(out, [source; 3], |_, [word, ..]| word);
     }
 }
 
@@ -154,12 +166,12 @@ impl Private {
     /// Where an element lies, unless it crosses into a second row.
     #[inline(always)]
     pub fn field(&self, address: u32, bytes: u32) -> Option<Field> {
-        let (row, byte) = (address as usize / 8, address % 8);
-        (byte + bytes <= 8).then(|| Field {
-            start: row * self.width,
-            shift: byte * 8,
-            mask: u64::MAX >> (64 - 8 * bytes),
-        })
+        (address % 8 + bytes <= 8).then(|| self.aligned_field(address, bytes))
+    }
+
+    #[inline(always)]
+    fn aligned_field(&self, address: u32, bytes: u32) -> Field {
+        Field { start: address as usize / 8 * self.width, shift: address % 8 * 8, mask: u64::MAX >> (64 - 8 * bytes) }
     }
 
     #[inline(always)]
@@ -173,7 +185,10 @@ impl Private {
     #[inline(always)]
     pub fn store(&mut self, lane: usize, address: u32, bytes: u32, bits: u64) {
         match self.field(address, bytes) {
-            Some(field) => field.set(&mut self.words[field.start + lane], bits),
+            Some(field) => {
+                let word = &mut self.words[field.start + lane];
+                *word = field.put(*word, bits);
+            }
             None => self.store_bytewise(lane, address, bytes, bits),
         }
     }
@@ -181,13 +196,13 @@ impl Private {
     #[inline]
     pub fn load_row(&self, lanes: Lanes, field: Field, out: &mut [u64]) {
         let row = &self.words[field.start..][..out.len()];
-        lanes.fill(out, |lane| field.get(row[lane]));
+        lanes.blend(out, [row; 3], move |_, [word, ..]| field.get(word));
     }
 
     #[inline]
     pub fn store_row(&mut self, lanes: Lanes, field: Field, values: &[u64]) {
         let row = &mut self.words[field.start..][..values.len()];
-        lanes.each(values.len(), |lane| field.set(&mut row[lane], values[lane]));
+        lanes.blend(row, [values; 3], move |old, [bits, ..]| field.put(old, bits));
     }
 
     #[inline(never)]
@@ -218,7 +233,7 @@ impl Field {
     }
 
     #[inline(always)]
-    fn set(self, word: &mut u64, bits: u64) {
-        *word = *word & !(self.mask << self.shift) | bits << self.shift;
+    fn put(self, word: u64, bits: u64) -> u64 {
+        word & !(self.mask << self.shift) | bits << self.shift
     }
 }

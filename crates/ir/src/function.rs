@@ -186,10 +186,12 @@ impl Function {
         &self.blocks[Self::ENTRY].params
     }
 
+    #[inline]
     pub fn ty(&self, value: Value) -> Type {
         self.values[value].0
     }
 
+    #[inline]
     pub fn def(&self, value: Value) -> Def {
         self.values[value].1
     }
@@ -200,11 +202,13 @@ impl Function {
     }
 
     /// The bits of a constant.
+    #[inline]
     pub fn bits_of(&self, value: Value) -> Option<u64> {
         if let Def::Const(bits) = self.def(value) { Some(bits) } else { None }
     }
 
     /// The instruction that gives `value`.
+    #[inline]
     pub fn producer(&self, value: Value) -> Option<&InstData> {
         if let Def::Result(inst) = self.def(value) { Some(&self.insts[inst]) } else { None }
     }

@@ -25,6 +25,7 @@ impl Space {
     /// The limit on a thread's stack, as on NVIDIA's GPUs.
     pub const PRIVATE_BYTES: u32 = 512 << 10;
 
+    #[inline]
     pub const fn address_type(self) -> Type {
         match self {
             Self::Global | Self::Generic => Type::I64,
@@ -37,6 +38,7 @@ impl Space {
     }
 
     /// What turns an address in this space into a generic one, when added.
+    #[inline]
     pub const fn window(self) -> u64 {
         match self {
             Self::Global | Self::Generic => 0,
@@ -46,6 +48,7 @@ impl Space {
     }
 
     /// The space that a generic address falls in, and the address there.
+    #[inline]
     pub const fn resolve(generic: u64) -> (Self, u64) {
         let offset = generic as u32 as u64;
         match generic - offset {
@@ -74,6 +77,7 @@ pub enum Order {
 
 impl Order {
     /// Whether a thread may use such an access to wait for, or signal, another.
+    #[inline]
     pub const fn communicates(self) -> bool {
         !matches!(self, Self::Invariant | Self::Plain)
     }
@@ -109,6 +113,7 @@ impl Access {
         Self { space, ty, count: 1, align: ty.bytes() as u8, order: Order::Plain, scope: Scope::Device }
     }
 
+    #[inline]
     pub const fn bytes(self) -> u32 {
         self.ty.bytes() * self.count as u32
     }

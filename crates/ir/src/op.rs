@@ -107,6 +107,7 @@ impl Op {
         matches!(self, Self::Load(_) | Self::Store(_) | Self::Atomic(..) | Self::Service(_) | Self::Trap(_))
     }
 
+    #[inline]
     pub const fn access(self) -> Option<Access> {
         match self {
             Self::Load(access) | Self::Store(access) | Self::Atomic(_, access) => Some(access),
@@ -397,6 +398,9 @@ pub enum Mark {
     Allocated,
     /// `[line]`: the instruction uses a register that the load at this line of the same file may not have filled yet.
     Unawaited,
+    /// The subgroup's earlier accesses have all finished. On a machine whose atomic stores are plain ones, that is how
+    /// a release begins.
+    Drained,
     /// Every thread of the group must come to the barrier that follows, so none may have ended.
     GroupBarrier,
     /// Every lane of the subgroup that has not ended must come to the barrier that follows, not to another.
@@ -410,7 +414,7 @@ impl Mark {
         match self {
             Self::Issue | Self::Wake | Self::Unawaited => (&[I32], None),
             Self::DmaIn | Self::DmaOut => (&[I32, I32, I32], None),
-            Self::Sleep | Self::GroupBarrier | Self::SubgroupBarrier => (&[], None),
+            Self::Sleep | Self::Drained | Self::GroupBarrier | Self::SubgroupBarrier => (&[], None),
             Self::Allocated => (&[I32, I32], Some(I32)),
             Self::Cycles | Self::Issued => (&[I64], Some(I64)),
         }

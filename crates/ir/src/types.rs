@@ -31,6 +31,7 @@ impl Type {
         }
     }
 
+    #[inline]
     pub const fn bits(self) -> u32 {
         match self {
             Self::I1 => 1,
@@ -41,10 +42,12 @@ impl Type {
         }
     }
 
+    #[inline]
     pub const fn bytes(self) -> u32 {
         self.bits().div_ceil(8)
     }
 
+    #[inline]
     pub const fn is_float(self) -> bool {
         matches!(self, Self::F16 | Self::BF16 | Self::F32 | Self::F64)
     }
@@ -60,15 +63,18 @@ impl Type {
     }
 
     /// All of the type's bits set.
+    #[inline]
     pub const fn mask(self) -> u64 {
         u64::MAX >> (64 - self.bits())
     }
 
+    #[inline]
     pub const fn sign_bit(self) -> u64 {
         1 << (self.bits() - 1)
     }
 
     /// Reads the type's bits as a two's complement number.
+    #[inline]
     pub const fn signed(self, bits: u64) -> i64 {
         let unused = 64 - self.bits();
         (bits << unused) as i64 >> unused

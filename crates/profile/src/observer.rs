@@ -82,7 +82,7 @@ impl Observer for Counter<'_> {
             Mark::Wake => pipeline.wake(args[0] as usize),
             Mark::Cycles => return Reply::Give(pipeline.now().cycles),
             Mark::Issued => return Reply::Give(pipeline.now().instructions),
-            Mark::Allocated | Mark::Unawaited | Mark::GroupBarrier | Mark::SubgroupBarrier => {}
+            Mark::Allocated | Mark::Unawaited | Mark::Drained | Mark::GroupBarrier | Mark::SubgroupBarrier => {}
         }
         Reply::Proceed
     }

@@ -8,39 +8,81 @@ use std::ops::Range;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use crate::Action;
-
 const PAGE_BYTES: u64 = 1024;
 const WIDEST_CELL: u32 = 4;
 
-/// An access: its time, the index of its thread, and the number of its origin. Zero is none.
+/// An access. From the lowest bits up: the low part of its origin's number, the index of its thread, its time, and the
+/// rest of that number. So the top 16 bits are nearly always zero. Zero is none.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Record(u64);
 
 impl Record {
     const ORIGIN_BITS: u32 = 18;
-    const THREAD_BITS: u32 = 10;
+    const THREAD_SHIFT: u32 = 12;
+    const TIME_SHIFT: u32 = 22;
+    const REST_SHIFT: u32 = 58;
 
     /// `None` if the origin or the time is too large to keep. Times start at 1.
+    #[inline]
     pub fn new(time: u64, thread: u32, origin: usize) -> Option<Self> {
-        let fits = origin >> Self::ORIGIN_BITS == 0 && time.leading_zeros() >= Self::ORIGIN_BITS + Self::THREAD_BITS;
-        fits.then_some(Self((time << Self::THREAD_BITS | u64::from(thread)) << Self::ORIGIN_BITS | origin as u64))
+        let fits = origin >> Self::ORIGIN_BITS == 0 && time >> (Self::REST_SHIFT - Self::TIME_SHIFT) == 0;
+        let (rest, low) = (origin as u64 >> Self::THREAD_SHIFT, origin as u64 % (1 << Self::THREAD_SHIFT));
+        let bits = rest << Self::REST_SHIFT | time << Self::TIME_SHIFT | u64::from(thread) << Self::THREAD_SHIFT | low;
+        fits.then_some(Self(bits))
     }
 
+    #[inline]
     pub fn is_none(self) -> bool {
         self.0 == 0
     }
 
+    #[inline]
     pub fn time(self) -> u64 {
-        self.0 >> (Self::ORIGIN_BITS + Self::THREAD_BITS)
+        (self.0 % (1 << Self::REST_SHIFT)) >> Self::TIME_SHIFT
     }
 
+    #[inline]
     pub fn thread(self) -> u32 {
-        (self.0 >> Self::ORIGIN_BITS) as u32 % (1 << Self::THREAD_BITS)
+        (self.0 as u32 % (1 << Self::TIME_SHIFT)) >> Self::THREAD_SHIFT
     }
 
+    #[inline]
     pub fn origin(self) -> usize {
-        self.0 as usize % (1 << Self::ORIGIN_BITS)
+        (self.0 >> Self::REST_SHIFT << Self::THREAD_SHIFT | self.0 % (1 << Self::THREAD_SHIFT)) as usize
+    }
+}
+
+/// A record for each cell of a page. Each part takes memory only once it has had something other than zero.
+#[derive(Default)]
+pub struct Records {
+    low: Box<[[u8; 6]]>,
+    high: Box<[u16]>,
+}
+
+impl Records {
+    #[inline(always)]
+    pub fn get(&self, cell: usize) -> Record {
+        let Some(&[a, b, c, d, e, f]) = self.low.get(cell) else { return Record(0) };
+        let high = if cell < self.high.len() { u64::from(self.high[cell]) << 48 } else { 0 };
+        Record(u64::from(u32::from_le_bytes([a, b, c, d])) | u64::from(u16::from_le_bytes([e, f])) << 32 | high)
+    }
+
+    /// The page has so many `cells`.
+    #[inline(always)]
+    pub fn set(&mut self, cell: usize, cells: usize, record: Record) {
+        let ([a, b, c, d, e, f, ..], high) = (record.0.to_le_bytes(), (record.0 >> 48) as u16);
+        if self.low.is_empty() && !record.is_none() {
+            self.low = zeros(cells);
+        }
+        if self.high.is_empty() && high != 0 {
+            self.high = zeros(cells);
+        }
+        if let Some(place) = self.low.get_mut(cell) {
+            *place = [a, b, c, d, e, f];
+        }
+        if let Some(place) = self.high.get_mut(cell) {
+            *place = high;
+        }
     }
 }
 
@@ -51,25 +93,26 @@ pub struct History {
     recent: usize,
 }
 
-/// Each list has an entry for every cell, or is empty.
 pub struct Page {
     /// A cell has two to the power of this many bytes.
     shift: u32,
-    pub writes: Vec<Record>,
-    pub reads: Vec<[Record; 2]>,
+    pub writes: Records,
+    pub reads: [Records; 2],
     /// Atomic writes and updates.
-    pub atomics: Vec<[Record; 2]>,
+    pub atomics: [Records; 2],
 }
 
 impl History {
-    /// Calls `visit` with each cell of the bytes, in a page that has a list for `action`, and with its address.
-    #[inline]
-    pub fn visit(&mut self, address: u64, bytes: u32, action: Action, mut visit: impl FnMut(&mut Page, usize, u64)) {
+    /// Calls `visit` with each cell of the bytes, and with its address.
+    #[inline(always)]
+    pub fn visit(&mut self, address: u64, bytes: u32, mut visit: impl FnMut(&mut Page, usize, u64)) {
         let shift = (address | u64::from(bytes)).trailing_zeros().min(WIDEST_CELL);
         let (mut address, end) = (address, address.saturating_add(bytes.into()));
         while address < end {
             let page = self.page(address / PAGE_BYTES);
-            page.prepare(shift, action);
+            if shift < page.shift {
+                page.narrow(shift);
+            }
             visit(page, (address % PAGE_BYTES) as usize >> page.shift, address);
             address = address.saturating_add(1 << page.shift);
         }
@@ -81,9 +124,8 @@ impl History {
             let Some(page) = self.pages.get_mut(&number) else { continue };
             let offset = |address: u64| address.saturating_sub(number * PAGE_BYTES).min(PAGE_BYTES) as usize;
             let cells = offset(addresses.start) >> page.shift..offset(addresses.end).div_ceil(1 << page.shift);
-            page.writes.get_mut(cells.clone()).unwrap_or_default().fill(Record::default());
-            for pairs in [&mut page.reads, &mut page.atomics] {
-                pairs.get_mut(cells.clone()).unwrap_or_default().fill(Default::default());
+            for records in page.lists() {
+                cells.clone().for_each(|cell| records.set(cell, 0, Record::default()));
             }
         }
     }
@@ -93,7 +135,12 @@ impl History {
         if self.pages.get_index(self.recent).is_none_or(|(&recent, _)| recent != number) {
             let entry = self.pages.entry(number);
             self.recent = entry.index();
-            entry.or_insert(Page { shift: WIDEST_CELL, writes: Vec::new(), reads: Vec::new(), atomics: Vec::new() });
+            entry.or_insert_with(|| Page {
+                shift: WIDEST_CELL,
+                writes: Records::default(),
+                reads: Default::default(),
+                atomics: Default::default(),
+            });
         }
         &mut self.pages[self.recent]
     }
@@ -101,24 +148,44 @@ impl History {
 
 impl Page {
     #[inline]
-    fn prepare(&mut self, shift: u32, action: Action) {
-        if shift < self.shift {
-            let parts = 1 << (std::mem::replace(&mut self.shift, shift) - shift);
-            split(&mut self.writes, parts);
-            split(&mut self.reads, parts);
-            split(&mut self.atomics, parts);
-        }
-        let cells = PAGE_BYTES as usize >> self.shift;
-        match action {
-            Action::Read if self.reads.is_empty() => self.reads = vec![Default::default(); cells],
-            Action::Write if self.writes.is_empty() => self.writes = vec![Default::default(); cells],
-            Action::Atomic if self.atomics.is_empty() => self.atomics = vec![Default::default(); cells],
-            _ => {}
+    pub fn cells(&self) -> usize {
+        PAGE_BYTES as usize >> self.shift
+    }
+
+    fn lists(&mut self) -> impl Iterator<Item = &mut Records> {
+        self.reads.iter_mut().chain(&mut self.atomics).chain([&mut self.writes])
+    }
+
+    #[cold]
+    fn narrow(&mut self, shift: u32) {
+        let parts = 1 << (std::mem::replace(&mut self.shift, shift) - shift);
+        for records in self.lists() {
+            *records = Records { low: split(&records.low, parts), high: split(&records.high, parts) };
         }
     }
 }
 
 #[cold]
-fn split<T: Copy>(cells: &mut Vec<T>, parts: usize) {
-    *cells = (0..cells.len() * parts).map(|index| cells[index / parts]).collect();
+fn zeros<T: Copy + Default>(cells: usize) -> Box<[T]> {
+    vec![T::default(); cells].into()
+}
+
+fn split<T: Copy>(cells: &[T], parts: usize) -> Box<[T]> {
+    (0..cells.len() * parts).map(|index| cells[index / parts]).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn late_times_and_many_origins_are_kept() {
+        let all = [(1, 0, 0), (1 << 26, 1023, 7), (5, 512, (1 << 18) - 1), ((1 << 36) - 1, 1, 4096), (2, 3, 4095)];
+        let mut records = Records::default();
+        for (cell, (time, thread, origin)) in all.into_iter().enumerate() {
+            records.set(cell, all.len(), Record::new(time, thread, origin).unwrap());
+        }
+        let kept = std::array::from_fn(|cell| records.get(cell)).map(|it| (it.time(), it.thread(), it.origin()));
+        assert_eq!(kept, all);
+    }
 }

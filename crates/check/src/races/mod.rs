@@ -4,13 +4,14 @@ mod history;
 mod knowledge;
 mod order;
 
+use crosswarp_interp::{Event, Lanes};
 use crosswarp_ir::analysis::Loops;
-use crosswarp_ir::{Function, Op, Order, Scope, SecondaryMap, Space, Span, Symbol};
+use crosswarp_ir::{Function, Mark, Op, Order, Scope, SecondaryMap, Space, Span, Symbol};
 use crosswarp_runtime::{Context, Site};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use self::history::{History, Record};
+use self::history::{History, Record, Records};
 use self::order::{Clock, Distance, GroupOrder, Signals};
 use crate::accesses::Accesses;
 use crate::observer::Shape;
@@ -24,6 +25,8 @@ pub struct Races {
     is_lock_step: bool,
     /// The kernel has a fence or a polling loop, so it may be using volatile accesses as relaxed atomics.
     signals_by_volatile: bool,
+    /// It does that on a machine whose atomic stores are plain ones.
+    signals_by_stores: bool,
     origins: IndexSet<Origin, FxBuildHasher>,
     global: History,
     signals: Signals,
@@ -42,17 +45,28 @@ struct Origin {
     /// The threads with which it is atomic.
     scope: Option<Scope>,
     is_volatile: bool,
+    /// It is a plain store that may have been an atomic one in the source.
+    may_be_atomic: bool,
+}
+
+impl Origin {
+    fn may_signal(self, reader: Self) -> bool {
+        self.may_be_atomic && reader.scope.is_some() && reader.action != Action::Write
+    }
 }
 
 impl Races {
     pub fn new(context: &Context<'_>, shape: Shape) -> Self {
         let (module, kernel) = (context.module(), context.kernel());
         let signals = |symbol| matches!(symbol, Symbol::Function(func) if fences_or_polls(&module.functions[func]));
+        let signals_by_volatile = module.reachable(kernel.function).into_iter().any(signals);
         Self {
             clock: Clock::default(),
             shape,
             is_lock_step: kernel.promises_lock_step,
-            signals_by_volatile: module.reachable(kernel.function).into_iter().any(signals),
+            signals_by_volatile,
+            signals_by_stores: signals_by_volatile
+                && module.uses(context.launch().kernel, |op| op == Op::Mark(Mark::Drained)),
             origins: IndexSet::default(),
             global: History::default(),
             signals: Signals::default(),
@@ -68,6 +82,14 @@ impl Races {
         self.clock.begin_turn(group);
     }
 
+    /// A wave has waited for all its accesses, which is as good as a release fence.
+    pub fn drain(&mut self, group: &mut GroupRaces, event: &Event) {
+        if self.signals_by_stores {
+            let lanes = if self.is_lock_step { Lanes(1 << event.lanes.lowest()) } else { event.lanes };
+            group.order.fence(&mut self.clock, &Event { lanes, ..*event }, Order::Release, Scope::Device);
+        }
+    }
+
     /// The heap hands out memory, whose earlier owners are done with it.
     pub fn allocate(&mut self, address: u64, bytes: u64) {
         self.global.forget(address..address.saturating_add(bytes));
@@ -81,7 +103,10 @@ impl Races {
         let is_volatile = access.order == Order::Volatile;
         let is_atomic =
             action == Action::Atomic || access.order.communicates() && (!is_volatile || self.signals_by_volatile);
-        let origin = Origin { span: event.span, action, scope: is_atomic.then_some(access.scope), is_volatile };
+        let is_flag = access.space != Space::Shared && matches!(access.bytes(), 4 | 8);
+        let may_be_atomic = self.signals_by_stores && action == Action::Write && is_flag;
+        let origin =
+            Origin { span: event.span, action, scope: is_atomic.then_some(access.scope), is_volatile, may_be_atomic };
         let number = self.origins.insert_full(origin).0;
 
         for lane in accesses.lanes {
@@ -106,7 +131,7 @@ impl Races {
                     )
                 });
             }
-            if is_atomic && action != Action::Read {
+            if is_atomic && action != Action::Read || may_be_atomic {
                 group.order.write(&mut self.clock, &mut self.signals, thread, address, access.order, scope);
             }
         }
@@ -124,38 +149,46 @@ impl Races {
     ) -> Option<(Record, u64)> {
         let is_shared = accesses.space(lane) == Space::Shared;
         let history = if is_shared { &mut group.shared } else { &mut self.global };
-        let distance = |earlier: Record| match earlier.is_none() {
-            true => Distance::Ordered,
-            false => group.order.distance(&self.clock, (earlier.time(), earlier.thread()), record.thread()),
-        };
-        let conflicts = |&earlier: &Record| {
-            let distance = distance(earlier);
-            distance != Distance::Ordered && {
-                let theirs = self.origins[earlier.origin()];
-                let both_store = origin.action == Action::Write && theirs.action == Action::Write;
-                !(are_atomic([origin, theirs], distance, is_shared) || both_store && accesses.changes_nothing(lane))
-            }
+        let distance = |earlier: Record| group.order.distance(&self.clock, earlier, record.thread());
+        let conflicts = |earlier: Record| {
+            let theirs = self.origins[earlier.origin()];
+            let both_store = origin.action == Action::Write && theirs.action == Action::Write;
+            let is_signal = origin.may_signal(theirs) || theirs.may_signal(origin);
+            let are_atomic = is_signal || are_atomic([origin, theirs], distance(earlier), is_shared);
+            !(are_atomic || both_store && accesses.changes_nothing(lane))
         };
         let list =
             if origin.action == Action::Write && origin.scope.is_some() { Action::Atomic } else { origin.action };
 
         let mut race = None;
-        history.visit(accesses.address(lane), accesses.access.bytes(), list, |page, cell, address| {
-            let among = |list: &[[Record; 2]]| list.get(cell).and_then(|pair| pair.iter().copied().find(conflicts));
-            let earlier = page.writes.get(cell).copied().filter(conflicts).or_else(|| among(&page.atomics));
-            let earlier = earlier.or_else(|| if list == Action::Read { None } else { among(&page.reads) });
-            race = race.or(earlier.map(|earlier| (earlier, address)));
-            let pair = match list {
-                Action::Read => &mut page.reads[cell],
-                Action::Atomic => &mut page.atomics[cell],
-                _ => return page.writes[cell] = record,
-            };
-            // A barrier that orders the two accesses farthest apart orders all the others too.
-            *pair = match pair.map(distance) {
-                [Distance::Ordered, Distance::Ordered] => [record, Record::default()],
-                [first, second] => [pair[usize::from(first < second)], record],
-            };
-        });
+        history.visit(
+            accesses.address(lane),
+            accesses.access.bytes(),
+            #[inline(always)]
+            |page, cell, address| {
+                let pair = |lists: &[Records; 2]| [lists[0].get(cell), lists[1].get(cell)];
+                let ([atomic, other_atomic], reads) = (pair(&page.atomics), pair(&page.reads));
+                let rivals = [page.writes.get(cell), atomic, other_atomic, reads[0], reads[1]];
+                for &earlier in &rivals[..if list == Action::Read { 3 } else { 5 }] {
+                    if race.is_none() && distance(earlier) != Distance::Ordered && conflicts(earlier) {
+                        race = Some((earlier, address));
+                    }
+                }
+                let cells = page.cells();
+                let (lists, [first, second]) = match list {
+                    Action::Read => (&mut page.reads, reads),
+                    Action::Atomic => (&mut page.atomics, [atomic, other_atomic]),
+                    _ => return page.writes.set(cell, cells, record),
+                };
+                // A barrier that orders the two accesses farthest apart orders all the others too.
+                let kept = match [distance(first), distance(second)] {
+                    [Distance::Ordered, Distance::Ordered] => [record, Record::default()],
+                    [near, far] => [if near < far { second } else { first }, record],
+                };
+                lists[0].set(cell, cells, kept[0]);
+                lists[1].set(cell, cells, kept[1]);
+            },
+        );
         race
     }
 }
@@ -174,12 +207,15 @@ fn are_atomic(origins: [Origin; 2], distance: Distance, is_shared: bool) -> bool
 /// Whether a function has a fence, or a loop with a volatile load and no store that another thread could see.
 fn fences_or_polls(function: &Function) -> bool {
     let loops = Loops::of(function);
+    // A machine's coherent load is read as one that acquires.
+    let is_machine = function.insts.values().any(|inst| inst.op == Op::Mark(Mark::Drained));
+    let polls = |order| order == Order::Volatile || is_machine && order == Order::Acquire;
     let mut polls_and_stores = SecondaryMap::<_, (bool, bool)>::new();
     for &block in loops.order() {
         for &inst in &function.blocks[block].insts {
             match (function.insts[inst].op, loops.innermost(block)) {
                 (Op::Fence(..), _) => return true,
-                (Op::Load(access), Some(inner)) if access.order == Order::Volatile => polls_and_stores[inner].0 = true,
+                (Op::Load(access), Some(inner)) if polls(access.order) => polls_and_stores[inner].0 = true,
                 (Op::Store(access), Some(inner)) if access.space != Space::Private => polls_and_stores[inner].1 = true,
                 _ => {}
             }

@@ -9,6 +9,7 @@ use crosswarp_interp::{Event, Lanes};
 use crosswarp_ir::{Order, Scope};
 use rustc_hash::FxHashMap;
 
+use super::history::Record;
 use super::knowledge::Knowledge;
 use crate::observer::Shape;
 
@@ -134,9 +135,13 @@ impl GroupOrder {
         }
     }
 
-    /// How what thread `other` of some group did at `time` stands to what `thread` of this one does now.
-    #[inline]
-    pub fn distance(&self, clock: &Clock, (time, other): (u64, u32), thread: u32) -> Distance {
+    /// How an access, by a thread of any group, stands to what `thread` of this one does now.
+    #[inline(always)]
+    pub fn distance(&self, clock: &Clock, earlier: Record, thread: u32) -> Distance {
+        if earlier.is_none() {
+            return Distance::Ordered;
+        }
+        let (time, other) = (earlier.time(), earlier.thread());
         let is_own = time >= self.started_at && (clock.is_in_this_turn(time) || clock.group_at(time) == self.number);
         let subgroup = self.shape.subgroup_of(other);
         let distance = if !is_own {
@@ -150,12 +155,14 @@ impl GroupOrder {
         } else {
             Distance::SameSubgroup
         };
-        let Some(Agent { known, .. }) = self.agents.get(self.agent_of(thread)).filter(|agent| !agent.known.is_empty())
-        else {
-            return distance;
-        };
-        let (group, parts) = (clock.group_at(time), [GROUP, SUBGROUP + subgroup, THREAD + other as usize]);
-        if parts.iter().any(|&part| time < known.time(key(group, part))) { Distance::Ordered } else { distance }
+        if !self.agents.is_empty() && self.is_known(clock, earlier, thread) { Distance::Ordered } else { distance }
+    }
+
+    /// Whether atomics, fences or partial meetings have told the thread of an access.
+    fn is_known(&self, clock: &Clock, earlier: Record, thread: u32) -> bool {
+        let (known, time, other) = (&self.agents[self.agent_of(thread)].known, earlier.time(), earlier.thread());
+        let parts = [GROUP, SUBGROUP + self.shape.subgroup_of(other), THREAD + other as usize];
+        !known.is_empty() && parts.iter().any(|&part| time < known.time(key(clock.group_at(time), part)))
     }
 
     pub fn fence(&mut self, clock: &mut Clock, event: &Event, order: Order, scope: Scope) {

@@ -1,7 +1,7 @@
 //! Tags on their way to and from memory.
 
-use crosswarp_interp::{Event, Lanes, View};
-use crosswarp_ir::{AtomicOp, Function, InstData, Mark, Op, Space, Span, Symbol};
+use crosswarp_interp::{Lanes, Source};
+use crosswarp_ir::{AtomicOp, Mark, Op, Space, Span, Symbol};
 use crosswarp_runtime::Context;
 use rustc_hash::FxHashSet;
 
@@ -13,29 +13,6 @@ use crate::accesses::Accesses;
 use crate::report::deed;
 
 impl Tracker<'_> {
-    /// Follows a plain load or store of a whole scalar variable, if that is what this is. They are most of the
-    /// accesses of unoptimised code, and need no work for each lane.
-    #[inline]
-    pub fn scalar_variable(&mut self, event: &Event, view: &View<'_>, function: &Function, inst: &InstData) -> bool {
-        let Some(&InstData { op: Op::SlotAddress(slot), .. }) = function.producer(inst.args[1]) else { return false };
-        let (subgroup, bytes) = (&mut *self.tags.subgroup, function.slots[slot].size);
-        let is_whole = inst.op.access().is_some_and(|access| access.count == 1 && access.bytes() == bytes);
-        if !is_whole || function.bits_of(inst.args[0]) != Some(1) {
-            return false;
-        }
-        let offset = view.words(inst.args[1])[event.lanes.lowest()] as usize;
-        match inst.op {
-            Op::Load(_) if (subgroup.tagged_private(offset, bytes as usize) & event.lanes).is_empty() => {
-                subgroup.set_plain(view.source(inst.results[0]), event.lanes);
-            }
-            Op::Store(_) if (subgroup.tagged(view.source(inst.args[2])) & event.lanes).is_empty() => {
-                subgroup.set_private_plain(event.lanes, offset, bytes as usize);
-            }
-            _ => return false,
-        }
-        true
-    }
-
     /// Follows an access, and gives the lanes that keep within their bounds.
     pub fn access(&mut self, accesses: &Accesses<'_>) -> Lanes {
         let &Accesses { event, view, inst, access, .. } = accesses;
@@ -43,6 +20,7 @@ impl Tracker<'_> {
         self.require(event, event.lanes, view.source(inst.args[0]), 1, "whether memory is accessed");
         self.require(event, accesses.lanes, pointer, access.space.address_type().mask(), "an address");
         let bounded = accesses.lanes & self.tags.subgroup.tagged(pointer);
+        let bounded = bounded - self.surely_inside(accesses, pointer);
         let lanes = accesses.lanes - bounded.filter(|lane| self.strays(accesses, lane));
         for &result in &inst.results {
             self.tags.subgroup.set_plain(view.source(result), event.lanes);
@@ -56,8 +34,11 @@ impl Tracker<'_> {
             if is_plain && access.space == Space::Global && self.tags.global.is_empty() {
                 continue;
             }
+            let offset = (element * size) as u64;
+            let is_quiet = |lane| self.tags.shared.is_plain(accesses.address(lane).wrapping_add(offset), size);
+            let lanes = if is_plain && access.space == Space::Shared { lanes - lanes.filter(is_quiet) } else { lanes };
             for lane in lanes {
-                let address = accesses.address(lane).wrapping_add((element * size) as u64);
+                let address = accesses.address(lane).wrapping_add(offset);
                 let mut old = Tag::default();
                 if let Some(result) = result {
                     old = self.tags.load(lane, address, size);
@@ -86,6 +67,17 @@ impl Tracker<'_> {
             }
         }
         lanes
+    }
+
+    /// The lanes that point into one live object, and stay in it.
+    #[inline]
+    fn surely_inside(&self, accesses: &Accesses<'_>, pointer: Source) -> Lanes {
+        let Some((id, lanes)) = self.tags.subgroup.pointing(pointer).filter(|&(id, _)| !self.objects.is_freed(id))
+        else {
+            return Lanes::NONE;
+        };
+        let (object, bytes) = (self.objects.get(id), accesses.access.bytes());
+        (lanes & accesses.lanes).filter(|lane| object.holds(accesses.address(lane), bytes))
     }
 
     /// Reports a lane whose access is outside the object that its pointer came from.

@@ -10,7 +10,7 @@ mod tags;
 
 use std::ops::Range;
 
-use crosswarp_interp::{Event, Lanes, Source, View};
+use crosswarp_interp::{Event, Lanes, Source, Transfer, Transfers, View};
 use crosswarp_ir::{Collective, Function, InstData, IntOp, Mark, Module, Op, Service, Space, Span, Value};
 use crosswarp_runtime::{Context, Site};
 use indexmap::IndexMap;
@@ -18,7 +18,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 pub use self::objects::Objects;
 use self::objects::{Name, Object, ObjectId};
-use self::tags::{Pages, SubgroupTags, Tag, Tags};
+use self::tags::{Pages, SharedTags, SubgroupTags, Tag, Tags};
 use crate::observer::Shape;
 use crate::report::{Report, deed};
 use crate::{Action, Kind};
@@ -46,7 +46,7 @@ struct Origin {
 }
 
 pub struct GroupTags {
-    shared: Vec<Tag<u8>>,
+    shared: SharedTags,
     /// Each has no width until it starts.
     subgroups: Vec<SubgroupTags>,
 }
@@ -66,7 +66,7 @@ impl Values {
 
     pub fn new_group(&self) -> GroupTags {
         let subgroups = (0..self.shape.subgroups()).map(|_| SubgroupTags::default()).collect();
-        GroupTags { shared: tags::unset_bytes(self.shared_bytes), subgroups }
+        GroupTags { shared: SharedTags::unset(self.shared_bytes), subgroups }
     }
 
     pub fn recycle(&mut self, group: &mut GroupTags, subgroup: usize) {
@@ -109,6 +109,32 @@ impl Tracker<'_> {
     #[inline]
     pub fn copy(&mut self, lanes: Lanes, register: usize, source: Source) {
         self.tags.subgroup.copy(lanes, Source::Register(register), source);
+    }
+
+    /// Follows transfers for as long as all that they move is plain, and counts them.
+    pub fn skim(&mut self, lanes: Lanes, transfers: Transfers<'_>) -> usize {
+        let (tags, mut count) = (&mut *self.tags.subgroup, 0);
+        for transfer in transfers {
+            let tagged = match transfer {
+                Transfer::Compute { sources: [a, b, c], .. } => tags.tagged(a) | tags.tagged(b) | tags.tagged(c),
+                Transfer::Load { address, bytes, .. } => tags.tagged_private(address as usize, bytes as usize),
+                Transfer::Store { source, .. } | Transfer::Leave(source) => tags.tagged(source),
+            };
+            if !(tagged & lanes).is_empty() {
+                break;
+            }
+            match transfer {
+                Transfer::Compute { register, .. } | Transfer::Load { register, .. } => {
+                    tags.set_plain(Source::Register(register), lanes);
+                }
+                Transfer::Store { address, bytes, .. } => {
+                    tags.set_private_plain(lanes, address as usize, bytes as usize)
+                }
+                Transfer::Leave(_) => {}
+            }
+            count += 1;
+        }
+        count
     }
 
     pub fn branch(&mut self, event: &Event, view: &View<'_>) {
@@ -188,7 +214,7 @@ impl Tracker<'_> {
         let (subgroup, Op::Int(IntOp::Add)) = (&mut *self.tags.subgroup, inst.op) else { return false };
         let [pointer, offset] = [0, 1].map(|index| view.source(inst.args[index]));
         let is_simple = (subgroup.tagged(offset) & lanes).is_empty()
-            && lanes.into_iter().all(|lane| subgroup.get(pointer, lane).unset == 0);
+            && (lanes & subgroup.maybe_unset(pointer)).into_iter().all(|lane| subgroup.get(pointer, lane).unset == 0);
         if is_simple {
             subgroup.copy(lanes, view.source(inst.results[0]), pointer);
         }
@@ -247,7 +273,7 @@ impl Tracker<'_> {
     /// Reports the lanes in which any of these bits of a value is uninitialised.
     #[inline]
     fn require(&mut self, event: &Event, lanes: Lanes, source: Source, bits: u64, what: &str) {
-        for lane in lanes & self.tags.subgroup.tagged(source) {
+        for lane in lanes & self.tags.subgroup.maybe_unset(source) {
             let tag = self.tags.subgroup.get(source, lane);
             if tag.unset & bits != 0 {
                 self.complain(event, lane, tag, what);

@@ -61,13 +61,23 @@ impl Tag {
 #[derive(Default)]
 pub struct SubgroupTags {
     pub width: usize,
-    /// For each register, the lanes whose tags are not plain. Only those have their entry in `tags`.
-    tagged: Vec<Lanes>,
+    registers: Vec<RegisterTags>,
+    /// For each register, a tag of each lane.
     tags: Vec<Tag>,
     /// For each private address, the lanes in which that byte's tag is not plain.
     private: Vec<PrivateByte>,
     /// For each address, a byte of each lane.
     private_tags: Vec<Tag<u8>>,
+}
+
+/// The lanes of a register that are in neither set are plain.
+#[derive(Clone, Copy, Default)]
+struct RegisterTags {
+    /// They have an entry in `tags`.
+    listed: Lanes,
+    /// They are initialised pointers into `object`, as most tagged values are.
+    pointing: Lanes,
+    object: Option<ObjectId>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -80,81 +90,88 @@ struct PrivateByte {
 
 impl SubgroupTags {
     pub fn clear(&mut self) {
-        self.tagged.clear();
+        self.registers.clear();
+    }
+
+    #[inline(always)]
+    fn of(&self, source: Source) -> RegisterTags {
+        match source {
+            Source::Register(register) if register < self.registers.len() => self.registers[register],
+            Source::Uninit => RegisterTags { listed: Lanes(u64::MAX), pointing: Lanes::NONE, object: None },
+            _ => RegisterTags { listed: Lanes::NONE, pointing: Lanes::NONE, object: None },
+        }
+    }
+
+    /// The lanes whose tags are not plain.
+    #[inline(always)]
+    pub fn tagged(&self, source: Source) -> Lanes {
+        let tags = self.of(source);
+        tags.listed | tags.pointing
     }
 
     #[inline]
-    pub fn tagged(&self, source: Source) -> Lanes {
-        match source {
-            Source::Register(register) => self.tagged.get(register).copied().unwrap_or_default(),
-            Source::Constant => Lanes::NONE,
-            Source::Uninit => Lanes(u64::MAX),
-        }
+    pub fn maybe_unset(&self, source: Source) -> Lanes {
+        self.of(source).listed
+    }
+
+    /// An object, and lanes that are initialised pointers into it.
+    #[inline]
+    pub fn pointing(&self, source: Source) -> Option<(ObjectId, Lanes)> {
+        let tags = self.of(source);
+        Some((tags.object?, tags.pointing))
     }
 
     #[inline]
     pub fn get(&self, source: Source, lane: usize) -> Tag {
+        let tags = self.of(source);
         match source {
-            _ if !self.tagged(source).contains(lane) => Tag::default(),
+            _ if tags.pointing.contains(lane) => Tag::pointer(tags.object),
+            _ if !tags.listed.contains(lane) => Tag::default(),
             Source::Register(register) => self.tags[register * self.width + lane],
             _ => Tag::UNSET,
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set_plain(&mut self, target: Source, lanes: Lanes) {
         if let Source::Register(register) = target
-            && let Some(tagged) = self.tagged.get_mut(register)
+            && let Some(tags) = self.registers.get_mut(register)
         {
-            *tagged = *tagged - lanes;
+            (tags.listed, tags.pointing) = (tags.listed - lanes, tags.pointing - lanes);
         }
     }
 
     /// Tags lanes of a register in which it is plain.
     #[inline]
     pub fn fill(&mut self, target: Source, lanes: Lanes, tag: Tag) {
-        if let (Source::Register(register), false) = (target, tag.is_plain()) {
-            let row = self.claim(register, lanes);
+        let (Source::Register(register), false) = (target, tag.is_plain() || lanes.is_empty()) else { return };
+        let row = register * self.width..(register + 1) * self.width;
+        if register >= self.registers.len() {
+            self.registers.resize(register + 1, RegisterTags::default());
+            self.tags.resize(self.tags.len().max(row.end), Tag::default());
+        }
+        let tags = &mut self.registers[register];
+        if tag.unset == 0 && (tags.pointing.is_empty() || tags.object == tag.object) {
+            (tags.pointing, tags.object) = (tags.pointing | lanes, tag.object);
+        } else {
+            tags.listed = tags.listed | lanes;
             lanes.fill(&mut self.tags[row], |_| tag);
         }
     }
 
     #[inline]
     pub fn set(&mut self, target: Source, lane: usize, tag: Tag) {
-        if let (Source::Register(register), false) = (target, tag.is_plain()) {
-            let row = self.claim(register, Lanes(1 << lane));
-            self.tags[row.start + lane] = tag;
-        }
+        self.fill(target, Lanes(1 << lane), tag);
     }
 
     #[inline]
     pub fn copy(&mut self, lanes: Lanes, target: Source, source: Source) {
-        let tagged = lanes & self.tagged(source);
+        let tags = self.of(source);
         self.set_plain(target, lanes);
-        match (target, source) {
-            _ if tagged.is_empty() => {}
-            (Source::Register(target), Source::Register(source)) => {
-                let (to, from) = (self.claim(target, tagged).start, source * self.width);
-                if tagged == Lanes::first_n(self.width) {
-                    self.tags.copy_within(from..from + self.width, to);
-                } else {
-                    tagged.into_iter().for_each(|lane| self.tags[to + lane] = self.tags[from + lane]);
-                }
-            }
-            _ => self.fill(target, tagged, Tag::UNSET),
+        self.fill(target, lanes & tags.pointing, Tag::pointer(tags.object));
+        for lane in lanes & tags.listed {
+            self.set(target, lane, self.get(source, lane));
         }
-    }
-
-    /// Notes that lanes of a register are about to be tagged, and gives the place of its row.
-    #[inline]
-    fn claim(&mut self, register: usize, lanes: Lanes) -> Range<usize> {
-        let row = register * self.width..(register + 1) * self.width;
-        if register >= self.tagged.len() {
-            self.tagged.resize(register + 1, Lanes::NONE);
-            self.tags.resize(self.tags.len().max(row.end), Tag::default());
-        }
-        self.tagged[register] = self.tagged[register] | lanes;
-        row
     }
 
     pub fn unset_private(&mut self, lanes: Lanes, addresses: Range<u32>) {
@@ -166,12 +183,16 @@ impl SubgroupTags {
     /// The lanes in which some of these private bytes are not plain.
     #[inline]
     pub fn tagged_private(&self, offset: usize, bytes: usize) -> Lanes {
-        self.private.iter().skip(offset).take(bytes).map(|byte| byte.fresh | byte.tagged).collect()
+        let mut tagged = Lanes::NONE;
+        for byte in self.private.get(offset..offset + bytes).unwrap_or_default() {
+            tagged = tagged | byte.fresh | byte.tagged;
+        }
+        tagged
     }
 
     #[inline]
     pub fn set_private_plain(&mut self, lanes: Lanes, offset: usize, bytes: usize) {
-        for byte in self.private.iter_mut().skip(offset).take(bytes) {
+        for byte in self.private.get_mut(offset..offset + bytes).unwrap_or_default() {
             *byte = PrivateByte { fresh: byte.fresh - lanes, tagged: byte.tagged - lanes };
         }
     }
@@ -203,14 +224,44 @@ impl SubgroupTags {
 /// The tags of global memory, which are plain where there is no page.
 pub type Pages = FxHashMap<u64, Box<[Tag<u8>; PAGE_BYTES]>>;
 
-pub fn unset_bytes(count: u32) -> Vec<Tag<u8>> {
-    vec![Tag::UNSET.byte(0); count as usize]
+/// The tags of a group's shared memory.
+pub struct SharedTags {
+    /// Zero for each byte whose tag is plain, so that one word tells of a whole element. It is 8 longer than `tags`.
+    is_tagged: Vec<u8>,
+    tags: Vec<Tag<u8>>,
+}
+
+impl SharedTags {
+    pub fn unset(bytes: u32) -> Self {
+        Self { is_tagged: vec![1; bytes as usize + 8], tags: vec![Tag::UNSET.byte(0); bytes as usize] }
+    }
+
+    /// Whether up to 8 bytes at a generic address are known to be plain.
+    #[inline]
+    pub fn is_plain(&self, address: u64, bytes: usize) -> bool {
+        let flags = self.is_tagged.get(address.wrapping_sub(Space::SHARED_WINDOW) as usize..);
+        flags.and_then(<[u8]>::first_chunk).is_some_and(|&flags| u64::from_le_bytes(flags) << (64 - 8 * bytes) == 0)
+    }
+
+    #[inline]
+    fn load(&self, offset: usize, bytes: usize) -> Tag {
+        self.tags
+            .get(offset..offset + bytes)
+            .map_or_else(Tag::default, |tags| Tag::of_bytes(bytes, |index| tags[index]))
+    }
+
+    #[inline]
+    fn store(&mut self, offset: usize, bytes: usize, tag: Tag) {
+        let Some(tags) = self.tags.get_mut(offset..offset + bytes) else { return };
+        tags.iter_mut().enumerate().for_each(|(index, byte)| *byte = tag.byte(index));
+        self.is_tagged[offset..offset + bytes].fill((!tag.is_plain()).into());
+    }
 }
 
 /// The tags of all that a subgroup can reach. An address outside its memory has a plain tag.
 pub struct Tags<'a> {
     pub subgroup: &'a mut SubgroupTags,
-    pub shared: &'a mut [Tag<u8>],
+    pub shared: &'a mut SharedTags,
     pub global: &'a mut Pages,
 }
 
@@ -219,10 +270,7 @@ impl Tags<'_> {
     #[inline]
     pub fn load(&self, lane: usize, address: u64, bytes: usize) -> Tag {
         match Space::resolve(address) {
-            (Space::Shared, offset) => match self.shared.get(offset as usize..offset as usize + bytes) {
-                Some(tags) => Tag::of_bytes(bytes, |index| tags[index]),
-                None => Tag::default(),
-            },
+            (Space::Shared, offset) => self.shared.load(offset as usize, bytes),
             (Space::Private, offset) => self.subgroup.load_private(lane, offset as usize, bytes),
             _ if self.global.is_empty() => Tag::default(),
             _ => Tag::of_bytes(bytes, |index| {
@@ -235,10 +283,7 @@ impl Tags<'_> {
     #[inline]
     pub fn store(&mut self, lane: usize, address: u64, bytes: usize, tag: Tag) {
         match Space::resolve(address) {
-            (Space::Shared, offset) => {
-                let tags = self.shared.iter_mut().skip(offset as usize).take(bytes);
-                tags.enumerate().for_each(|(index, byte)| *byte = tag.byte(index));
-            }
+            (Space::Shared, offset) => self.shared.store(offset as usize, bytes, tag),
             (Space::Private, offset) => self.subgroup.store_private(lane, offset as usize, bytes, tag),
             _ if self.global.is_empty() && tag.unset == 0 => {}
             _ => {

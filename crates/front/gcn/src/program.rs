@@ -29,6 +29,7 @@ pub struct Program<'a> {
     pub names_private_aperture: bool,
     /// For each instruction that uses a load too early, the line of that load.
     pub unawaited: FxHashMap<usize, u32>,
+    pub drains: FxHashSet<usize>,
     branch_targets: FxHashSet<usize>,
     instructions_left: Cell<usize>,
     module: RefCell<Module>,
@@ -76,6 +77,7 @@ impl<'a> Program<'a> {
             names_private_aperture: uses("s_getreg_b32") || terms().any(is_aperture),
             branch_targets: terms().filter_map(label).filter_map(code).collect(),
             unawaited: waits::unawaited(assembly),
+            drains: waits::drains(assembly),
             instructions_left: Cell::new(assembly.code.len().saturating_mul(MAX_COPIES)),
             module: RefCell::new(Module { sources, ..Module::default() }),
             library: RefCell::default(),

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::syntax::{Argument, Assembly, Expression, Instruction, Place, Register, Term};
 
@@ -34,6 +34,15 @@ pub fn unawaited(assembly: &Assembly<'_>) -> FxHashMap<usize, u32> {
         }
     }
     found
+}
+
+/// The indices of the instructions that wait for all vector accesses, if any instruction could be reading a signal.
+pub fn drains(assembly: &Assembly<'_>) -> FxHashSet<usize> {
+    let insts =
+        || assembly.code.iter().enumerate().filter_map(|(index, it)| Some((index, it.instruction.as_ref().ok()?)));
+    let listens = insts().any(|(_, inst)| inst.has("glc"));
+    let drains = |inst: &Instruction<'_>| inst.mnemonic == "s_waitcnt" && limit(inst, Counter::Vector) == Some(0);
+    insts().filter(|(_, inst)| listens && drains(inst)).map(|(index, _)| index).collect()
 }
 
 fn branch_target(assembly: &Assembly<'_>, inst: &Instruction<'_>) -> Option<usize> {

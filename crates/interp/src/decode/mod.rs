@@ -11,14 +11,14 @@ use std::sync::{Arc, OnceLock};
 
 use crosswarp_ir::analysis::Loops;
 use crosswarp_ir::{
-    Block, Def, Diagnostic, Edge, Func, Function, Inst, KernelId, Op, Order, PrimaryMap, Scope, SecondaryMap, Slot,
-    Span, Terminator, Type, Value,
+    Block, Def, Diagnostic, Edge, Func, Function, Inst, InstData, KernelId, Op, Order, PrimaryMap, Scope, SecondaryMap,
+    Slot, Space, Span, Terminator, Type, Value,
 };
 use crosswarp_runtime::Instance;
 use rustc_hash::FxHashMap;
 
 use self::registers::Assignment;
-pub use self::step::{Code, Instruction, Jump, Operand, Origin, Register, Step};
+pub use self::step::{Code, Instruction, Jump, Operand, Origin, Register, Step, Variable};
 use crate::arithmetic;
 
 /// The functions of a module as one kernel runs them. Each is decoded at its first call.
@@ -129,7 +129,7 @@ impl Decoder<'_> {
 
     fn push(&mut self, step: Step, inst: Option<Inst>, span: Span) {
         self.code.steps.push(step);
-        self.code.origins.push(Origin { inst, span });
+        self.code.origins.push(Origin { inst: inst.map(|inst| (inst, self.function.insts[inst].op)), span });
     }
 
     fn instruction(&mut self, inst: Inst) -> Result<Step, Diagnostic> {
@@ -151,10 +151,18 @@ impl Decoder<'_> {
         let is_used = data.results.iter().any(|&result| self.assignment.is_used(result));
         let result = instruction.results.first().copied().unwrap_or_default();
         let copy = |source| Step::Compute { row_loop: arithmetic::COPY, args: [source; 3], result };
+        if let Some(variable) = self.variable(data) {
+            return Ok(match instruction.args[..] {
+                [_, value] => Step::StoreVariable(variable, value),
+                _ => Step::LoadVariable(variable, result),
+            });
+        }
         Ok(match data.op {
             Op::Special(special) => Step::Special { special, result },
             Op::SlotAddress(slot) => Step::SlotAddress { offset: self.slots[slot], result },
-            Op::GlobalAddress(global) => copy(self.constant(self.instance.address(self.kernel, global))),
+            Op::GlobalAddress(global) => {
+                Step::GlobalAddress { address: self.constant(self.instance.address(self.kernel, global)), result }
+            }
             Op::FunctionAddress(func) => copy(self.constant(func.address())),
             Op::Load(access) => Step::Load { access, polls: is_used && access.order.communicates(), instruction },
             Op::Store(access) => Step::Store { access, instruction },
@@ -191,6 +199,20 @@ impl Decoder<'_> {
                     None => Step::Evaluate { op, ty: first_type, arity, args, result },
                 }
             }
+        })
+    }
+
+    /// The variable that an instruction loads or stores, if that cannot fault. Unoptimised code does little else.
+    fn variable(&mut self, inst: &InstData) -> Option<Variable> {
+        let (Op::Load(access) | Op::Store(access)) = inst.op else { return None };
+        let Op::SlotAddress(slot) = self.function.producer(inst.args[1])?.op else { return None };
+        let (data, bytes) = (&self.function.slots[slot], access.bytes());
+        let is_whole = access.count == 1 && bytes == data.size && bytes.max(access.align.into()) <= data.align;
+        let is_plain = access.space == Space::Private && !access.order.communicates();
+        (is_whole && is_plain && self.function.bits_of(inst.args[0]) == Some(1)).then(|| Variable {
+            offset: self.slots[slot],
+            bytes,
+            address: self.operand(inst.args[1]),
         })
     }
 

@@ -26,7 +26,7 @@ pub struct Code {
 
 #[derive(Clone, Copy)]
 pub struct Origin {
-    pub inst: Option<Inst>,
+    pub inst: Option<(Inst, Op)>,
     pub span: Span,
 }
 
@@ -52,6 +52,15 @@ pub struct Instruction {
     /// The arguments after the predicate.
     pub args: SmallVec<[Operand; 2]>,
     pub results: SmallVec<[Register; 4]>,
+}
+
+/// A slot that is accessed whole, as one aligned scalar.
+#[derive(Clone, Copy)]
+pub struct Variable {
+    /// In the frame.
+    pub offset: u32,
+    pub bytes: u32,
+    pub address: Operand,
 }
 
 pub struct Jump {
@@ -85,6 +94,13 @@ pub enum Step {
         offset: u32,
         result: Register,
     },
+    /// That of a module's variable.
+    GlobalAddress {
+        address: Operand,
+        result: Register,
+    },
+    LoadVariable(Variable, Register),
+    StoreVariable(Variable, Operand),
     Load {
         access: Access,
         polls: bool,

@@ -125,7 +125,7 @@ impl<'a> Executor<'_, 'a> {
         let module = self.worker.grid.context.module();
         let func = module.function_at(address)?;
         let (caller, callee) = (&module.functions[frame.code.func], &module.functions[func]);
-        let call = &caller.insts[frame.code.origins[frame.step].inst?];
+        let call = &caller.insts[frame.code.origins[frame.step].inst?.0];
         let args = call.args[1..].iter().map(|&arg| caller.ty(arg));
         let results = call.results.iter().map(|&result| caller.ty(result));
         let suits = args.eq(callee.params().iter().map(|&param| callee.ty(param)));

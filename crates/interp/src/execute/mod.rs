@@ -7,16 +7,16 @@ mod state;
 
 use std::sync::atomic::{Ordering, fence};
 
-use crosswarp_ir::{Mark, Op, Service, Special, Trap};
+use crosswarp_ir::{Mark, Op, Service, Span, Special, Trap};
 use crosswarp_runtime::{FaultKind, Site, Stopped, ThreadMemory};
 use smallvec::SmallVec;
 
 pub use self::state::{GroupState, SubgroupState};
-use crate::decode::{Instruction, Register, Step};
+use crate::decode::{Instruction, Origin, Register, Step};
 use crate::schedule::Strand;
 use crate::storage::{Frame, Private, STACK_START};
 use crate::worker::Worker;
-use crate::{Event, Lanes, Observer, Reply, View, arithmetic};
+use crate::{Event, Lanes, Observer, Reply, Transfers, View, arithmetic};
 
 /// Calls and turns of loops in a subgroup's turn.
 const FUEL: u32 = 1024;
@@ -111,11 +111,17 @@ impl<'a> Executor<'_, 'a> {
     fn run_strand(&mut self, strand: &mut Strand<'a>) -> Result<Flow, Stopped> {
         let horizon = self.subgroup.schedule.horizon(strand);
         let writable = self.writable(strand.lanes);
+        // How many of the next steps no observer wants to hear of.
+        let mut quiet = if self.worker.observer.is_some() { 0 } else { usize::MAX };
         loop {
             let step = strand.step();
-            let flow = if self.worker.observer.is_some() && !matches!(step, Step::Repeat { .. }) {
+            if quiet == 0 {
+                quiet = self.skim(strand, step, horizon);
+            }
+            let flow = if quiet == 0 {
                 self.execute_observed(strand, step, writable)
             } else {
+                quiet -= 1;
                 self.execute(strand, step, writable)
             };
             match flow? {
@@ -123,6 +129,15 @@ impl<'a> Executor<'_, 'a> {
                 flow => return Ok(flow),
             }
         }
+    }
+
+    #[inline]
+    fn skim(&mut self, strand: &Strand<'a>, step: &Step, horizon: usize) -> usize {
+        let (name, mut count) = (self.subgroup.name(self.group), usize::from(matches!(step, Step::Repeat { .. })));
+        if let Some(transfers) = Transfers::new(&strand.frame, horizon) {
+            self.worker.observe(|observer| count = observer.skim(name, strand.lanes, transfers));
+        }
+        count
     }
 
     #[inline(never)]
@@ -136,6 +151,10 @@ impl<'a> Executor<'_, 'a> {
             self.store(&strand.with(strand.lanes - barred), *access, instruction)?;
             strand.frame.step += 1;
             return Ok(Flow::Continue);
+        }
+        if let Step::LoadVariable(variable, _) | Step::StoreVariable(variable, _) = step {
+            let addresses = self.subgroup.storage.registers.read(&strand.frame, variable.address);
+            self.worker.observe(|observer| observer.access(&event, addresses));
         }
         let flow = self.execute(strand, step, writable)?;
         if let Some((_, Op::SlotAddress(_) | Op::GlobalAddress(_) | Op::Service(_))) = event.inst {
@@ -172,6 +191,9 @@ impl<'a> Executor<'_, 'a> {
             Step::SlotAddress { offset, result } => {
                 writable.fill(registers.write(frame, result), |_| (frame.stack_start + offset).into());
             }
+            Step::GlobalAddress { address, result } => registers.copy(writable, (frame, result), (frame, address)),
+            Step::LoadVariable(variable, result) => self.subgroup.storage.load(writable, frame, variable, result),
+            Step::StoreVariable(variable, value) => self.subgroup.storage.store(writable, frame, variable, value),
             Step::Load { access, polls, ref instruction } => self.load(strand, access, polls, instruction)?,
             Step::Store { access, ref instruction } => self.store(strand, access, instruction)?,
             Step::Atomic { op, access, polls, ref instruction } => {
@@ -286,11 +308,12 @@ impl<'a> Executor<'_, 'a> {
         self.worker.grid.context.fault(self.site(strand, lane), FaultKind::Trap(trap, detail))
     }
 
+    #[inline]
     fn event(&self, strand: &Strand<'_>, lanes: Lanes) -> Event {
         let code = strand.frame.code;
-        let insts = &self.worker.grid.context.module().functions[code.func].insts;
-        let inst = code.origins[strand.frame.step].inst.map(|inst| (inst, insts[inst].op));
-        Event { subgroup: self.subgroup.name(self.group), lanes, function: code.func, inst, span: strand.span() }
+        let Origin { inst, span } = code.origins[strand.frame.step];
+        let span = if span == Span::default() { strand.span() } else { span };
+        Event { subgroup: self.subgroup.name(self.group), lanes, function: code.func, inst, span }
     }
 }
 

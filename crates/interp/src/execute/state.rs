@@ -58,6 +58,7 @@ impl<'a> SubgroupState<'a> {
         size_of::<Self>() + self.storage.bytes()
     }
 
+    #[inline]
     pub fn name(&self, group: &GroupState) -> Subgroup {
         Subgroup { group: group.number, first_thread: self.first_thread }
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crosswarp_ir::analysis::Loops;
-use crosswarp_ir::{Block, Collective, Edge, EntitySet, Func, Function, InstData, IntOp, Op, Type, Value};
+use crosswarp_ir::{Block, Collective, Edge, EntitySet, Func, Function, InstData, IntOp, Mark, Op, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::conditions::{Conditions, Poll};
@@ -112,7 +112,7 @@ impl<'a> IdleLane<'a> {
             // The lanes that go on make the same scalar load.
             Op::Load(_) if self.function.bits_of(inst.args[0]).is_some() => true,
             Op::Call(callee) => (self.is_lanewise)(callee),
-            Op::Fence(..) => true,
+            Op::Fence(..) | Op::Mark(Mark::Drained) => true,
             op => op.is_pure() || op.is_predicated() && self.now(inst.args[0]) == never,
         };
         for &result in &inst.results {

@@ -64,6 +64,9 @@ impl Wave<'_> {
             Some(statement) => {
                 self.program.spend_one_instruction()?;
                 self.set_span(statement.span);
+                if self.program.drains.contains(&index) {
+                    self.emit(Op::Mark(Mark::Drained), &[], &[]);
+                }
                 if let Some(&load) = self.program.unawaited.get(&index) {
                     self.emit(Op::Mark(Mark::Unawaited), &[self.number(Type::I32, load)], &[]);
                 }
