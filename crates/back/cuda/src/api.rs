@@ -31,7 +31,9 @@ pub enum Attribute {
     ThreadsPerMultiprocessor = 39,
     MajorVersion = 75,
     MinorVersion = 76,
+    SharedBytesPerMultiprocessor = 81,
     SharedBytesPerBlock = 97,
+    ReservedSharedBytesPerBlock = 111,
 }
 
 pub const STREAM_NON_BLOCKING: c_uint = 1;
@@ -39,6 +41,7 @@ pub const HOST_ALLOC_DEVICE_MAP: c_uint = 2;
 pub const JIT_ERROR_LOG: c_int = 5;
 pub const JIT_ERROR_LOG_BYTES: c_int = 6;
 pub const FUNCTION_MAX_DYNAMIC_SHARED_BYTES: c_int = 8;
+pub const FUNCTION_SHARED_PERCENT: c_int = 9;
 
 macro_rules! api {
     ($($field:ident = $symbol:literal ($($param:ty),*);)*) => {
@@ -84,6 +87,7 @@ api! {
     unload_module = "cuModuleUnload"(Handle);
     function = "cuModuleGetFunction"(&mut Handle, Handle, *const c_char);
     set_function_attribute = "cuFuncSetAttribute"(Handle, c_int, c_int);
+    resident_groups = "cuOccupancyMaxActiveBlocksPerMultiprocessor"(&mut c_int, Handle, c_int, usize);
     launch = "cuLaunchKernel"(
         Handle, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Handle, *const *const u64, *const c_void
     );

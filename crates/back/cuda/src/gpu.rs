@@ -40,6 +40,9 @@ pub struct Gpu {
 pub(crate) struct Limits {
     pub architecture: u32,
     pub shared_bytes: u32,
+    pub multiprocessor_shared_bytes: u32,
+    /// The shared memory that the driver adds to each group.
+    pub reserved_shared_bytes: u32,
     /// The stack that every resident thread can have in a quarter of the memory.
     pub stack_bytes: u32,
 }
@@ -89,7 +92,13 @@ impl Gpu {
             let threads = attribute(Attribute::Multiprocessors)? * attribute(Attribute::ThreadsPerMultiprocessor)?;
             let stack_bytes = api.get(|out| (api.device_bytes)(out, device))? / 4 / threads.max(1) as usize;
             let stack_bytes = stack_bytes.min(Space::PRIVATE_BYTES as usize / 2) as u32;
-            let limits = Limits { architecture, shared_bytes: attribute(Attribute::SharedBytesPerBlock)?, stack_bytes };
+            let limits = Limits {
+                architecture,
+                shared_bytes: attribute(Attribute::SharedBytesPerBlock)?,
+                multiprocessor_shared_bytes: attribute(Attribute::SharedBytesPerMultiprocessor)?,
+                reserved_shared_bytes: attribute(Attribute::ReservedSharedBytesPerBlock)?,
+                stack_bytes,
+            };
 
             let context = api.get(|out| (api.create_context)(out, 0, device))?;
             api.get(|out| (api.pop_context)(out))?;

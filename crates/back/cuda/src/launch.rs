@@ -9,34 +9,70 @@ use crosswarp_back_ptx::{Request, mailbox};
 use crosswarp_ir::Diagnostic;
 use crosswarp_runtime::{Context, Error, FaultKind, Remote, Site, Stopped, ThreadMemory};
 
-use crate::api::Status;
+use crate::api::{self, Api, Handle, Status};
 use crate::gpu::{Gpu, Loss};
 use crate::program::Variant;
+use crate::residency::Search;
 
 /// After so long without a request, waiting sleeps instead of spinning.
 const PATIENCE: Duration = Duration::from_millis(50);
 const NAP: Duration = Duration::from_micros(200);
 /// How long a kernel has to heed the stop flag.
 const GRACE: Duration = Duration::from_secs(3);
+/// A multiprocessor sets this much of its cache aside as shared memory, where that is to limit its groups. An H100
+/// does not keep to half as much.
+const CARVED_BYTES: u32 = 32 << 10;
+/// Shared memory is handed out in such pieces.
+const SHARED_UNIT: u32 = 128;
 
 /// Fails if the driver does not start the grid. Whatever goes wrong after that is told to the context.
 pub fn run(gpu: &Gpu, variant: &Variant, context: &Context<'_>) -> Result<(), String> {
-    let launch = context.launch();
-    let ([grid_x, grid_y, grid_z], [x, y, z]) = (launch.grid, variant.hosted.block);
+    let (launch, function) = (context.launch(), variant.code.function);
     let shared = variant.hosted.shared_bytes + launch.shared_bytes;
-    let args: Vec<*const u64> = launch.args.iter().chain(&launch.global_offset).map(std::ptr::from_ref).collect();
     let _busy = gpu.reserve();
-    gpu.words()[mailbox::STATE].store(mailbox::ANSWERED, Release);
     gpu.enter(|api| {
-        let (function, no_extras) = (variant.code.function, std::ptr::null());
-        // SAFETY: there is a pointer for each parameter, to at least as many bytes as it has, the lowest first.
-        api.check(unsafe {
-            (api.launch)(function, grid_x, grid_y, grid_z, x, y, z, shared, gpu.kernels, args.as_ptr(), no_extras)
-        })?;
-        let outcome = Running { gpu, variant, context }.attend();
-        gpu.forget_lines();
-        outcome
+        if !variant.hosted.may_be_thinned || shared > 0 {
+            return run_with(gpu, variant, context, shared);
+        }
+        let known = variant.residency.lock().take().filter(|(grid, _)| *grid == launch.grid);
+        let mut search = match known {
+            Some((_, search)) => search,
+            None => {
+                let threads = variant.hosted.block.iter().product::<u32>() as i32;
+                // SAFETY: the function is loaded, and the call writes only the count.
+                Search::new(api.get(|out| unsafe { (api.resident_groups)(out, function, threads, 0) })? as u32)
+            }
+        };
+        let (padding, start) = (limit_groups(api, gpu, function, search.limit())?, Instant::now());
+        let outcome = run_with(gpu, variant, context, padding);
+        search.record(start.elapsed());
+        *variant.residency.lock() = Some((launch.grid, search));
+        outcome.and(limit_groups(api, gpu, function, None).map(drop))
     })
+}
+
+/// Gives the shared memory that a group must ask for, so that a multiprocessor has room for only so many.
+fn limit_groups(api: &Api, gpu: &Gpu, function: Handle, groups: Option<u32>) -> Result<u32, String> {
+    let percent = groups.map_or(-1, |_| (100 * CARVED_BYTES / gpu.limits.multiprocessor_shared_bytes.max(1)) as i32);
+    // SAFETY: the function is loaded.
+    api.check(unsafe { (api.set_function_attribute)(function, api::FUNCTION_SHARED_PERCENT, percent) })?;
+    let share = groups.map_or(0, |groups| CARVED_BYTES / groups / SHARED_UNIT * SHARED_UNIT);
+    Ok(share.saturating_sub(gpu.limits.reserved_shared_bytes))
+}
+
+/// The GPU must be reserved, and its context current.
+fn run_with(gpu: &Gpu, variant: &Variant, context: &Context<'_>, shared: u32) -> Result<(), String> {
+    let (launch, function, no_extras) = (context.launch(), variant.code.function, std::ptr::null());
+    let ([grid_x, grid_y, grid_z], [x, y, z]) = (launch.grid, variant.hosted.block);
+    let args: Vec<*const u64> = launch.args.iter().chain(&launch.global_offset).map(std::ptr::from_ref).collect();
+    gpu.words()[mailbox::STATE].store(mailbox::ANSWERED, Release);
+    // SAFETY: there is a pointer for each parameter, to at least as many bytes as it has, the lowest first.
+    gpu.api.check(unsafe {
+        (gpu.api.launch)(function, grid_x, grid_y, grid_z, x, y, z, shared, gpu.kernels, args.as_ptr(), no_extras)
+    })?;
+    let outcome = Running { gpu, variant, context }.attend();
+    gpu.forget_lines();
+    outcome
 }
 
 struct Running<'a> {

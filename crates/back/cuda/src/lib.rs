@@ -8,6 +8,7 @@ mod api;
 mod gpu;
 mod launch;
 mod program;
+mod residency;
 
 pub use gpu::Gpu;
 pub use program::CudaProgram;

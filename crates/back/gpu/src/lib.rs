@@ -1,4 +1,4 @@
-//! What the back ends that print code for GPUs share.
+//! What the back ends that print and run code for GPUs share.
 
 #![forbid(unsafe_code)]
 
@@ -7,6 +7,7 @@ mod block;
 mod converge;
 mod lock_step;
 mod names;
+mod offload;
 
 pub use atomics::swap_atomic;
 pub use block::{MAX_THREADS, physical_block};
@@ -15,6 +16,7 @@ use crosswarp_ir::analysis::Cfg;
 use crosswarp_ir::{Function, InstData};
 pub use lock_step::{LockStep, insert_syncs};
 pub use names::Names;
+pub use offload::{Offloaded, refusal};
 
 /// The reachable instructions.
 pub fn instructions(function: &Function) -> impl Iterator<Item = &InstData> {

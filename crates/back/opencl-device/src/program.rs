@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use crosswarp_back_gpu::{Offloaded, refusal};
 use crosswarp_back_opencl::{Extra, Hosted, host, log};
-use crosswarp_interp::Interpreter;
 use crosswarp_ir::{Diagnostic, KernelId, Op, Service};
 use crosswarp_runtime::{Allocation, Context, Error, Instance, Launch, Placement, Program, Stopped};
 use parking_lot::Mutex;
@@ -17,11 +17,9 @@ const CPU_GROUP_PRIVATE_BYTES: u64 = 4 << 20;
 
 pub struct OpenClProgram {
     device: Arc<OpenClDevice>,
-    /// Runs the kernels that launch others.
-    host: Interpreter,
+    instance: Arc<Instance>,
     cached: bool,
-    /// `None` for a kernel that runs on the host.
-    variants: Mutex<FxHashMap<Key, Option<Arc<Variant>>>>,
+    variants: Mutex<FxHashMap<Key, Arc<Variant>>>,
     /// What kernels have needed so far. A launch holds the lock, so that it has the log to itself.
     tables: Mutex<Tables>,
 }
@@ -42,18 +40,18 @@ struct Tables {
 
 impl OpenClProgram {
     /// The instance's memory is `device`. `cached` lets the driver use what it has compiled before.
-    pub fn new(instance: Arc<Instance>, device: Arc<OpenClDevice>, cached: bool) -> Self {
-        Self { device, host: Interpreter::new(instance), cached, variants: Mutex::default(), tables: Mutex::default() }
+    pub fn new(instance: Arc<Instance>, device: Arc<OpenClDevice>, cached: bool) -> Offloaded<Self> {
+        let (variants, tables) = Default::default();
+        let program = Self { device, instance: Arc::clone(&instance), cached, variants, tables };
+        Offloaded::new(instance, program, |op| matches!(op, Op::Service(Service::Launch | Service::AwaitLaunches)))
     }
 
-    fn variant(&self, launch: &Launch) -> Result<Option<Arc<Variant>>, Diagnostic> {
+    fn variant(&self, launch: &Launch) -> Result<Arc<Variant>, Diagnostic> {
         let (key, mut variants) = ((launch.kernel, launch.block, launch.dimensions), self.variants.lock());
         if let Some(known) = variants.get(&key) {
             return Ok(known.clone());
         }
-        let launches = |op| matches!(op, Op::Service(Service::Launch | Service::AwaitLaunches));
-        let on_host = self.instance().module().uses(launch.kernel, launches);
-        let variant = (!on_host).then(|| self.compile(launch).map(Arc::new)).transpose()?;
+        let variant = Arc::new(self.compile(launch)?);
         Ok(variants.entry(key).or_insert(variant).clone())
     }
 
@@ -118,9 +116,7 @@ impl OpenClProgram {
     }
 
     fn refusal(&self, launch: &Launch, why: &str) -> Diagnostic {
-        let module = self.instance().module();
-        let kernel = &module.kernels[launch.kernel];
-        module.sources.diagnose(kernel.span, format!("cannot run kernel `{}`: {why}", kernel.name))
+        refusal(&self.instance, launch.kernel, "run", why)
     }
 }
 
@@ -134,16 +130,16 @@ fn address_of(
 
 impl Program for OpenClProgram {
     fn instance(&self) -> &Instance {
-        self.host.instance()
+        &self.instance
     }
 
     fn prepare(&self, launch: &Launch) -> Result<(), Diagnostic> {
-        self.variant(launch)?.map_or_else(|| self.host.prepare(launch), |_| Ok(()))
+        self.variant(launch).map(drop)
     }
 
     fn run(&self, context: &Context<'_>) -> Result<(), Stopped> {
         let refuse = |diagnostic| context.fail(Error::Refused(diagnostic));
-        let Some(variant) = self.variant(context.launch()).map_err(refuse)? else { return self.host.run(context) };
+        let variant = self.variant(context.launch()).map_err(refuse)?;
         let mut tables = self.tables.lock();
         context.poll()?;
         self.launch(context, &variant, &mut tables).map_err(|why| refuse(self.refusal(context.launch(), &why)))?;

@@ -1,6 +1,9 @@
 //! One kernel, for a host that owns its variables and answers it through a [`mailbox`](crate::mailbox).
 
-use crosswarp_ir::{Axis, Diagnostic, Global, KernelId, Module, Service, Span, Special, Trap};
+use crosswarp_ir::analysis::Loops;
+use crosswarp_ir::{
+    Axis, Diagnostic, Function, Global, InstData, KernelId, Module, Op, Service, Space, Span, Special, Trap,
+};
 
 use crate::lower::{self, Options, Surroundings};
 use crate::print::{self, Linkage, SharedMemory};
@@ -28,6 +31,9 @@ pub struct Hosted {
     pub shared_bytes: u32,
     /// What each number in the mailbox stands for.
     pub requests: Vec<(Request, Span)>,
+    /// It loads global memory in a loop, and can tell neither how many groups run at once nor how much shared memory
+    /// it is given.
+    pub may_be_thinned: bool,
 }
 
 impl Hosted {
@@ -59,5 +65,21 @@ pub fn host(module: &Module, id: KernelId, hosting: &Hosting<'_>) -> Result<Host
         block: lower::physical_block(kernel, block),
         shared_bytes: lowered.shared.bytes,
         requests: printed.requests,
+        may_be_thinned: loads_in_loop(&lowered.function) && lower::instructions(&lowered.function).all(is_solitary),
     })
+}
+
+fn loads_in_loop(function: &Function) -> bool {
+    let loops = Loops::of(function);
+    let looping = loops.order().iter().filter(|&&block| loops.innermost(block).is_some());
+    let mut ops = looping.flat_map(|&block| &function.blocks[block].insts).map(|&inst| function.insts[inst].op);
+    ops.any(|op| matches!(op, Op::Load(access) if access.space == Space::Global))
+}
+
+fn is_solitary(inst: &InstData) -> bool {
+    match inst.op {
+        Op::Load(access) => !access.order.communicates(),
+        Op::Atomic(..) | Op::Fence(..) | Op::Special(Special::DynamicSharedBytes) => false,
+        _ => true,
+    }
 }

@@ -16,6 +16,8 @@ mod driver;
 mod exchange;
 mod group;
 mod polling;
+mod speculate;
+mod strides;
 mod wave;
 
 use crosswarp_back_gpu::{LockStep, converge, insert_syncs};
@@ -32,7 +34,8 @@ use crosswarp_passes::{
 use smallvec::smallvec;
 
 use self::group::Group;
-use crate::{Hosting, WARP, mailbox};
+pub use self::strides::Strides;
+use crate::{Hosting, NEWEST_ARCHITECTURE, WARP, mailbox};
 
 pub struct Options<'a> {
     pub architecture: u32,
@@ -57,6 +60,8 @@ pub struct Lowered {
     /// The hardware's block, if only one will do.
     pub block: Option<[u32; 3]>,
     pub shared: Shared,
+    /// Empty unless the GPU is known to take hints on how much to fetch.
+    pub strides: Strides,
 }
 
 /// The shared memory in front of that which the source's launch asks for.
@@ -102,8 +107,11 @@ fn run(module: &Module, id: KernelId, options: &Options<'_>) -> Result<Lowered, 
         converge(&mut function, kernel.subgroup_size, facts.block);
         simplify(&mut function, &facts);
         insert_syncs(&mut function, lock_step);
-    } else if rotate(&mut function) {
-        simplify(&mut function, &facts);
+    } else {
+        if rotate(&mut function) {
+            simplify(&mut function, &facts);
+        }
+        speculate::run(&mut function);
     }
     function.expand(|b, inst| {
         let Op::ToGeneric(space) = inst.op else { return None };
@@ -130,7 +138,9 @@ fn run(module: &Module, id: KernelId, options: &Options<'_>) -> Result<Lowered, 
     let scratch = scratch.next_multiple_of(align);
     let bytes = scratch.saturating_add(facts.shared.map_or(0, |layout| layout.static_bytes));
     let block = facts.block.map(|block| physical_block(kernel, block));
-    Ok(Lowered { function, block, shared: Shared { scratch, bytes, align } })
+    let takes_hints = options.architecture >= NEWEST_ARCHITECTURE;
+    let strides = if takes_hints { Strides::guess(&function) } else { Strides::default() };
+    Ok(Lowered { function, block, shared: Shared { scratch, bytes, align }, strides })
 }
 
 /// PTX says only that named members meet, and only within a warp.

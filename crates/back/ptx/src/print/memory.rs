@@ -33,6 +33,9 @@ impl Printer<'_> {
             1 => (String::new(), "", ""),
             count => (format!(".v{count}"), "{", "}"),
         };
+        // Rows that start off a line's boundary would otherwise reach memory in several small requests.
+        let is_plain = space.starts_with(".global") && !order.communicates();
+        let hint = if is_plain && self.strides.fills_line(inst.args[1], access.bytes()) { ".L2::128B" } else { "" };
         let bits = access.ty.bits();
         match inst.op {
             Op::Atomic(op, _) => {
@@ -42,7 +45,9 @@ impl Printer<'_> {
                     atomic(op, access.ty)
                 );
             }
-            Op::Load(_) => emit!(self, "{guard}ld{semantics}{space}{vector}.b{bits} {open}{results}{close}, {address}"),
+            Op::Load(_) => {
+                emit!(self, "{guard}ld{semantics}{space}{hint}{vector}.b{bits} {open}{results}{close}, {address}")
+            }
             _ => emit!(self, "{guard}st{semantics}{space}{vector}.b{bits} {address}, {open}{operands}{close}"),
         }
     }

@@ -27,7 +27,7 @@ use rustc_hash::FxHashMap;
 use self::registers::{Registers, bits_type};
 pub use self::services::{RESERVED, declaration};
 use crate::Request;
-use crate::lower::{Lowered, instructions, used_values};
+use crate::lower::{Lowered, Strides, instructions, used_values};
 
 /// The register with the hardware's address of the kernel's shared address 0.
 const SHARED_BASE: &str = "%shared";
@@ -78,6 +78,7 @@ pub fn entry(kernel: &Kernel, name: &str, lowered: &Lowered, shared: &SharedMemo
     let printer = Printer {
         function,
         linkage,
+        strides: &lowered.strides,
         slots: function.slots.values().map(|slot| names.claim(&slot.name)).collect(),
         has_aggregates: params.iter().any(|(_, kind)| matches!(kind, ParamKind::Bytes { .. })),
         launch_shared_bytes: if shared.is_dynamic { lowered.shared.bytes } else { 0 },
@@ -129,6 +130,7 @@ fn declare_param(name: &str, kind: ParamKind) -> String {
 struct Printer<'a> {
     function: &'a Function,
     linkage: Linkage<'a>,
+    strides: &'a Strides,
     slots: Vec<String>,
     /// Whether a global address may be that of a parameter, which only a generic load reaches.
     has_aggregates: bool,
