@@ -35,7 +35,7 @@ impl Search {
     pub fn limit(&self) -> Option<u32> {
         let (best, time) = self.best?;
         match self.untried.last() {
-            Some(&next) if time >= SHORTEST && self.launches % 2 == 0 => Some(next),
+            Some(&next) if time >= SHORTEST && self.launches.is_multiple_of(2) => Some(next),
             _ => best.filter(|_| self.launches % PERIOD != PERIOD - 1),
         }
     }

@@ -48,7 +48,7 @@ impl Record {
 
     #[inline]
     pub fn origin(self) -> usize {
-        (self.0 >> Self::REST_SHIFT << Self::THREAD_SHIFT | self.0 % (1 << Self::THREAD_SHIFT)) as usize
+        ((self.0 >> Self::REST_SHIFT << Self::THREAD_SHIFT) | (self.0 % (1 << Self::THREAD_SHIFT))) as usize
     }
 }
 
