@@ -5,11 +5,9 @@
 
 use cranelift_entity::SecondaryMap;
 
-use crate::analysis::{Cfg, Dominators, cycle_around_levels};
+use crate::analysis::{Cfg, Dominators, check_nesting};
 use crate::{Block, Function, Op, Substitution, Value, Var};
 
-/// How deeply the loops of a reader's function may nest.
-pub const LOOP_DEPTH: u32 = 1000;
 /// The steps that a reader's function may take to promote, beyond [`STEPS_PER_INSTRUCTION`]. A step follows one
 /// variable along one edge.
 const STEPS: usize = 1 << 27;
@@ -28,8 +26,8 @@ pub fn promote(function: &mut Function) {
 /// becomes [unsupported](Function::unsupported).
 pub fn promote_input(function: &mut Function) {
     let cfg = Cfg::new(function);
-    let (place, why) = if let Some(header) = cycle_around_levels(&cfg, LOOP_DEPTH) {
-        (header, format!("loops may be nested {LOOP_DEPTH} deep at most"))
+    let (place, why) = if let Err(refusal) = check_nesting(&cfg) {
+        refusal
     } else if function.vars.is_empty()
         || promote_within(function, &cfg, STEPS + STEPS_PER_INSTRUCTION * function.insts.len()).is_some()
     {

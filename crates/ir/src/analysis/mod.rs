@@ -8,4 +8,4 @@ mod nesting;
 pub use cfg::Cfg;
 pub use dominators::Dominators;
 pub use loops::{Loop, LoopData, Loops};
-pub(crate) use nesting::cycle_around_levels;
+pub use nesting::{LOOP_DEPTH, check_nesting};

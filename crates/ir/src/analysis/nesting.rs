@@ -5,8 +5,11 @@ use cranelift_entity::SecondaryMap;
 use super::Cfg;
 use crate::Block;
 
-/// The first block of some cycle that has so many levels of cycles inside it. One with several entries counts too.
-pub fn cycle_around_levels(cfg: &Cfg, levels: u32) -> Option<Block> {
+/// How deeply the loops of a reader's function may nest. A cycle with several entries counts as one.
+pub const LOOP_DEPTH: u32 = 1000;
+
+/// Refuses the first block of a loop that holds too many levels.
+pub fn check_nesting(cfg: &Cfg) -> Result<(), (Block, String)> {
     // Each cycle is collapsed into its first block, inner ones first.
     let mut merged_into = SecondaryMap::<Block, Option<Block>>::new();
     let mut depth = SecondaryMap::<Block, u32>::new();
@@ -22,11 +25,11 @@ pub fn cycle_around_levels(cfg: &Cfg, levels: u32) -> Option<Block> {
                 pending.extend(later(block));
             }
         }
-        if depth[header] > levels {
-            return Some(header);
+        if depth[header] > LOOP_DEPTH {
+            return Err((header, format!("loops may be nested {LOOP_DEPTH} deep at most")));
         }
     }
-    None
+    Ok(())
 }
 
 fn representative(merged_into: &mut SecondaryMap<Block, Option<Block>>, mut block: Block) -> Block {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::parse_module::{Declarations, declare};
 use super::tokens::{Cursor, Result, Token};
 use super::{literal, mnemonic};
-use crate::analysis::{Cfg, cycle_around_levels};
+use crate::analysis::{Cfg, check_nesting};
 use crate::signature::{Signature, Types};
 use crate::verify::{Place, check_body};
 use crate::{Block, Edge, Func, Function, Inst, Op, Slot, SlotData, Symbol, Terminator, Type, Value, Values, Var, ssa};
@@ -259,9 +259,7 @@ impl<'t> Body<'_, 't> {
             self.function.blocks[block].terminator = self.terminator(ending)?;
         }
         // Checking takes longer the deeper that loops nest.
-        if cycle_around_levels(&Cfg::new(&self.function), ssa::LOOP_DEPTH).is_some() {
-            return Err(end.error(format!("loops may be nested {} deep at most", ssa::LOOP_DEPTH)));
-        }
+        check_nesting(&Cfg::new(&self.function)).map_err(|(_, why)| end.error(why))?;
         check_body(&self.function, Some(&self.declared.module))
             .map_err(|flaw| self.places.get(&flaw.place).unwrap_or(&end).error(flaw.message))?;
         ssa::promote_input(&mut self.function);

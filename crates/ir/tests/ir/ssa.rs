@@ -1,3 +1,4 @@
+use crosswarp_ir::analysis::LOOP_DEPTH;
 use crosswarp_ir::{Builder, Def, Function, Op, SecondaryMap, Type, Value, Var, eval, ssa, verify_function};
 use fastrand::Rng;
 
@@ -111,7 +112,7 @@ fn nests(count: u32, depth: u32) -> Function {
 
 #[test]
 fn a_reader_may_nest_loops_only_so_deep() {
-    for (count, depth, is_refused) in [(3000, 2, false), (1, ssa::LOOP_DEPTH, false), (1, ssa::LOOP_DEPTH + 1, true)] {
+    for (count, depth, is_refused) in [(3000, 2, false), (1, LOOP_DEPTH, false), (1, LOOP_DEPTH + 1, true)] {
         let mut function = nests(count, depth);
         ssa::promote_input(&mut function);
         assert_eq!(function.unsupported.iter().any(|(_, why)| why.contains("nested")), is_refused);

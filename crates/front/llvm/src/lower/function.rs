@@ -1,7 +1,7 @@
 //! A function's parameters, blocks and statements.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use crosswarp_ir::analysis::{Cfg, Dominators};
+use crosswarp_ir::analysis::{Cfg, Dominators, check_nesting};
 use crosswarp_ir::{Block, Builder, Diagnostic, Function, Span, Terminator, Type, Value, Values, ssa};
 
 use super::memory::{Arena, Location};
@@ -122,6 +122,7 @@ impl<'m> Lowering<'_, 'm> {
             b.function_mut().blocks[start].terminator = Terminator::Switch(b.constant(Type::I32, 0), edges);
         }
         let cfg = Cfg::new(&b.function());
+        self.report(check_nesting(&cfg).or_else(|(_, why)| invalid(why)))?;
         self.frame.dominators = Some(Dominators::new(&cfg));
         let order: Vec<_> = cfg.order().iter().filter_map(|&start| Some((start, sources[start]?))).collect();
         for &(start, block) in &order {
