@@ -33,6 +33,7 @@ pub struct Routes {
     /// The blocks where other lanes may be waiting while a block runs, in order.
     waiting: SecondaryMap<Block, Vec<Block>>,
     divergent: EntitySet<Loop>,
+    lanes: u32,
     changed: bool,
 }
 
@@ -41,8 +42,14 @@ impl Routes {
     pub fn new(function: &Function, loops: Loops, geometry: Geometry) -> Self {
         let order = loops.order().to_vec();
         let shapes = Shapes::start(function, geometry);
-        let mut routes =
-            Self { loops, shapes, waiting: SecondaryMap::new(), divergent: EntitySet::new(), changed: false };
+        let mut routes = Self {
+            loops,
+            shapes,
+            waiting: SecondaryMap::new(),
+            divergent: EntitySet::new(),
+            lanes: geometry.lanes,
+            changed: false,
+        };
         while routes.shapes.take_change() | std::mem::take(&mut routes.changed) {
             order.iter().for_each(|&block| routes.visit(function, block));
         }
@@ -142,8 +149,26 @@ impl Routes {
             }
         }
         let mut latches = spin::waiting_loops(function, &self.loops).map(|inner| latch(&self.loops, inner));
-        let blocked = latches.find(|&latch| idle(latch).next().is_some())?;
+        let blocked = latches.find(|&latch| idle(latch).any(|other| !self.only_waits_for_all(function, other)))?;
         Some((Obstacle::DivergentWait, function.blocks[blocked].terminator_span))
+    }
+
+    /// Whether lanes that go on from the block do nothing before they wait for every other lane.
+    fn only_waits_for_all(&self, function: &Function, block: Block) -> bool {
+        let following = |&block: &Block| match &function.blocks[block].terminator {
+            Terminator::Jump(edge) if self.loops.position(edge.block) > self.loops.position(block) => Some(edge.block),
+            _ => None,
+        };
+        let insts = std::iter::successors(Some(block), following).flat_map(|block| &function.blocks[block].insts);
+        let mut acts = insts
+            .map(|&inst| &function.insts[inst])
+            .filter(|inst| !inst.op.is_pure() && !matches!(inst.op, Op::Fence(..)));
+        acts.next().is_some_and(|inst| match inst.op {
+            Op::Collective(_, Meeting::Members) => {
+                function.bits_of(inst.args[0]).is_some_and(|members| members.trailing_ones() >= self.lanes)
+            }
+            op => op == Op::Barrier,
+        })
     }
 
     /// The blocks from which an instruction with this operation can be reached.

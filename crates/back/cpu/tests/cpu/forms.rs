@@ -65,3 +65,33 @@ fn an_update_by_compare_and_exchange_does_not_wait() {
     assert_eq!(Test::new(&update("eq.i32 found, expected")).passes(3, 100, 0)[0], 900);
     assert!(matches!(form(&update("ne.i32 found, expected")), Form::Scheduled(..)));
 }
+
+#[test]
+fn a_lane_that_waits_for_an_earlier_group_while_the_others_stand_at_a_barrier_needs_no_scheduler() {
+    let body = "
+        waits = eq.i32 thread, 0
+        flag = call @at(out, group)
+        branch waits, check, meet
+    check:
+        is_first = eq.i32 group, 0
+        branch is_first, meet, spin
+    spin:
+        seen = load.global.i32.relaxed flag
+        ready = ne.i32 seen, 0
+        branch ready, meet, spin
+    meet:
+        barrier
+        last = eq.i32 thread, 99
+        branch last, signal, done
+    signal:
+        before = load.global.i32.relaxed flag
+        after = add.i32 before, 3
+        next = add.i64 flag, 4
+        store.global.i32.relaxed next, after
+        jump done
+    done:
+        return";
+    assert_eq!(form(body), Form::Masked);
+    assert_eq!(Test::new(body).passes(5, 100, 0)[5], 15);
+    assert!(matches!(form(&body.replace("barrier", "call @put(out, 9, 1) \n barrier")), Form::Scheduled(..)));
+}
