@@ -10,6 +10,7 @@ mod variants;
 mod width;
 
 use std::sync::Arc;
+use std::time::Instant;
 
 pub use compiler::{CPU_VARIABLE, Compiler};
 pub use crosswarp_back_lanes::Form;
@@ -17,7 +18,7 @@ use crosswarp_ir::{Diagnostic, KernelId, Module, PrimaryMap};
 use crosswarp_runtime::{Context, Error, Instance, Launch, Program, Stopped};
 
 use crate::emit::Features;
-use crate::variants::{Assumptions, Variants};
+use crate::variants::{Assumptions, Variant, Variants};
 
 /// A module on the CPU. A kernel is compiled when it is first launched.
 pub struct CpuProgram {
@@ -32,10 +33,8 @@ impl CpuProgram {
         Self { instance, compiler, kernels }
     }
 
-    fn executable(&self, launch: &Launch) -> Result<Arc<run::Executable>, Diagnostic> {
-        let module = self.instance.module();
-        self.kernels[launch.kernel]
-            .get(module, launch, |assumptions| self.compiler.compile(module, launch.kernel, assumptions))
+    fn variant(&self, launch: &Launch) -> Result<Arc<Variant>, Diagnostic> {
+        self.kernels[launch.kernel].get(&self.compiler, self.instance.module(), launch)
     }
 }
 
@@ -45,11 +44,18 @@ impl Program for CpuProgram {
     }
 
     fn prepare(&self, launch: &Launch) -> Result<(), Diagnostic> {
-        self.executable(launch).map(drop)
+        self.variant(launch).map(drop)
     }
 
     fn run(&self, context: &Context<'_>) -> Result<(), Stopped> {
-        self.executable(context.launch()).map_err(|diagnostic| context.fail(Error::Refused(diagnostic)))?.run(context)
+        let launch = context.launch();
+        let variant = self.variant(launch).map_err(|diagnostic| context.fail(Error::Refused(diagnostic)))?;
+        let start = variant.is_watched().then(Instant::now);
+        variant.executable.run(context)?;
+        if let Some(start) = start {
+            self.kernels[launch.kernel].note(&self.compiler, context.module(), launch, &variant, start.elapsed());
+        }
+        Ok(())
     }
 }
 

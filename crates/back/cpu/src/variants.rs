@@ -2,20 +2,27 @@
 //!
 //! The first launch has to be compiled anyway, so all of its integers become constants, and its grid bounds the group
 //! ids. An integer that differs in a later launch is a variable from then on, and a bound that is passed is dropped.
+//! If it then stays the same for long, it becomes a constant again, in one more variant.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use crosswarp_ir::{Axis, Diagnostic, KernelId, Module, ParamKind, Special, Type};
 use crosswarp_passes::Facts;
 use crosswarp_runtime::{Launch, limits};
-use parking_lot::{Mutex, RwLock};
+use parking_lot::{Mutex, RwLock, RwLockWriteGuard};
 
+use crate::Compiler;
 use crate::run::Executable;
 
 /// After so many variants for one block shape, the next assumes nothing else.
 const SPECIALISED_VARIANTS: usize = 3;
 /// The variants that are kept for each kernel.
 const KEPT_VARIANTS: usize = 64;
+
+/// A variant is specialised further once it has run for this long, and for some times what it took to compile.
+const LEAST_PATIENCE: Duration = Duration::from_millis(200);
+const PATIENCE_PER_COMPILING: u32 = 4;
 
 const ANY_GRID: [u32; 3] = [limits::GRID_AXIS; 3];
 const SPECIALS: [Special; 5] = [
@@ -67,10 +74,28 @@ impl Assumptions {
     }
 
     fn hold_for(&self, launch: &Launch) -> bool {
-        let actual = SPECIALS.iter().map(|&special| launch_special(launch, special)).chain(launch.args.iter().copied());
         self.block == launch.block
             && launch.grid.iter().zip(self.max_grid).all(|(&groups, most)| groups <= most)
-            && self.values.iter().zip(actual).all(|(assumed, actual)| assumed.is_none_or(|bits| bits == actual))
+            && self
+                .values
+                .iter()
+                .zip(actual_values(launch))
+                .all(|(assumed, actual)| assumed.is_none_or(|bits| bits == actual))
+    }
+
+    /// Drops what does not hold for a launch of the same block shape.
+    fn admit(&mut self, launch: &Launch) {
+        for (most, groups) in self.max_grid.iter_mut().zip(launch.grid) {
+            *most = if groups <= *most { *most } else { limits::GRID_AXIS };
+        }
+        self.values
+            .iter_mut()
+            .zip(actual_values(launch))
+            .for_each(|(assumed, actual)| *assumed = assumed.filter(|&bits| bits == actual));
+    }
+
+    fn constants(&self) -> usize {
+        self.values.iter().flatten().count()
     }
 
     pub fn dynamic_shared_bytes(&self) -> Option<u32> {
@@ -93,21 +118,53 @@ impl Assumptions {
     }
 }
 
-/// The compiled forms of one kernel, oldest and so most specialised first.
+fn actual_values(launch: &Launch) -> impl Iterator<Item = u64> {
+    SPECIALS.iter().map(|&special| launch_special(launch, special)).chain(launch.args.iter().copied())
+}
+
+pub struct Variant {
+    assumptions: Assumptions,
+    pub executable: Executable,
+    /// Kept if some integer is a variable.
+    watch: Option<Mutex<Watch>>,
+}
+
+impl Variant {
+    pub fn is_watched(&self) -> bool {
+        self.watch.is_some()
+    }
+}
+
+/// What has stayed the same in a variant's recent launches.
+struct Watch {
+    steady: Option<Assumptions>,
+    spent: Duration,
+    patience: Duration,
+}
+
+impl Watch {
+    /// Gives what has stayed the same in several launches once they have taken long enough, and starts afresh.
+    fn note(&mut self, module: &Module, launch: &Launch, took: Duration) -> Option<Assumptions> {
+        let Some(steady) = &mut self.steady else {
+            (self.steady, self.spent) = (Some(Assumptions::about(module, launch)), took);
+            return None;
+        };
+        steady.admit(launch);
+        self.spent += took;
+        self.steady.take_if(|_| self.spent >= self.patience)
+    }
+}
+
+/// The compiled forms of one kernel, the most specialised first.
 #[derive(Default)]
 pub struct Variants {
-    compiled: RwLock<Vec<(Assumptions, Arc<Executable>)>>,
+    compiled: RwLock<Vec<Arc<Variant>>>,
     /// Held while compiling, so that threads which need the same variant make it once.
     compiling: Mutex<()>,
 }
 
 impl Variants {
-    pub fn get(
-        &self,
-        module: &Module,
-        launch: &Launch,
-        compile: impl FnOnce(&Assumptions) -> Result<Executable, Diagnostic>,
-    ) -> Result<Arc<Executable>, Diagnostic> {
+    pub fn get(&self, compiler: &Compiler, module: &Module, launch: &Launch) -> Result<Arc<Variant>, Diagnostic> {
         if let Some(found) = self.find(launch) {
             return Ok(found);
         }
@@ -115,41 +172,87 @@ impl Variants {
         if let Some(found) = self.find(launch) {
             return Ok(found);
         }
-        let assumptions = self.next_assumptions(module, launch);
-        let executable = Arc::new(compile(&assumptions)?);
+        let variant = compile(compiler, module, launch, self.next_assumptions(module, launch))?;
+        self.with_room().push(Arc::clone(&variant));
+        Ok(variant)
+    }
+
+    /// Counts the time that a launch took, and compiles a better variant for those like it if that is now worth it.
+    pub fn note(&self, compiler: &Compiler, module: &Module, launch: &Launch, variant: &Variant, took: Duration) {
+        let Some(mut watch) = variant.watch.as_ref().and_then(Mutex::try_lock) else { return };
+        let Some(steady) = watch.note(module, launch, took) else { return };
+        if steady.constants() > variant.assumptions.constants() {
+            // An integer that changes slowly then costs few compilations.
+            watch.patience = watch.patience.saturating_mul(2);
+            if let Ok(better) = compile(compiler, module, launch, steady) {
+                self.with_room().insert(0, better);
+            }
+        }
+    }
+
+    fn with_room(&self) -> RwLockWriteGuard<'_, Vec<Arc<Variant>>> {
         let mut compiled = self.compiled.write();
         if compiled.len() == KEPT_VARIANTS {
             compiled.remove(0);
         }
-        compiled.push((assumptions, Arc::clone(&executable)));
-        Ok(executable)
+        compiled
     }
 
-    fn find(&self, launch: &Launch) -> Option<Arc<Executable>> {
-        self.compiled
-            .read()
-            .iter()
-            .find(|(assumptions, _)| assumptions.hold_for(launch))
-            .map(|(_, found)| Arc::clone(found))
+    fn find(&self, launch: &Launch) -> Option<Arc<Variant>> {
+        self.compiled.read().iter().find(|variant| variant.assumptions.hold_for(launch)).cloned()
     }
 
     fn next_assumptions(&self, module: &Module, launch: &Launch) -> Assumptions {
-        let mut assumptions = Assumptions::about(module, launch);
         let compiled = self.compiled.read();
-        let earlier: Vec<_> =
-            compiled.iter().map(|(earlier, _)| earlier).filter(|earlier| earlier.block == launch.block).collect();
-        if let Some(last) = earlier.last() {
-            let bounded = |axis: usize| Some(last.max_grid[axis]).filter(|&most| launch.grid[axis] <= most);
-            assumptions.max_grid = std::array::from_fn(|axis| bounded(axis).unwrap_or(ANY_GRID[axis]));
-            assumptions
-                .values
-                .iter_mut()
-                .zip(&last.values)
-                .for_each(|(now, before)| *now = now.filter(|_| now == before));
+        let earlier =
+            compiled.iter().map(|variant| &variant.assumptions).filter(|earlier| earlier.block == launch.block);
+        match earlier.collect::<Vec<_>>()[..] {
+            [] => Assumptions::about(module, launch),
+            ref earlier if earlier.len() >= SPECIALISED_VARIANTS => Assumptions::only_block(launch.block),
+            [.., last] => {
+                let mut assumptions = last.clone();
+                assumptions.admit(launch);
+                assumptions
+            }
         }
-        if earlier.len() >= SPECIALISED_VARIANTS {
-            assumptions = Assumptions::only_block(launch.block);
+    }
+}
+
+fn compile(
+    compiler: &Compiler,
+    module: &Module,
+    launch: &Launch,
+    assumptions: Assumptions,
+) -> Result<Arc<Variant>, Diagnostic> {
+    let start = Instant::now();
+    let executable = compiler.compile(module, launch.kernel, &assumptions)?;
+    let patience = LEAST_PATIENCE.max(start.elapsed() * PATIENCE_PER_COMPILING);
+    let has_variables = assumptions.constants() < Assumptions::about(module, launch).constants();
+    let watch = has_variables.then(|| Mutex::new(Watch { steady: None, spent: Duration::ZERO, patience }));
+    Ok(Arc::new(Variant { assumptions, executable, watch }))
+}
+
+#[cfg(test)]
+mod tests {
+    use crosswarp_ir::EntityRef;
+
+    use super::*;
+
+    #[test]
+    fn an_integer_that_settles_becomes_a_constant_again() {
+        let module = crosswarp_ir::parse("test.cwir", "kernel @k(size: i32, step: i32) {\n return \n}").unwrap();
+        let (variants, compiler) = (Variants::default(), Compiler::new(None).unwrap());
+        let constants = |size, step, seconds| {
+            let launch = Launch::new(KernelId::new(0), [1; 3], [32, 1, 1], vec![size, step]);
+            let variant = variants.get(&compiler, &module, &launch).unwrap();
+            variants.note(&compiler, &module, &launch, &variant, Duration::from_secs(seconds));
+            variant.assumptions.values[SPECIALS.len()..].to_vec()
+        };
+        assert_eq!(constants(8, 0, 0), [Some(8), Some(0)]);
+        for (step, seconds) in [(1, 0), (2, 0), (3, 3600)] {
+            assert_eq!(constants(9, step, seconds), [None, None]);
         }
-        assumptions
+        assert_eq!(constants(9, 4, 0), [Some(9), None]);
+        assert_eq!(constants(10, 5, 0), [None, None]);
     }
 }
