@@ -4,6 +4,7 @@
 //! empties the bounds of every site, and later calls do nothing. So every later test fails harmlessly, and the code
 //! returns at the next turn of a loop.
 
+use std::cell::Cell;
 use std::ffi::c_void;
 
 use crosswarp_back_lanes::interleaved;
@@ -27,6 +28,8 @@ pub unsafe extern "C" fn call(host: *mut c_void, site: u32, vector: u32, lanes: 
 pub struct Host<'a> {
     context: &'a Context<'a>,
     interface: &'a Interface,
+    /// For each site, the argument that pointed into the buffer of its last miss.
+    origins: &'a [Cell<Option<usize>>],
     /// Made on the first miss, which most launches never have.
     regions: Option<Box<RegionCache<'a>>>,
     /// The buffer of the last global access of this call.
@@ -48,9 +51,43 @@ struct Request {
 }
 
 impl<'a> Host<'a> {
-    pub fn new(context: &'a Context<'a>, interface: &'a Interface, worker: *mut u8) -> Self {
+    pub fn new(
+        context: &'a Context<'a>,
+        interface: &'a Interface,
+        origins: &'a [Cell<Option<usize>>],
+        worker: *mut u8,
+    ) -> Self {
         let (shared_bytes, group, region) = (context.shared_bytes(), std::ptr::null_mut(), Region::default());
-        Self { context, interface, regions: None, region, shared_bytes, worker, group, vector: 0, has_failed: false }
+        Self {
+            context,
+            interface,
+            origins,
+            regions: None,
+            region,
+            shared_bytes,
+            worker,
+            group,
+            vector: 0,
+            has_failed: false,
+        }
+    }
+
+    /// Gives each site the buffer that its argument points into now, if `is_stale` says that it may be another. Programs
+    /// swap their buffers from launch to launch, and a miss at every site would be much of a small launch's time.
+    pub fn follow_arguments(&mut self, is_stale: impl Fn(usize) -> bool) {
+        for (index, site) in self.interface.sites.iter().enumerate() {
+            let Some(origin) = self.origins[index].get().filter(|&origin| is_stale(origin)) else { continue };
+            let (extent, direction) = match *site {
+                Site::Access { extent, op: Op::Load(_), .. } | Site::Batch(ShadowCopy { extent, .. }) => {
+                    (extent, Direction::Read)
+                }
+                Site::Access { extent, .. } => (extent, Direction::Write),
+                Site::Service { .. } | Site::Trap { .. } => continue,
+            };
+            if self.look_up(direction, self.context.launch().args[origin], 1) {
+                self.remember(index, extent);
+            }
+        }
     }
 
     fn run(&mut self, index: usize, lanes: u64) -> Result<(), Stopped> {
@@ -84,6 +121,7 @@ impl<'a> Host<'a> {
         };
         if self.region.size() > 0 {
             self.remember(index, extent);
+            self.origins[index].set(self.context.launch().args.iter().position(|&arg| self.region.holds(arg, 1)));
         }
         Ok(())
     }
@@ -178,9 +216,8 @@ impl<'a> Host<'a> {
     fn locate(&mut self, request: Request, address: u64, lane: u32) -> Result<*mut u8, Stopped> {
         let Request { extent: Extent { space, align, .. }, bytes, .. } = request;
         let pointer = match space {
-            Space::Global => {
-                (self.region.holds(address, bytes) || self.look_up(&request, address)).then_some(address as *mut u8)
-            }
+            Space::Global => (self.region.holds(address, bytes) || self.look_up(request.direction, address, bytes))
+                .then_some(address as *mut u8),
             _ => self.local(space, address, bytes),
         };
         pointer.filter(|_| address & u64::from(align - 1) == 0).ok_or_else(|| {
@@ -195,11 +232,11 @@ impl<'a> Host<'a> {
     }
 
     #[inline(never)]
-    fn look_up(&mut self, request: &Request, address: u64) -> bool {
+    fn look_up(&mut self, direction: Direction, address: u64, bytes: u32) -> bool {
         let regions = self.regions.get_or_insert_with(|| Box::new(RegionCache::new(self.context.memory())));
-        let allowed = |region: &Region<'_>| region.is_writable() || request.direction == Direction::Read;
+        let allowed = |region: &Region<'_>| region.is_writable() || direction == Direction::Read;
         self.region = regions.find(address).filter(allowed).unwrap_or_default();
-        self.region.holds(address, request.bytes)
+        self.region.holds(address, bytes)
     }
 
     /// Lets the site's fast path use the last buffer from now on.

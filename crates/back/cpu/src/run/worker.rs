@@ -1,5 +1,6 @@
 //! One core's share of a launch.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
@@ -25,13 +26,23 @@ pub struct Workspace {
     shadow: Block,
     /// The memory epoch in which the bounds in `block` were found.
     epoch: u64,
+    /// Those of the last launch.
+    args: Vec<u64>,
+    origins: Vec<Cell<Option<usize>>>,
     spare_group: Option<Block>,
 }
 
 impl Workspace {
     pub fn new(interface: &Interface) -> Self {
         let (block, shadow) = (Block::new(Header::bounds(interface.sites.len())), Block::new(interface.shadow_bytes));
-        Self { block, shadow, epoch: 0, spare_group: None }
+        Self {
+            block,
+            shadow,
+            epoch: 0,
+            args: Vec::new(),
+            origins: vec![Cell::new(None); interface.sites.len()],
+            spare_group: None,
+        }
     }
 }
 
@@ -52,14 +63,22 @@ struct Resident {
 impl Worker<'_> {
     pub fn run(mut self, groups: &mut Groups<'_>) -> Result<(), Stopped> {
         let epoch = self.context.memory().epoch();
-        if std::mem::replace(&mut self.workspace.epoch, epoch) != epoch {
+        let is_new_epoch = std::mem::replace(&mut self.workspace.epoch, epoch) != epoch;
+        if is_new_epoch {
             self.workspace.block.clear(Header::bounds(0)..Header::bounds(self.interface.sites.len()));
         }
-        let mut host = Host::new(self.context, self.interface, self.workspace.block.start());
-        match self.interface.turns {
+        let (origins, args) = (std::mem::take(&mut self.workspace.origins), &self.context.launch().args);
+        let mut host = Host::new(self.context, self.interface, &origins, self.workspace.block.start());
+        if is_new_epoch || self.workspace.args != *args {
+            host.follow_arguments(|index| is_new_epoch || self.workspace.args.get(index) != args.get(index));
+            self.workspace.args.clone_from(args);
+        }
+        let outcome = match self.interface.turns {
             Turns::Once | Turns::Rounds => self.run_in_order(groups, &mut host),
             Turns::Host => self.run_interleaved(&mut groups.flatten(), &mut host),
-        }
+        };
+        self.workspace.origins = origins;
+        outcome
     }
 
     fn run_in_order(&mut self, groups: &mut Groups<'_>, host: &mut Host<'_>) -> Result<(), Stopped> {
