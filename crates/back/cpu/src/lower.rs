@@ -9,10 +9,12 @@ use crate::emit::{Features, records};
 use crate::variants::Assumptions;
 use crate::{freedom, width};
 
-/// Vectors lie along Y if their accesses then touch this many times fewer cache lines.
-const WORTH_TRANSPOSING: f64 = 2.0;
-/// Dense floats touch so many, which nothing improves on.
-const FEW_LINES: f64 = 2.0;
+/// Vectors take another shape if their accesses then touch this many times fewer cache lines.
+const WORTH_RESHAPING: f64 = 2.0;
+/// For each lane. There is little to gain below this.
+const FEW_LINES: f64 = 1.0 / 8.0;
+/// A row of fewer threads is too short to be a vector.
+const SHORTEST_ROW: u32 = 4;
 
 pub struct Lowered {
     pub function: Function,
@@ -91,7 +93,7 @@ fn choose(
         return packed(function, 1);
     }
     let (vector, scalar) = if freedom::has_any_width(&function, kernel) {
-        let vector = along_best_axis(module, &function, block, width::preferred(&function, threads, features));
+        let vector = best_shaped(module, &function, block, width::preferred(&function, threads, features));
         // Each thread would have to pause at each barrier.
         (vector, Some(function).filter(|function| !ops(function).contains(&Op::Barrier)))
     } else {
@@ -104,15 +106,24 @@ fn choose(
     }
 }
 
-fn along_best_axis(module: &Module, function: &Function, block @ [x, y, z]: [u32; 3], lanes: u32) -> Candidate {
-    let along_x = Candidate::new(function.clone(), Geometry::aligned(lanes, block));
-    let lines = if y > 1 { along_x.lines_touched(module) } else { 0.0 };
-    let transposed = (lines > WORTH_TRANSPOSING * FEW_LINES).then(|| freedom::transposed(function, block)).flatten();
-    let along_y = transposed.map(|function| Candidate {
-        is_transposed: true,
-        ..Candidate::new(function, Geometry::aligned(lanes, [y, x, z]))
-    });
-    along_y.filter(|along_y| WORTH_TRANSPOSING * along_y.lines_touched(module) < lines).unwrap_or(along_x)
+/// Vectors lie along X and run on into the next rows, unless another shape suits memory much better.
+fn best_shaped(module: &Module, function: &Function, block @ [x, y, z]: [u32; 3], lanes: u32) -> Candidate {
+    let mut best = Candidate::new(function.clone(), Geometry::aligned(lanes, block));
+    let mut lines = if y * z > 1 { best.lines_touched(module) } else { 0.0 };
+    // One row is regular even where the distance between rows is not known.
+    let one_row = |width: u32| Some(width.next_power_of_two()).filter(|row| (SHORTEST_ROW..lanes).contains(row));
+    for (is_transposed, lanes) in [(false, one_row(x)), (true, Some(lanes)), (true, one_row(y))] {
+        let Some(lanes) = lanes.filter(|_| lines > FEW_LINES) else { continue };
+        let turned = if is_transposed { freedom::transposed(function, block) } else { Some(function.clone()) };
+        let Some(turned) = turned else { break };
+        let geometry = Geometry::aligned(lanes, if is_transposed { [y, x, z] } else { block });
+        let other = Candidate { is_transposed, ..Candidate::new(turned, geometry) };
+        let touched = other.lines_touched(module);
+        if WORTH_RESHAPING * touched < lines {
+            (best, lines) = (other, touched);
+        }
+    }
+    best
 }
 
 /// The operations of the code that can be reached.

@@ -6,6 +6,7 @@ use crosswarp_ir::{Block, Function, InstData, Module, Op, Space};
 use itertools::Itertools;
 
 use crate::abi::ALIGN;
+use crate::emit::window::is_strided;
 use crate::emit::{Features, records};
 
 /// Beyond this many instructions, compile time matters more than hiding latency.
@@ -18,6 +19,11 @@ const TURNS: f64 = 16.0;
 const GATHER_CYCLES: f64 = 3.5;
 const VECTOR_CYCLES: f64 = 1.0 / 16.0;
 const SCALAR_CYCLES: f64 = 1.0 / 3.0;
+/// For lanes at constant distances. Loads often become records, and stores go lane by lane.
+const STRIDED_LOAD_CYCLES: f64 = 2.0;
+const STRIDED_STORE_CYCLES: f64 = 5.0;
+/// Loads that miss the cache wait side by side, and stores much less so.
+const STORE_WEIGHT: f64 = 4.0;
 /// The instructions that test a scalar access.
 const GUARD_INSTRUCTIONS: f64 = 4.0;
 
@@ -41,13 +47,14 @@ pub fn preferred(function: &Function, threads: u32, features: Features) -> u32 {
     lanes.min(threads.next_power_of_two())
 }
 
-/// How many cache lines the accesses of a vector touch, on average.
+/// How many cache lines the accesses of a vector touch, on average and for each lane.
 pub fn lines_touched(module: &Module, vector: &Function, geometry: Geometry) -> f64 {
     let shapes = Shapes::new(vector, geometry);
     let guesses = Guesses::new(vector, module, &shapes);
     let (mut lines, mut accesses) = (0.0, f64::MIN_POSITIVE);
     for (inst, weight) in weighted_insts(vector) {
         if inst.op.access().is_some_and(|access| access.space != Space::Private) {
+            let weight = if matches!(inst.op, Op::Load(_)) { weight } else { STORE_WEIGHT * weight };
             let lanes = 0..geometry.lanes as usize;
             let distinct =
                 |offsets: Offsets| lanes.clone().map(|lane| offsets.at(lane) / ALIGN as i64).dedup().unique().count();
@@ -55,7 +62,7 @@ pub fn lines_touched(module: &Module, vector: &Function, geometry: Geometry) -> 
             accesses += weight;
         }
     }
-    lines / accesses
+    lines / accesses / f64::from(geometry.lanes)
 }
 
 /// Whether gathers so dominate `vector` that one thread at a time, as `scalar`, is faster.
@@ -70,6 +77,13 @@ pub fn prefers_scalar(module: &Module, scalar: &Function, vector: &Function, geo
                         .filter(|_| matches!(inst.op, Op::Load(_)))
                         .unwrap_or(access.count.into()),
                 )
+        }
+        Some(_) if is_strided(&guesses, inst, geometry.lanes) => {
+            if matches!(inst.op, Op::Load(_)) {
+                STRIDED_LOAD_CYCLES
+            } else {
+                STRIDED_STORE_CYCLES
+            }
         }
         _ => VECTOR_CYCLES,
     };

@@ -10,6 +10,8 @@ use super::values::Values;
 
 /// Sums are followed this deep, which keeps the work for each access constant.
 const DEPTH: u32 = 6;
+/// Lanes that lie this far apart count as unrelated, so that their distances fit in 32 bits.
+pub const LONGEST_SPREAD: u64 = 1 << 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Extension {
@@ -69,7 +71,7 @@ impl Address {
                 term.offsets.as_ref().filter(|offsets| spread(offsets) <= function.ty(term.value).mask() / 2)?;
             Some(sum.plus(ty, term.scale, offsets))
         });
-        Self { ty, terms, offsets: offsets.filter(|offsets| spread(offsets) < 1 << 30) }
+        Self { ty, terms, offsets: offsets.filter(|offsets| spread(offsets) < LONGEST_SPREAD) }
     }
 
     /// The first term that is extended.

@@ -12,7 +12,7 @@ use super::agenda::{Step, agenda};
 use super::arithmetic::{self, Arg};
 use super::needs::Plan;
 use super::prologue::Prologue;
-use super::streams::{self, ShortTest, StreamLoop};
+use super::streams::{self, Positions, StreamLoop};
 use super::text::{Label, Reg, Ty, Writer};
 use super::values::Values;
 use super::window::Windows;
@@ -40,7 +40,7 @@ pub(super) fn write_unit(w: &Writer, kernel: &Kernel<'_>, unit: usize, blocks: &
         gates: stream_loops.iter().map(|found| (found.blocks[0], w.label())).collect(),
         untested: Cell::default(),
         gate_reads: RefCell::default(),
-        short_tests: RefCell::default(),
+        positions: RefCell::default(),
         variables: RefCell::default(),
         open_batches: RefCell::default(),
         records: RefCell::default(),
@@ -97,8 +97,7 @@ pub(super) struct Emitter<'a> {
     untested: Cell<Option<Untested<'a>>>,
     /// The fields of [`Bounds`] that the gate of that copy has read, by offset.
     gate_reads: RefCell<FxHashMap<usize, Reg>>,
-    /// The tests that it has prepared, by site.
-    short_tests: RefCell<FxHashMap<usize, ShortTest>>,
+    positions: RefCell<Positions>,
     /// The variable through which each block parameter is passed.
     variables: RefCell<FxHashMap<Value, Reg>>,
     /// The lowest byte of each batch that has been tested.
@@ -114,8 +113,19 @@ pub(super) struct Emitter<'a> {
 #[derive(Clone, Copy)]
 struct Untested<'a> {
     of: &'a StreamLoop,
-    /// The variable with the turns that are left, unless the loop will end within them.
-    turns: Option<Reg>,
+    /// The variable with the turns since the gate.
+    turns: Reg,
+    limit: Limit,
+    /// The header of the copy with tests.
+    tested: Label,
+}
+
+#[derive(Clone, Copy)]
+enum Limit {
+    /// It goes back to the gate after so many turns.
+    Turns(Reg),
+    /// The test at the end of this block passes so often, and then the loop ends.
+    Repeats(Block, Reg),
 }
 
 impl<'a> Emitter<'a> {
@@ -130,11 +140,17 @@ impl<'a> Emitter<'a> {
         {
             values.define(param, w.load(values.ty(param), self.variable(param)));
         }
+        // At the end of a turn, the test would part the turn's loads from the arithmetic that LLVM sinks below it.
+        let cfg = &self.kernel.cfg;
+        let repeats = cfg.predecessors(block).iter().any(|&from| cfg.position(block) <= cfg.position(from));
+        if repeats && !self.gates.contains_key(&block) {
+            self.poll();
+        }
         for step in agenda(function, &self.kernel.needs, block) {
             match step {
                 Step::Test(index) => {
                     let batch = &self.kernel.needs.batches[index];
-                    let lowest = memory::open_batch(self, batch, self.is_trusted(batch.loads[0].0));
+                    let lowest = memory::open_batch(self, batch, self.trusted(batch.loads[0].0));
                     self.open_batches.borrow_mut().insert(index, lowest);
                 }
                 Step::Write(inst) => {
@@ -186,7 +202,7 @@ impl<'a> Emitter<'a> {
 
     fn access(&self, id: Inst, access: Access) -> Option<Vec<Reg>> {
         Some(match *self.kernel.needs.plan(id)? {
-            Plan::Alone(ref address) => memory::access(self, id, access, address, self.is_trusted(id)),
+            Plan::Alone(ref address) => memory::access(self, id, access, address, self.trusted(id)),
             Plan::Batched(index, distance) => {
                 let (batch, lowest) = (&self.kernel.needs.batches[index], *self.open_batches.borrow().get(&index)?);
                 if let Some(element) = self.load_from_record(index, distance, access, lowest) {
@@ -228,9 +244,10 @@ impl<'a> Emitter<'a> {
         })
     }
 
-    /// Whether the gate of the loop being written has tested the access.
-    fn is_trusted(&self, access: Inst) -> bool {
-        self.untested.get().is_some_and(|copy| copy.of.streams.iter().any(|stream| stream.inst == access))
+    /// A pointer to the access's lowest byte, if the gate of the loop being written has tested it.
+    fn trusted(&self, access: Inst) -> Option<Reg> {
+        let copy = self.untested.get()?;
+        self.positions.borrow().pointer(&self.values, access, self.w.load(Ty::I64, copy.turns), copy.tested)
     }
 
     fn computed(&self, inst: &InstData) -> Option<Reg> {
@@ -263,6 +280,15 @@ impl<'a> Emitter<'a> {
         let terminator = &values.function.blocks[block].terminator;
         let sides = terminator.edges().iter().map(|_| w.label()).collect_vec();
         match (terminator, sides.split_last()) {
+            (Terminator::Branch(_, edges), _)
+                if let Some(Untested { of, turns, limit: Limit::Repeats(test, repeats), .. }) = self.untested.get()
+                    && test == block =>
+            {
+                let stays = usize::from(!of.blocks.contains(&edges[0].block));
+                // The back edge shares this sum, and so is left empty.
+                let (taken, all) = (w.binary("add", w.load(Ty::I64, turns), 1), w.binary("add", repeats, 1));
+                w.branch(w.compare("icmp ult", taken, all), sides[stays], sides[1 - stays]);
+            }
             (Terminator::Branch(condition, _), _) => w.branch(values.scalar(*condition), sides[0], sides[1]),
             (Terminator::Switch(choice, _), Some((&default, cases))) => {
                 w.switch(values.scalar(*choice), cases.iter().copied().enumerate(), default)
@@ -272,27 +298,24 @@ impl<'a> Emitter<'a> {
         }
         for (edge, side) in terminator.edges().iter().zip(sides) {
             w.start(side);
-            values.aside(|| self.follow(block, edge));
+            values.aside(|| self.follow(edge));
         }
     }
 
-    fn follow(&self, from: Block, edge: &Edge) {
+    fn follow(&self, edge: &Edge) {
         let w = self.w;
         for (param, arg) in self.kernel.needs.passed(self.values.function, edge) {
             w.store(self.values.as_held_by(arg, param), self.variable(param));
         }
         let (label, gate) = (self.labels.borrow()[edge.block], self.gates.get(&edge.block).copied());
         if let Some((copy, gate)) = self.untested.get().filter(|copy| copy.of.blocks[0] == edge.block).zip(gate) {
-            if let Some(turns) = copy.turns {
-                let left = w.binary("add", w.load(Ty::I64, turns), -1);
-                w.store(left, turns);
-                w.expect(w.compare("icmp ne", left, 0), gate);
+            let turns = w.binary("add", w.load(Ty::I64, copy.turns), 1);
+            w.store(turns, copy.turns);
+            if let Limit::Turns(limit) = copy.limit {
+                w.expect(w.compare("icmp ne", turns, limit), gate);
             }
             w.jump(label);
             return;
-        }
-        if gate.is_none() && self.kernel.cfg.position(edge.block) <= self.kernel.cfg.position(from) {
-            self.poll();
         }
         w.jump(gate.unwrap_or(label));
     }
@@ -319,26 +342,22 @@ impl<'a> Emitter<'a> {
             [offset_of!(Bounds, start), offset_of!(Bounds, vector_places)].map(|field| Header::bounds(site) + field)
         });
         self.gate_reads.replace(fields.map(|offset| (offset, self.bound(offset))).collect());
-        self.short_tests.replace(streams::short_tests(self, of));
-        let (turns, safe, counting) = (w.variable(Ty::I64), streams::safe_turns(self, of), w.label());
-        let write = |turns| {
+        let (turns, (safe, positions), counting) = (w.variable(Ty::I64), streams::safe_turns(self, of), w.label());
+        self.positions.replace(positions);
+        w.store(Ty::I64.constant(0), turns);
+        let write = |limit| {
             of.blocks.iter().for_each(|&block| self.labels.borrow_mut()[block] = w.label());
             w.jump(self.labels.borrow()[header]);
-            self.untested.set(Some(Untested { of, turns }));
+            self.untested.set(Some(Untested { of, turns, limit, tested }));
             of.blocks.iter().try_for_each(|&block| self.block(block).map(|()| self.terminator(block)))
         };
-        if let Some(repeats) = streams::repeats_left(self, of) {
+        if let Some((test, repeats)) = streams::repeats_left(self, of) {
             w.expect(w.compare("icmp ult", repeats, safe), counting);
-            write(None)?;
+            write(Limit::Repeats(test, repeats))?;
             w.start(counting);
         }
-        w.store(safe, turns);
         w.expect(w.compare("icmp ne", safe, 0), tested);
-        write(Some(turns))
-    }
-
-    pub fn short_test(&self, site: usize) -> Option<ShortTest> {
-        self.short_tests.borrow().get(&site).copied()
+        write(Limit::Turns(safe))
     }
 
     pub fn site_of(&self, inst: Inst) -> Option<(usize, Extent)> {

@@ -7,7 +7,6 @@ use crosswarp_ir::{Space, Value};
 
 use super::address::{Address, Extension};
 use super::body::Emitter;
-use super::streams::ShortTest;
 use super::text::{Label, Reg, Ty, Writer};
 use crate::abi::{Bounds, Extent, Header, MARGIN};
 use itertools::Itertools;
@@ -141,13 +140,6 @@ impl Guard<'_, '_> {
     }
 
     pub fn fits(&self, lowest: Reg) -> Reg {
-        if let Some(ShortTest { offset, bias, limit }) = self.emitter.short_test(self.site) {
-            return self.w().compare(
-                "icmp ult",
-                self.w().binary("add", self.emitter.values.scalar(offset), bias),
-                limit,
-            );
-        }
         let (place, places) = self.place_among(lowest);
         self.w().compare("icmp ult", place, places)
     }

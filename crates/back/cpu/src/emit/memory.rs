@@ -36,7 +36,10 @@ pub fn order(w: &Writer, op: Op) {
 }
 
 /// Tests a batch, unless a loop's gate has, and gives a pointer to the lowest byte that it reads.
-pub fn open_batch(emitter: &Emitter<'_>, batch: &Batch, is_trusted: bool) -> Reg {
+pub fn open_batch(emitter: &Emitter<'_>, batch: &Batch, trusted: Option<Reg>) -> Reg {
+    if let Some(lowest) = trusted {
+        return lowest;
+    }
     let (w, values) = (emitter.w, &emitter.values);
     let extent = batch.extent();
     let parts = batch.loads.iter().zip(&batch.fields).filter_map(|(&(inst, distance), &field)| {
@@ -62,7 +65,7 @@ pub fn open_batch(emitter: &Emitter<'_>, batch: &Batch, is_trusted: bool) -> Reg
 
     let first = batch.address.scalar(values, batch.address.terms.iter());
     let lowest = w.binary("add", first, to_lowest);
-    if is_trusted || first.as_constant().is_some_and(|first| guard.is_surely_inside(first.wrapping_add(to_lowest))) {
+    if first.as_constant().is_some_and(|first| guard.is_surely_inside(first.wrapping_add(to_lowest))) {
         return guard.pointer(lowest);
     }
     if extent.space == Space::Global && batch.is_dense(values.lanes) {
@@ -105,7 +108,7 @@ pub fn batched_load(
 }
 
 /// Any access that is in no batch.
-pub fn access(emitter: &Emitter<'_>, id: Inst, access: Access, address: &Address, is_trusted: bool) -> Vec<Reg> {
+pub fn access(emitter: &Emitter<'_>, id: Inst, access: Access, address: &Address, trusted: Option<Reg>) -> Vec<Reg> {
     let (w, values) = (emitter.w, &emitter.values);
     let (inst, offsets) = (&values.function.insts[id], address.offsets.as_ref());
     let offsets = offsets.filter(|offsets| {
@@ -149,9 +152,10 @@ pub fn access(emitter: &Emitter<'_>, id: Inst, access: Access, address: &Address
         Some(offsets) => {
             let lowest = w.binary("add", address.scalar(values, address.terms.iter()), offsets.least());
             let known = values.shapes.of(inst.args[1]).regular().filter(|address| address.is_known(Type::I32));
-            if is_trusted
-                || known.is_some_and(|known| guard.is_surely_inside(known.lane(0, 32) as i64 + offsets.least()))
-            {
+            if let Some(lowest) = trusted {
+                return values.aside(|| transfer.at_offsets(lowest, offsets));
+            }
+            if known.is_some_and(|known| guard.is_surely_inside(known.lane(0, 32) as i64 + offsets.least())) {
                 return values.aside(|| transfer.at_offsets(guard.pointer(lowest), offsets));
             }
             let missed = if may_miss { w.label() } else { slow };

@@ -26,7 +26,7 @@ mod text;
 mod units;
 mod values;
 mod wide;
-mod window;
+pub mod window;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::mem::offset_of;
@@ -114,15 +114,20 @@ pub fn emit(module: &Module, mut lowered: Lowered, features: Features) -> Result
     };
     let by_rows = is_silent && !lowered.may_wait && !ops.iter().any(ties_group);
     let sweeps = if by_rows { sweeps::edges(module, &lowered) } else { FxHashMap::default() };
-    let team = match (by_rows, sweeps.is_empty()) {
-        (false, _) => Team::whole_group(geometry),
-        (true, true) => Team::along_x(geometry, 1),
-        (true, false) => Team::along_x(geometry, sweeps::VECTORS),
-    };
     let (mut pauses, turns) = pauses::isolate(&mut lowered, &mut units, &sweeps);
     let function = &lowered.function;
     let (cfg, shapes) = (Cfg::new(function), Shapes::new(function, geometry));
-    let needs = Needs::new(function, &cfg, &shapes, &Guesses::new(function, module, &shapes), geometry.lanes);
+    let guesses = Guesses::new(function, module, &shapes);
+    let needs = Needs::new(function, &cfg, &shapes, &guesses, geometry.lanes);
+    // Where a row of threads goes down a column of memory, the next rows of the group need the same cache lines.
+    let mut insts = cfg.order().iter().flat_map(|&block| &function.blocks[block].insts);
+    let team = if !sweeps.is_empty() {
+        Team::along_x(geometry, sweeps::VECTORS)
+    } else if by_rows && !insts.any(|&inst| window::is_strided(&guesses, &function.insts[inst], geometry.lanes)) {
+        Team::along_x(geometry, 1)
+    } else {
+        Team::whole_group(geometry)
+    };
     pauses::find_kept(function, &cfg, &needs, &mut pauses);
     let frame = Frame::new(function, &shapes, geometry.lanes, &pauses);
     let kernel = Kernel {

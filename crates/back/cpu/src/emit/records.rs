@@ -10,7 +10,7 @@ use super::bounds::Indexed;
 use super::progress::Progress;
 use super::row;
 use super::text::{Reg, Ty, Writer};
-use super::window::Windows;
+use super::window::is_strided;
 
 pub const BYTES: u32 = 16;
 const WORDS: u32 = BYTES / 4;
@@ -29,7 +29,7 @@ pub fn unroll_walks(module: &Module, function: &mut Function, geometry: Geometry
             let Op::Load(access) = inst.op else { return None };
             let is_walk = access.space == Space::Global
                 && progress.step(inst.args[1]) == Some(access.bytes().into())
-                && Windows::new(access, &guesses.of(inst.args[1])?, geometry.lanes).is_none();
+                && is_strided(&guesses, inst, geometry.lanes);
             is_walk.then_some(BYTES / access.bytes())
         };
         // Loads are not moved past anything that could change what they read.

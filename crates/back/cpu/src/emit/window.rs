@@ -1,9 +1,11 @@
 //! Accesses at constant distances from each other, as a few whole vectors and shuffles.
 
-use crosswarp_back_lanes::Offsets;
-use crosswarp_ir::Access;
+use crosswarp_back_lanes::{Guesses, Offsets};
+use crosswarp_ir::{Access, InstData, Type};
 use itertools::Itertools;
 
+use super::address::{LONGEST_SPREAD, spread};
+use super::permute::TABLE;
 use super::text::{Reg, Ty, Writer};
 
 /// A window ends at a gap of more elements than this.
@@ -31,6 +33,9 @@ pub struct Windows {
 impl Windows {
     /// Gives `None` if the lanes lie too far apart, or between elements.
     pub fn new(access: Access, offsets: &Offsets, lanes: u32) -> Option<Self> {
+        if spread(offsets) >= LONGEST_SPREAD {
+            return None;
+        }
         let (size, count) = (i64::from(access.ty.bytes()), u32::from(access.count));
         let distances = (0..lanes as usize).map(|lane| offsets.at(lane) - offsets.least());
         let positions: Vec<u32> =
@@ -65,6 +70,9 @@ impl Windows {
             .iter()
             .map(|window| w.load(self.element.times(window.length), self.pointer(w, lowest, window)));
         let loaded = loaded.collect_vec();
+        if let Some(elements) = self.pick_from_all(w, &loaded) {
+            return elements;
+        }
         let element = |index: u32| {
             let parts = self.windows.iter().zip(&loaded).map(|(window, &vector)| {
                 let served =
@@ -74,6 +82,26 @@ impl Windows {
             merge(w, parts)
         };
         (0..self.count).filter_map(element).collect()
+    }
+
+    /// Short windows that hold several elements of each lane are joined first. Each element is then one shuffle.
+    fn pick_from_all(&self, w: &Writer, loaded: &[Reg]) -> Option<Vec<Reg>> {
+        let length = self.windows.iter().map(|window| window.length).all_equal_value().ok()?;
+        let is_short = loaded.len().is_power_of_two() && loaded.len() * length as usize <= TABLE as usize;
+        let all =
+            w.concatenate(loaded.iter().copied().filter(|_| is_short && self.count > 1 && self.element.bits() >= 32))?;
+        // LLVM would otherwise build each element from the windows after all.
+        let float = Ty::of(if self.element.bits() == 64 { Type::F64 } else { Type::F32 });
+        let all = w.cast("bitcast", w.intrinsic("arithmetic.fence", &[w.cast("bitcast", all, float)]), self.element);
+        let place = |position: u32| {
+            let (number, window) = (0..).zip(&self.windows).find(|(_, window)| window.serves.contains(&position))?;
+            Some(number * length + position - window.start)
+        };
+        Some(
+            (0..self.count)
+                .map(|index| w.shuffle(all, all, self.positions.iter().map(|first| place(first + index))))
+                .collect(),
+        )
     }
 
     /// Writes for the lanes of `mask`, or for all if there is none. No two lanes may overlap.
@@ -114,6 +142,12 @@ impl Windows {
     fn pointer(&self, w: &Writer, lowest: Reg, window: &Window) -> Reg {
         w.offset(lowest, window.start as usize * self.element.bytes())
     }
+}
+
+/// Whether the lanes of an access are probably at constant distances, but too far apart for windows.
+pub fn is_strided(guesses: &Guesses<'_>, inst: &InstData, lanes: u32) -> bool {
+    let offsets = inst.op.access().and_then(|access| Some((access, guesses.of(inst.args[1])?)));
+    offsets.is_some_and(|(access, offsets)| Windows::new(access, &offsets, lanes).is_none())
 }
 
 /// One vector, each of whose elements comes from the part that has an index for it.

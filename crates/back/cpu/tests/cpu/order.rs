@@ -104,3 +104,15 @@ fn a_wave_of_gathers_runs_one_thread_at_a_time_and_still_reads_before_it_writes(
     let rereads = ROW_WALK.replace("next = add", "call @put(out, j, total) \n next = add");
     assert_eq!(describe(&wave(&rereads), KERNEL(), [64, 1, 1]).lanes, 64);
 }
+
+#[test]
+fn a_vector_is_one_row_if_the_distance_between_rows_is_unknown() {
+    let copy = |pitch: &str| {
+        let body = format!(
+            "x = thread_id.x \n y = thread_id.y \n start = mul.i32 y, {pitch} \n index = add.i32 start, x
+            value = call @get(input, index) \n call @put(out, index, value) \n return"
+        );
+        module("", &body)
+    };
+    assert_eq!(["n", "100"].map(|pitch| describe(&copy(pitch), KERNEL(), [16, 16, 1]).lanes), [16, 32]);
+}
