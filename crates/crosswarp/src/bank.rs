@@ -10,8 +10,6 @@ use crate::{Buffer, BufferOptions, Device, Error, ErrorKind, Instance, Result, n
 
 /// How much is copied at a time.
 const CHUNK: u64 = 64 << 10;
-/// A buffer that must grow gets room for so many times the banks that are in use.
-const GROWTH: u64 = 4;
 
 /// A variable of which each group has its own, such as one in a DPU's WRAM or MRAM. It keeps its contents between
 /// launches.
@@ -125,11 +123,12 @@ impl State {
         if let Some(buffer) = self.buffer.as_ref().filter(|buffer| buffer.len() >= bytes) {
             return Ok(buffer.clone());
         }
-        // Growing reads every bank that is in use, so it should be rare. Spare banks are free where memory is sparse,
-        // but a GPU may have no room for them.
+        // Growing reads every bank that is in use, so it should be rare. Where spare banks are free, a second growth
+        // takes all that can ever be needed. A GPU may have room for none.
         let options = BufferOptions { sparse: true, ..BufferOptions::named("the memory banks") };
         let allocate = |groups: u64| device.allocate_with(groups.saturating_mul(bank.size), &options);
-        let ample = (self.in_use * GROWTH).clamp(groups, bank.max_groups.into());
+        let growth = if device.has_sparse_memory() { bank.max_groups.into() } else { 2 };
+        let ample = (self.in_use * growth).clamp(groups, bank.max_groups.into());
         let grown = allocate(ample).or_else(|error| if ample > groups { allocate(groups) } else { Err(error) })?;
         self.buffer.iter().try_for_each(|old| copy_sparsely(&grown, old, self.in_use * bank.size))?;
         Ok(self.buffer.insert(grown).clone())

@@ -148,6 +148,11 @@ impl Device {
         Ok(buffer)
     }
 
+    /// Whether a sparse buffer costs only the pages that are touched.
+    pub(crate) fn has_sparse_memory(&self) -> bool {
+        !self.0.backend.memory().is_remote()
+    }
+
     pub(crate) fn default_run_options(&self) -> &RunOptions {
         &self.0.defaults
     }

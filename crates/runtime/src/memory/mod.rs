@@ -112,6 +112,10 @@ impl Memory {
         Self { remote: Some(remote), ..Self::default() }
     }
 
+    pub fn is_remote(&self) -> bool {
+        self.remote.is_some()
+    }
+
     /// Zeroed memory. On the host it costs nothing until it is touched.
     pub fn allocate(&self, name: &str, size: u64, placement: Placement) -> Result<Allocation, AllocationError> {
         let placed = match &self.remote {
