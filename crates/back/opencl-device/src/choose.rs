@@ -27,6 +27,8 @@ pub struct Candidate {
     pub description: String,
     pub is_cpu: bool,
     pub local_bytes: u64,
+    /// PoCL 7 repeats a load after a barrier instead of keeping its value, though memory has changed by then.
+    pub repeats_loads: bool,
     /// Why it will not do.
     lack: Option<&'static str>,
 }
@@ -93,6 +95,7 @@ fn describe(api: &Api, platform: &str, handle: Handle) -> Candidate {
         description: format!("{} ({platform} {})", text(&bytes(DEVICE_NAME)), text(&bytes(DRIVER_VERSION))),
         is_cpu: number(DEVICE_TYPE) & TYPE_CPU != 0,
         local_bytes: number(DEVICE_LOCAL_MEM_SIZE),
+        repeats_loads: is_called(platform, "pocl") && text(&bytes(DRIVER_VERSION)).starts_with("7."),
         lack: demands.into_iter().find(|&(is_met, _)| !is_met).map(|(_, what)| what),
     }
 }

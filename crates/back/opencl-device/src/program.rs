@@ -56,7 +56,13 @@ impl OpenClProgram {
     }
 
     fn compile(&self, launch: &Launch) -> Result<Variant, Diagnostic> {
-        let mut hosted = host(self.instance().module(), launch.kernel, launch.block, launch.dimensions)?;
+        let mut hosted = host(
+            self.instance().module(),
+            launch.kernel,
+            launch.block,
+            launch.dimensions,
+            self.device.chosen.repeats_loads,
+        )?;
         let private_bytes = u64::from(hosted.private_bytes) * u64::from(hosted.block.iter().product::<u32>());
         if self.device.chosen.is_cpu && private_bytes > CPU_GROUP_PRIVATE_BYTES {
             let why = format!(

@@ -59,10 +59,20 @@ pub mod log {
     }
 }
 
-/// Translates a kernel for launches with this block, which name so many axes.
-pub fn host(module: &Module, id: KernelId, block: [u32; 3], dimensions: u32) -> Result<Hosted, Diagnostic> {
+/// Translates a kernel for launches with this block, which name so many axes. `repeats_loads` is for a compiler
+/// that may repeat a load after a barrier instead of keeping its value.
+pub fn host(
+    module: &Module,
+    id: KernelId,
+    block: [u32; 3],
+    dimensions: u32,
+    repeats_loads: bool,
+) -> Result<Hosted, Diagnostic> {
     let specials = vec![(Special::Dimensions, dimensions.into())];
-    let lowered = lower::lower(module, id, Some(block), specials).map_err(|why| explain(module, id, why))?;
+    let mut lowered = lower::lower(module, id, Some(block), specials).map_err(|why| explain(module, id, why))?;
+    if repeats_loads {
+        lower::pin_loads(&mut lowered.function);
+    }
     let (mut prelude, mut names) = (Prelude::default(), identifiers::Scope::new());
     let name = names.claim(Hosted::ENTRY);
     let printed = print::kernel(module, id, &name, &lowered, Linkage::Host, names, &mut prelude);

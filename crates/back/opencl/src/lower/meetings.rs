@@ -6,8 +6,8 @@ use crosswarp_back_gpu::instructions;
 use crosswarp_back_lanes::{self as lanes, Geometry, unify_control, waiting_edges};
 use crosswarp_ir::analysis::Cfg;
 use crosswarp_ir::{
-    Axis, Block, Builder, Collective, Function, InstData, Meeting, Op, Service, Special, Terminator, Type, Value,
-    Values,
+    Access, Axis, Block, Builder, Collective, Function, InstData, Meeting, Op, Order, Service, Special, Terminator,
+    Type, Value, Values,
 };
 use crosswarp_passes::straighten;
 use itertools::Itertools;
@@ -33,6 +33,17 @@ pub fn arrange(function: &mut Function, moves_as_one: bool) -> Form {
     let meets = instructions(function).any(is_meeting);
     let stays_together = moves_as_one && !instructions(function).any(is_fault);
     if !meets || stays_together || meets_together(function) { Form::Direct } else { Form::Turns }
+}
+
+/// Makes the loads of a kernel that has meetings volatile, so that no compiler moves one past a barrier.
+pub fn pin_loads(function: &mut Function) {
+    if instructions(function).any(is_meeting) {
+        for inst in function.insts.values_mut() {
+            if let Op::Load(Access { order: order @ Order::Plain, .. }) = &mut inst.op {
+                *order = Order::Volatile;
+            }
+        }
+    }
 }
 
 /// Whether exchanges follow a branch in a way that PoCL cannot be given as barriers. It miscompiles masked stores

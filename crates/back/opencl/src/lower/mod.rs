@@ -18,7 +18,7 @@ use crosswarp_passes::{
 };
 use smallvec::smallvec;
 
-pub use self::meetings::Form;
+pub use self::meetings::{Form, pin_loads};
 pub use self::roots::{Root, Roots};
 use crate::{MAX_THREADS, Refusal};
 
