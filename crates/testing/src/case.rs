@@ -4,9 +4,10 @@ use std::fmt;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
+use crosswarp_check::{Checker, Finding};
 use crosswarp_interp::Interpreter;
-use crosswarp_ir::Module;
-use crosswarp_runtime::{Instance, Launch, Memory, Placement, Program, Settings};
+use crosswarp_ir::{Diagnostic, Module};
+use crosswarp_runtime::{Context, Instance, Launch, Memory, Placement, Program, Settings, Stopped};
 
 use crate::{Feature, Recipe};
 
@@ -103,6 +104,30 @@ impl Case {
     /// Runs `module` on the interpreter.
     pub fn interpret(&self, module: Module) -> Result<Outcome, String> {
         self.run(module, Interpreter::new)
+    }
+
+    /// Runs `module` under the checker.
+    pub fn findings(&self, module: Module) -> Result<Vec<Finding>, String> {
+        let checker = Checker::new();
+        self.run(module, |instance| Checked(Interpreter::new(instance), checker.clone()))?;
+        Ok(checker.findings())
+    }
+}
+
+struct Checked(Interpreter, Checker);
+
+impl Program for Checked {
+    fn instance(&self) -> &Instance {
+        self.0.instance()
+    }
+
+    fn prepare(&self, launch: &Launch) -> Result<(), Diagnostic> {
+        self.0.prepare(launch)
+    }
+
+    fn run(&self, context: &Context<'_>) -> Result<(), Stopped> {
+        let settings = Settings { print: Arc::new(|_| {}), ..Settings::default() };
+        self.1.run(&self.0, context.launch(), &settings).map_err(|error| context.fail(error))
     }
 }
 

@@ -1,21 +1,17 @@
 //! Random kernels, which are free of races until one is planted. The cases of `tests/faults` test the rest.
 
-use std::sync::Arc;
-
-use crosswarp_check::{Checker, Finding, Kind};
-use crosswarp_interp::Interpreter;
+use crosswarp_check::{Finding, Kind};
 use crosswarp_ir::{
-    Access, Axis, Block, Builder, Diagnostic, Function, Global, GlobalData, Module, Op, Space, Span, Special, Storage,
-    Terminator, Type,
+    Access, Axis, Block, Builder, Function, Global, GlobalData, Module, Op, Space, Span, Special, Storage, Terminator,
+    Type,
 };
-use crosswarp_runtime::{Context, Instance, Launch, Program, Settings, Stopped};
 use crosswarp_testing::{Case, Feature, cases, check};
 use fastrand::Rng;
 
 #[test]
 fn random_kernels_have_no_finding_until_a_race_is_planted() {
     let verdict = check(cases(0..150), |case| {
-        if let Some(finding) = findings(case, case.module.clone())?.first() {
+        if let Some(finding) = case.findings(case.module.clone())?.first() {
             return Err(format!("a false finding:\n{finding}"));
         }
         // One thread cannot race.
@@ -25,16 +21,10 @@ fn random_kernels_have_no_finding_until_a_race_is_planted() {
         let is_planted = |finding: &Finding| {
             finding.kind == Kind::Race && finding.memory.as_ref().is_some_and(|memory| memory.name == "`planted`")
         };
-        let found = findings(case, with_race(case))?.iter().any(is_planted);
+        let found = case.findings(with_race(case))?.iter().any(is_planted);
         found.then_some(()).ok_or_else(|| "the planted race was missed".to_owned())
     });
     verdict.unwrap();
-}
-
-fn findings(case: &Case, module: Module) -> Result<Vec<Finding>, String> {
-    let checker = Checker::new();
-    case.run(module, |instance| Checked(Interpreter::new(instance), checker.clone()))?;
-    Ok(checker.findings())
 }
 
 /// Has one thread write a new variable, and another read it. Threads of different groups do so as they end, after all
@@ -85,21 +75,4 @@ fn plant(function: &mut Function, block: Block, span: Span, variable: Global, pa
     let address = b.emit(Op::GlobalAddress(variable), &[], &[Type::I64])[0];
     b.store(Access::new(Space::Global, Type::I64), writes, address, &[b.constant(Type::I64, 1)]);
     b.load(Access::new(Space::Global, Type::I8), reads, b.add(address, 5));
-}
-
-struct Checked(Interpreter, Checker);
-
-impl Program for Checked {
-    fn instance(&self) -> &Instance {
-        self.0.instance()
-    }
-
-    fn prepare(&self, launch: &Launch) -> Result<(), Diagnostic> {
-        self.0.prepare(launch)
-    }
-
-    fn run(&self, context: &Context<'_>) -> Result<(), Stopped> {
-        let settings = Settings { print: Arc::new(|_| {}), ..Settings::default() };
-        self.1.run(&self.0, context.launch(), &settings).map_err(|error| context.fail(error))
-    }
 }

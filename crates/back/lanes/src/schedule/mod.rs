@@ -60,7 +60,13 @@ pub fn run(function: &mut Function, cause: Span) {
     let params = cells::demote(function, loops.order(), &heads);
 
     let b = Builder::new(function);
-    let turns = parking.iter().map(|edge| (edge.to, Cell::new(&b, Type::I32))).collect();
+    // A cycle with several entries can come to its counter without passing an edge that resets it.
+    let counter = |head| {
+        let cell = Cell::new(&b, Type::I32);
+        cell.write(&b, b.number(Type::I32, 0));
+        (head, cell)
+    };
+    let turns = parking.iter().map(|edge| edge.to).unique().map(counter).collect();
     let dispatcher = Dispatcher { place: b.add_var(Type::I32), done: b.add_block(), places, params, parking, turns, b };
     for &block in loops.order() {
         let edges = dispatcher.b.function().blocks[block].terminator.edges().to_vec();

@@ -6,8 +6,9 @@ use std::ops::Range;
 use std::process::Command;
 
 use crosswarp_back_ptx::{Hosting, Shape, Translation, apply_notes, host, mailbox, translate};
+use crosswarp_check::Kind;
 use crosswarp_ir::{Module, Op, Special, verify};
-use crosswarp_testing::{Case, check};
+use crosswarp_testing::{Case, Feature, cases_with, check};
 
 #[test]
 fn a_kernel_for_one_block_keeps_its_results() {
@@ -21,6 +22,20 @@ fn a_kernel_for_any_block_keeps_its_results() {
         !kernel.pads_subgroups || case.launch.threads().is_multiple_of(kernel.subgroup_size)
     };
     check(cases(100..120).filter(needs_no_padding), |case| reads_back(case, None)).unwrap();
+}
+
+/// A GPU leaves old data in private memory, where the interpreter has zeros. Seed 315 enters a cycle at its side.
+#[test]
+fn a_kernel_relies_on_nothing_uninitialised() {
+    let cases = cases_with(310..320, |feature| feature != Feature::LaneOrder).filter(Case::suits_warp_barriers);
+    let verdict = check(cases, |case| {
+        let (Translation { text, entries }, mut case) = (translation(case, Some(shape(case)))?, case.clone());
+        case.launch.block = entries[0].block.unwrap_or(case.launch.block);
+        case.launch.global_offset = [0; 3];
+        let unset = case.findings(read(&text)?)?.into_iter().find(|finding| finding.kind == Kind::Uninitialized);
+        unset.map_or(Ok(()), |finding| Err(finding.to_string()))
+    });
+    verdict.unwrap();
 }
 
 #[test]
