@@ -200,11 +200,8 @@ fn saturated(w: &Writer, signed: bool, from: Type, to: Type, a: Reg) -> Reg {
     let (ty, magnitude) = (a.ty.with(Ty::of(to)), to.bits() - u32::from(signed));
     let limit = 2f64.powi(magnitude as i32);
     let (least, floor) = if signed { (to.sign_bit() as i64, -limit) } else { (0, 0.0) };
-    let below = w.select(w.compare("fcmp ord", a, a), ty.constant(least), 0);
-    let inside = w.select(
-        w.compare("fcmp ogt", a, float(floor)),
-        w.cast(if signed { "fptosi" } else { "fptoui" }, a, ty),
-        below,
-    );
+    let raised = w.select(w.compare("fcmp ogt", a, float(floor)), a, float(floor));
+    let inside = w.cast(if signed { "fptosi" } else { "fptoui" }, raised, ty);
+    let inside = if signed { w.select(w.compare("fcmp ord", a, a), inside, 0) } else { inside };
     w.select(w.compare("fcmp oge", a, float(limit)), ty.constant(!least), inside)
 }

@@ -79,7 +79,7 @@ impl Candidate {
         };
         let (root, step) = peel(function, *value);
         *value = root;
-        // Where an index wraps, addresses are not at their distances. Whole elements still each get a place in the shadow.
+        // Where an index wraps, addresses are not at their distances. Each element still has a place in the shadow.
         let unit =
             if *extension == Extension::None { access.align.into() } else { access.bytes().max(access.align.into()) };
         let (scale, longest_step) = (*scale, function.ty(root).mask() / 4);

@@ -1,7 +1,6 @@
 //! The blocks of one unit.
 
 use std::cell::{Cell, RefCell};
-use std::collections::hash_map::Entry;
 use std::mem::offset_of;
 
 use crosswarp_ir::{Access, Block, Edge, Function, Inst, InstData, Op, SecondaryMap, Space, Terminator, Type, Value};
@@ -12,11 +11,11 @@ use super::agenda::{Step, agenda};
 use super::arithmetic::{self, Arg};
 use super::needs::Plan;
 use super::prologue::Prologue;
+use super::records::Loaded;
 use super::streams::{self, Positions, StreamLoop};
 use super::text::{Label, Reg, Ty, Writer};
 use super::values::Values;
-use super::window::Windows;
-use super::{FRAME, GROUP, GROUP_X, Kernel, MEMBER, RESUME, TURN, VECTOR, WORKER, exchange, memory, records, row};
+use super::{FRAME, GROUP, GROUP_X, Kernel, MEMBER, RESUME, TURN, VECTOR, WORKER, exchange, memory, row};
 use crate::abi::{Bounds, Extent, Header, Site, Turn};
 
 /// Writes the function that runs one vector through these blocks, from [`RESUME`] on, and gives where it resumes next.
@@ -43,7 +42,7 @@ pub(super) fn write_unit(w: &Writer, kernel: &Kernel<'_>, unit: usize, blocks: &
         positions: RefCell::default(),
         variables: RefCell::default(),
         open_batches: RefCell::default(),
-        records: RefCell::default(),
+        records: Loaded::default(),
         stopping: w.label(),
         w,
         kernel,
@@ -102,8 +101,7 @@ pub(super) struct Emitter<'a> {
     variables: RefCell<FxHashMap<Value, Reg>>,
     /// The lowest byte of each batch that has been tested.
     open_batches: RefCell<FxHashMap<usize, Reg>>,
-    /// What has been loaded of those batches, by batch, start, and whether in units of eight bytes.
-    records: RefCell<FxHashMap<(usize, u64, bool), Vec<Reg>>>,
+    pub records: Loaded,
     shared: (Reg, Reg),
     private: (Reg, Reg),
     /// Where a vector goes when the launch is stopping.
@@ -211,36 +209,6 @@ impl<'a> Emitter<'a> {
                 let lowest = self.w.offset(lowest, distance.abs_diff(batch.covered.start) as usize);
                 memory::batched_load(self, &self.values.function.insts[id], access, lowest, &batch.offsets)
             }
-        })
-    }
-
-    /// A load of a batch whose lanes lie far apart, if it shares a record with others.
-    fn load_from_record(&self, index: usize, distance: i64, access: Access, lowest: Reg) -> Option<Reg> {
-        let (w, lanes, batch) = (self.w, self.values.lanes, &self.kernel.needs.batches[index]);
-        // Only in global memory does the test always cover the idle lanes.
-        if access.space != Space::Global
-            || access.count > 1
-            || lanes < 4
-            || batch.offsets.are_zero()
-            || Windows::new(access, &batch.offsets, lanes).is_some()
-        {
-            return None;
-        }
-        let (start, is_wide) = (batch.record(distance, access.bytes())?, access.bytes() == 8);
-        let mut records = self.records.borrow_mut();
-        let columns = match records.entry((index, start, is_wide)) {
-            Entry::Occupied(loaded) => loaded.into_mut(),
-            Entry::Vacant(_) if !self.kernel.affords(1) => return None,
-            Entry::Vacant(missing) => {
-                let place = |lane| batch.offsets.at(lane).abs_diff(batch.offsets.least()) + start;
-                let unit = if is_wide { Ty::I64 } else { Ty::I32 };
-                missing.insert(records::load(w, unit, lanes, |lane| w.offset(lowest, place(lane) as usize)))
-            }
-        };
-        let byte = (distance.abs_diff(batch.covered.start) - start) as u32;
-        Some(match is_wide {
-            true => w.cast("bitcast", columns[byte as usize / 8], Ty::of(access.ty)),
-            false => records::element_of_words(w, columns, byte, access.ty),
         })
     }
 

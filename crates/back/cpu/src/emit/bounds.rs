@@ -12,7 +12,7 @@ use crate::abi::{Bounds, Extent, Header, MARGIN};
 use itertools::Itertools;
 
 /// Indices this close to wrapping are left to the host, so that a small step from a tested one never wraps.
-const INDEX_MARGIN: i64 = 256;
+const INDEX_MARGIN: i64 = 512;
 
 pub struct Guard<'a, 'e> {
     pub emitter: &'a Emitter<'e>,

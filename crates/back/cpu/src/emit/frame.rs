@@ -15,7 +15,7 @@ const MOST_SAVES: usize = 4;
 /// A value is stored where it is defined and loaded where it is used, unless it is rarely saved.
 pub struct Frame {
     pub offsets: FxHashMap<Value, usize>,
-    /// The values that change more often than the vector pauses. They stay in registers, and are saved only when the vector pauses.
+    /// The values that change more often than the vector pauses. They stay in registers until it does.
     pub rarely_saved: FxHashSet<Value>,
     pub bytes: usize,
 }

@@ -14,7 +14,7 @@ use super::bounds::{Guard, Indexed};
 use super::table::Table;
 use super::text::{Reg, Ty, Writer};
 use super::window::Windows;
-use super::{WORKER, lanewise, records};
+use super::{WORKER, lanewise, permute, records};
 use crate::abi::{ALIGN, Extent, Header, Index, Part, ShadowCopy, Site};
 
 /// Far enough ahead to cross into the next page, where the processor's own prefetching stops.
@@ -254,7 +254,8 @@ impl Transfer<'_, '_> {
         let (w, mask) = (self.emitter.w, self.mask());
         match (self.inst.op, self.emitter.kernel.permuter) {
             (Op::Load(access), Some(permuter)) if permuter.can_look_up(access, &places) => {
-                vec![permuter.look_up(w, Ty::of(access.ty), &places, mask, || self.lanewise(&places)[0])]
+                let pieces = permute::pieces_for(&self.emitter.values, self.inst.args[1]);
+                vec![permuter.look_up(w, Ty::of(access.ty), &places, mask, pieces, || self.lanewise(&places)[0])]
             }
             _ => self.lanewise(&places),
         }

@@ -1,16 +1,21 @@
 //! Loads of 16 bytes in each lane, turned into one vector for each word. That is several times faster than gathering
 //! the words, and serves `float4`, the fields of a structure, and a thread that walks along a row of its own.
 
+use std::cell::{LazyCell, RefCell};
+use std::collections::hash_map::Entry;
+
 use crosswarp_back_lanes::{Geometry, Guesses, Shapes};
 use crosswarp_ir::{Access, Block, Function, InstData, Module, Op, Space, Type};
 use crosswarp_passes::{Facts, simplify, unroll_partly};
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
+use super::body::Emitter;
 use super::bounds::Indexed;
 use super::progress::Progress;
 use super::row;
 use super::text::{Reg, Ty, Writer};
-use super::window::is_strided;
+use super::window::{Windows, is_strided};
 
 pub const BYTES: u32 = 16;
 const WORDS: u32 = BYTES / 4;
@@ -20,8 +25,8 @@ const LARGEST_UNROLLED: usize = 400;
 /// Unrolls the loops in which each lane reads on from a place of its own, so that one turn reads a whole record.
 pub fn unroll_walks(module: &Module, function: &mut Function, geometry: Geometry) {
     let before = function.clone();
-    let shapes = std::cell::LazyCell::new(|| Shapes::new(&before, geometry));
-    let guesses = std::cell::LazyCell::new(|| Guesses::new(&before, module, &shapes));
+    let shapes = LazyCell::new(|| Shapes::new(&before, geometry));
+    let guesses = LazyCell::new(|| Guesses::new(&before, module, &shapes));
     let factor = |function: &Function, blocks: &[Block]| {
         let progress = Progress::new(function, blocks);
         let insts = blocks.iter().flat_map(|&block| &function.blocks[block].insts).map(|&inst| &function.insts[inst]);
@@ -43,6 +48,44 @@ pub fn unroll_walks(module: &Module, function: &mut Function, geometry: Geometry
     };
     if geometry.lanes >= WORDS && unroll_partly(function, factor) {
         simplify(function, &Facts::default());
+    }
+}
+
+/// The records that batches have loaded: by batch, start, and whether in units of eight bytes.
+#[derive(Default)]
+pub(super) struct Loaded(RefCell<FxHashMap<Key, Vec<Reg>>>);
+
+type Key = (usize, u64, bool);
+
+impl Emitter<'_> {
+    /// A load of a batch whose lanes lie far apart, if it shares a record with others.
+    pub(super) fn load_from_record(&self, index: usize, distance: i64, access: Access, lowest: Reg) -> Option<Reg> {
+        let (w, lanes, batch) = (self.w, self.values.lanes, &self.kernel.needs.batches[index]);
+        // Only in global memory does the test always cover the idle lanes.
+        if access.space != Space::Global
+            || access.count > 1
+            || lanes < WORDS
+            || batch.offsets.are_zero()
+            || Windows::new(access, &batch.offsets, lanes).is_some()
+        {
+            return None;
+        }
+        let (start, is_wide) = (batch.record(distance, access.bytes())?, access.bytes() == 8);
+        let mut records = self.records.0.borrow_mut();
+        let columns = match records.entry((index, start, is_wide)) {
+            Entry::Occupied(loaded) => loaded.into_mut(),
+            Entry::Vacant(_) if !self.kernel.affords(1) => return None,
+            Entry::Vacant(missing) => {
+                let place = |lane| batch.offsets.at(lane).abs_diff(batch.offsets.least()) + start;
+                let unit = if is_wide { Ty::I64 } else { Ty::I32 };
+                missing.insert(load(w, unit, lanes, |lane| w.offset(lowest, place(lane) as usize)))
+            }
+        };
+        let byte = (distance.abs_diff(batch.covered.start) - start) as u32;
+        Some(match is_wide {
+            true => w.cast("bitcast", columns[byte as usize / 8], Ty::of(access.ty)),
+            false => element_of_words(w, columns, byte, access.ty),
+        })
     }
 }
 
@@ -79,7 +122,7 @@ pub fn gather(w: &Writer, access: Access, places: &Indexed, mask: Reg) -> Vec<Re
 }
 
 /// A vector for each `unit` of a record.
-pub fn load(w: &Writer, unit: Ty, lanes: u32, pointer: impl Fn(usize) -> Reg) -> Vec<Reg> {
+fn load(w: &Writer, unit: Ty, lanes: u32, pointer: impl Fn(usize) -> Reg) -> Vec<Reg> {
     let side = BYTES / unit.bytes() as u32;
     let records =
         |first: u32| (first..lanes).step_by(side as usize).map(|lane| w.load(unit.times(side), pointer(lane as usize)));

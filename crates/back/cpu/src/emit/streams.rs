@@ -48,7 +48,7 @@ struct Stream {
     step: i64,
 }
 
-/// An access, or the first load of a batch, at a `base` that the loop keeps plus `index * scale`, which is surely aligned.
+/// An access, or the first load of a batch, at a `base` that the loop keeps plus an aligned `index * scale`.
 struct Lookup {
     inst: Inst,
     to_lowest: i64,

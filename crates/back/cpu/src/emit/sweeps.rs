@@ -1,7 +1,7 @@
 //! Finds the loops in which neighbouring vectors should take turns.
 //!
 //! In a grid-stride loop, or one over the rows of a tile, a vector touches a few cache lines and then jumps. The lines
-//! beside them belong to the next vectors. If all take one turn before any takes the next, they *sweep* memory in order.
+//! beside them belong to the next vectors. If all take a turn before any takes the next, they *sweep* memory in order.
 
 use crosswarp_back_lanes::{Guesses, Shapes};
 use crosswarp_ir::analysis::{Loop, Loops};

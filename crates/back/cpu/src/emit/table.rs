@@ -21,6 +21,8 @@ pub struct Table {
     index: Value,
     least: i64,
     scale: i64,
+    /// Whether entries are a multiple of two words apart.
+    is_paired: bool,
     /// Whole words.
     pub bytes: u64,
 }
@@ -45,6 +47,7 @@ impl Table {
             index: term.value,
             least: known.umin as i64,
             scale: term.scale,
+            is_paired: (spacing * scale).is_multiple_of(8),
             bytes: bytes.next_multiple_of(4),
         })
     }
@@ -70,7 +73,14 @@ impl Table {
         let pieces =
             (0..total).step_by(TABLE as usize).map(|first| piece(w, start, first, total - first)).collect_vec();
         let words = (0..self.access.bytes().div_ceil(4)).map(|word| {
-            let picked = self.pick(w, &pieces, w.binary("add", w.binary("lshr", offsets, 2), i64::from(word)));
+            let picked = if self.is_paired {
+                // Sorting the words first halves the pieces that each lane picks from.
+                let column =
+                    |pair: &[Reg]| w.shuffle(pair[0], pair[pair.len() - 1], (0..TABLE).map(|at| Some(2 * at + word)));
+                self.permuter.pick(w, &pieces.chunks(2).map(column).collect_vec(), w.binary("lshr", offsets, 3))
+            } else {
+                self.permuter.pick(w, &pieces, w.binary("add", w.binary("lshr", offsets, 2), i64::from(word)))
+            };
             if self.access.bytes() > 2 {
                 picked
             } else {
@@ -79,15 +89,6 @@ impl Table {
         });
         let (words, ty) = (words.collect_vec(), self.access.ty);
         (0..self.access.count.into()).map(|index: u32| element_of_words(w, &words, index * ty.bytes(), ty)).collect()
-    }
-
-    fn pick(&self, w: &Writer, pieces: &[Reg], indices: Reg) -> Reg {
-        if let &[only] = pieces {
-            return self.permuter.permute(w, only, indices);
-        }
-        let (low, high) = pieces.split_at(pieces.len().next_power_of_two() / 2);
-        let is_high = w.compare("icmp ne", w.binary("and", indices, low.len() as i64 * i64::from(TABLE)), 0);
-        w.select(is_high, self.pick(w, high, indices), self.pick(w, low, indices))
     }
 }
 

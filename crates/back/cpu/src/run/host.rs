@@ -72,7 +72,7 @@ impl<'a> Host<'a> {
         }
     }
 
-    /// Gives each site the buffer that its argument points into now, if `is_stale` says that it may be another. Programs
+    /// Gives each site the buffer that its argument points into now, if that `is_stale`. Programs
     /// swap their buffers from launch to launch, and a miss at every site would be much of a small launch's time.
     pub fn follow_arguments(&mut self, is_stale: impl Fn(usize) -> bool) {
         for (index, site) in self.interface.sites.iter().enumerate() {

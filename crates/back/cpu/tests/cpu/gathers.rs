@@ -125,3 +125,21 @@ fn fields_stay_with_an_index_that_wraps() {
     launch.args[0] = huge.address() + BYTES / 2;
     assert_eq!(test.agreed(&launch).unwrap()[1..4], [0, 0x30201, 0]);
 }
+
+#[test]
+fn rows_of_a_flat_index_are_read_wherever_they_lie() {
+    let test = Test::new(
+        "row = div_u.i32 i, 7
+        gaps = mul.i32 row, 9
+        place = add.i32 i, gaps
+        index = add.i32 place, n
+        x = call @get(input, index)
+        call @put(out, i, x)
+        return",
+    );
+    let last = WORDS as i32 - 1 - (1023 + 1023 / 7 * 9);
+    for start in [0, 13, 31, last] {
+        test.passes(16, 64, start);
+    }
+    assert!(test.fault(&test.launch(16, [64, 1, 1], last + 1)).contains("input"));
+}
