@@ -9,8 +9,13 @@ use crate::{Geometry, Shapes};
 /// Predicates a function whose lanes never part.
 pub fn throughout(function: &mut Function, geometry: Geometry) {
     let mask = prepend(function, Function::ENTRY, |b| geometry.occupied(b));
-    let shapes = Shapes::new(function, geometry);
-    function.expand(|b, inst| instruction(b, geometry, &shapes, inst, mask));
+    let mut shapes = Shapes::new(function, geometry);
+    function.expand(|b, inst| {
+        let values = instruction(b, geometry, &shapes, inst, mask)?;
+        // Later instructions are shown with these as arguments, and a value with no shape would count as uniform.
+        inst.results.iter().zip(&values).for_each(|(&old, &new)| shapes.widen(new, &shapes.of(old).clone()));
+        Some(values)
+    });
 }
 
 /// Builds what replaces `inst` and gives its results, or gives `None` if it can stay.
