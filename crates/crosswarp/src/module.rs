@@ -1,10 +1,11 @@
 //! Modules, and what they say of their kernels. Nothing here needs a device.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use crosswarp_ir::{self as ir, AtomicOp, Diagnostic, KernelId, Op, Param};
+use crosswarp_ir::{self as ir, Diagnostic, KernelId, Op, Param};
 
 use crate::language::Reading;
 use crate::{Error, ErrorKind, Language, Result, Source, names};
@@ -179,11 +180,15 @@ impl<'a> KernelInfo<'a> {
 
     /// Whether it asks to see what others write to global memory, and so might wait for the host or another launch.
     pub fn may_wait(self) -> bool {
-        self.module.ir.uses(self.id, |op| match op {
-            Op::Atomic(AtomicOp::FloatAdd | AtomicOp::FloatAddFlush, _) => false,
-            Op::Atomic(_, access) => access.space.may_be_global(),
-            Op::Load(access) => access.space.may_be_global() && access.order.communicates(),
-            op => matches!(op, Op::Fence(..)),
+        self.module.ir.functions_of(self.id).any(|function| {
+            let insts = || function.blocks.values().flat_map(|block| &block.insts).map(|&inst| &function.insts[inst]);
+            let passed = function.blocks.values().flat_map(|block| block.terminator.uses());
+            let used: HashSet<_> = insts().flat_map(|inst| inst.args.iter().copied()).chain(passed).collect();
+            insts().any(|inst| match inst.op {
+                Op::Atomic(_, access) => access.space.may_be_global() && used.contains(&inst.results[0]),
+                Op::Load(access) => access.space.may_be_global() && access.order.communicates(),
+                op => matches!(op, Op::Fence(..)),
+            })
         })
     }
 

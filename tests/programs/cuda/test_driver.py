@@ -120,13 +120,18 @@ def test_wrong_calls_get_their_codes():
 
 
 def test_a_fault_shows_in_later_calls_and_stays_in_its_context(capfd):
-    values = upload([0] * 4)
-    ok(launch(kernel(), values, threads=5))
+    ok(launch(kernel(), 0))
     assert cu.cuCtxSynchronize()[0] == cu.cuMemAlloc(4)[0] == Status.CUDA_ERROR_ILLEGAL_ADDRESS
     assert "ld.u32 %x, [%at]" in capfd.readouterr().err
     other = ok(cu.cuCtxCreate(None, 0, 0))
     assert download(upload([1, 2, 3, 4])) == [1, 2, 3, 4]
     ok(cu.cuCtxDestroy(other))
+
+
+def test_an_overrun_that_a_gpu_would_miss_is_returned_once():
+    values = upload([0] * 4)
+    ok(launch(kernel(), values, threads=5))
+    assert [cu.cuCtxSynchronize()[0] for _ in range(2)] == [Status.CUDA_ERROR_ILLEGAL_ADDRESS, Status.CUDA_SUCCESS]
 
 
 def test_packed_arguments_are_naturally_aligned():

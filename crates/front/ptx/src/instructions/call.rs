@@ -34,11 +34,13 @@ fn call(i: &Instr<'_, '_>) -> Outcome {
     let words = words(i, arguments, params.as_deref())?;
     let word_types: Vec<Type> = words.iter().map(|&word| i.b.ty(word)).collect();
     let params = params.unwrap_or_else(|| word_types.clone());
-    if !agree(&word_types, &params) || !(results.is_empty() || agree(&result_types, &returns)) {
+    // Numba declares a result for C functions that have none, and NVIDIA's linker lets it.
+    if !agree(&word_types, &params) || !(results.is_empty() || returns.is_empty() || agree(&result_types, &returns)) {
         return unsupported(format!("this call does not match the declaration of `{name}`"));
     }
     args.extend(words.into_iter().zip(params).map(|(word, ty)| coerce(i.b, word, ty)));
-    let mut returned = i.b.emit(op, &args, &returns).into_iter();
+    let unset = result_types.iter().skip(returns.len()).map(|&ty| i.b.uninit(ty));
+    let mut returned = i.b.emit(op, &args, &returns).into_iter().chain(unset);
     results.iter().for_each(|result| result.unpack(i.b, &mut returned));
     Ok(())
 }

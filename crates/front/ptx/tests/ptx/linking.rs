@@ -19,6 +19,13 @@ fn a_file_sees_only_what_another_makes_visible() {
 }
 
 #[test]
+fn a_caller_may_expect_a_result_that_is_never_given() {
+    let caller = ".extern .func (.param .b32 r) f(); .entry k() { .param .b32 r; call (r), f; }";
+    let module = linked(&[caller, ".visible .func f() {}"]).unwrap();
+    assert_eq!(module.obstacles(module.kernels.keys().next().unwrap()).count(), 0);
+}
+
+#[test]
 fn the_strongest_definition_wins_and_then_the_largest() {
     let sizes = |bodies| linked(bodies).unwrap().globals.values().map(|data| data.size).collect::<Vec<_>>();
     assert_eq!(sizes(&[".weak .global .u8 x[9];", ".visible .global .u8 x[2];", ".common .global .u8 x[7];"]), [2]);

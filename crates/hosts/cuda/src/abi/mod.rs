@@ -45,7 +45,7 @@ impl Error {
 }
 
 /// Keeps a bug of ours from unwinding into C.
-pub fn contain(bug: Error, body: impl FnOnce() -> Result) -> Result {
+pub fn contain<E>(bug: E, body: impl FnOnce() -> Result<(), E>) -> Result<(), E> {
     catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(bug))
 }
 

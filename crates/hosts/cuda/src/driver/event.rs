@@ -80,7 +80,7 @@ entries!(
     fn cuEventQuery(event: Handle<Event>) {
         let event = event.get()?;
         NOT_READY.unless(event.completion()?.is_none_or(|completion| completion.get().is_some()))?;
-        event.timeline.health()
+        event.timeline.wait_for(&[])
     }
 
     fn cuEventSynchronize(event: Handle<Event>) {

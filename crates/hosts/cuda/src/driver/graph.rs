@@ -47,7 +47,7 @@ impl Graph {
 }
 
 pub struct Capture {
-    graph: Graph,
+    graph: Handle<Graph>,
     /// The id of the stream in which it began.
     origin: usize,
     has_ended: AtomicBool,
@@ -56,7 +56,7 @@ pub struct Capture {
 
 impl Capture {
     pub fn add(&self, work: Work) -> Result {
-        self.health().map(|()| _ = self.graph.add(work))
+        self.health().and(self.graph.get()).map(|graph| _ = graph.add(work))
     }
 
     pub fn has_ended(&self) -> bool {
@@ -192,6 +192,13 @@ entries!(
         out.make(|| Ok(Handle::new(Executable(Mutex::new(graph.get()?.0.lock().clone())))))
     }
 
+    #[also(cuGraphInstantiateWithParams_ptsz)]
+    fn cuGraphInstantiateWithParams(out: Out<Handle<Executable>>, graph: Handle<Graph>, report: Out<usize>) {
+        // After the flags and a stream come the node at fault and the result.
+        let outcome = cuGraphInstantiateWithFlags(out, graph);
+        report.at(2).put(0).and(report.at(3).cast::<u32>().put(outcome.is_err().into())).and(outcome)
+    }
+
     fn cuGraphExecDestroy(executable: Handle<Executable>) {
         executable.remove().map(drop)
     }
@@ -231,7 +238,12 @@ entries!(
         STREAM_CAPTURE_UNSUPPORTED.unless(!stream.is_legacy())?;
         ILLEGAL_STATE.unless(stream.capture().is_none())?;
         let (has_ended, is_spoilt) = Default::default();
-        stream.join(Arc::new(Capture { graph: Graph::default(), origin: stream.id, has_ended, is_spoilt }));
+        stream.join(Arc::new(Capture {
+            graph: Handle::new(Graph::default()),
+            origin: stream.id,
+            has_ended,
+            is_spoilt,
+        }));
         Ok(())
     }
 
@@ -242,8 +254,42 @@ entries!(
         STREAM_CAPTURE_UNMATCHED.unless(capture.origin == stream.id)?;
         capture.has_ended.store(true, Ordering::Relaxed);
         out.offer(Handle::NULL);
-        let graph = Graph(Mutex::new(std::mem::take(&mut capture.graph.0.lock())));
-        capture.health().and_then(|()| out.make(|| Ok(Handle::new(graph))))
+        capture.health().and_then(|()| out.put(capture.graph)).inspect_err(|_| _ = capture.graph.remove())
+    }
+
+    #[per_thread(cuStreamGetCaptureInfo_ptsz)]
+    fn cuStreamGetCaptureInfo(stream: Handle<Stream>, status: Out<u32>, id: Out<usize>) {
+        Stream::named(stream)?.capture().inspect(|capture| id.offer(capture.graph.number()));
+        cuStreamIsCapturing(stream, status)
+    }
+
+    /// The next node follows all of the graph's whatever it depends on, so no dependency is listed.
+    #[per_thread(cuStreamGetCaptureInfo_v2_ptsz)]
+    fn cuStreamGetCaptureInfo_v2(
+        stream: Handle<Stream>,
+        status: Out<u32>,
+        id: Out<usize>,
+        graph: Out<Handle<Graph>>,
+        nodes: Out<usize>,
+        count: Out<usize>,
+    ) {
+        graph.offer(Stream::named(stream)?.capture().map_or(Handle::NULL, |capture| capture.graph));
+        [nodes, count].into_iter().for_each(|out| out.offer(0));
+        cuStreamGetCaptureInfo(stream, status, id)
+    }
+
+    #[per_thread(cuStreamGetCaptureInfo_v3_ptsz)]
+    fn cuStreamGetCaptureInfo_v3(
+        stream: Handle<Stream>,
+        status: Out<u32>,
+        id: Out<usize>,
+        graph: Out<Handle<Graph>>,
+        nodes: Out<usize>,
+        edges: Out<usize>,
+        count: Out<usize>,
+    ) {
+        edges.offer(0);
+        cuStreamGetCaptureInfo_v2(stream, status, id, graph, nodes, count)
     }
 
     #[per_thread(cuStreamIsCapturing_ptsz)]

@@ -9,7 +9,7 @@ use super::status::{
     self, COOPERATIVE_LAUNCH_TOO_LARGE, INVALID_VALUE, LAUNCH_OUT_OF_RESOURCES, NOT_SUPPORTED, UNKNOWN,
 };
 use super::stream::Stream;
-use super::timeline::Work;
+use super::timeline::{Failure, Work};
 use super::{guard, occupancy};
 use crate::abi::{Handle, In, Result, entries};
 
@@ -91,21 +91,21 @@ pub fn prepare(function: Handle<Function>, shape: Shape, arguments: Arguments, i
         workspace = function.kernel.instance().variable(GRID_WORKSPACE).ok();
     }
     let work = match workspace {
-        Some(workspace) => Work::new(move || run_cooperatively(&call, &workspace)),
-        None => Work::new(move || run(&call)),
+        Some(workspace) => Work::fallible(move || run_cooperatively(&call, &workspace)),
+        None => Work::fallible(move || run(&call)),
     };
     Ok(work.waiting(function.may_wait()))
 }
 
-fn run(call: &Call) -> Result {
+fn run(call: &Call) -> Result<(), Failure> {
     crosswarp_guest::run(call).map_err(|error| status::of_failed_launch(&error))
 }
 
-fn run_cooperatively(call: &Call, workspace: &Buffer) -> Result {
+fn run_cooperatively(call: &Call, workspace: &Buffer) -> Result<(), Failure> {
     // A module has one workspace. On a GPU too, such a launch may have the device to itself.
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
     let _turn = ONE_AT_A_TIME.lock();
-    let set_size = |bytes: u32| workspace.write(0, &[bytes, 0]).or(Err(UNKNOWN));
+    let set_size = |bytes: u32| workspace.write(0, &[bytes, 0]).or(Err(Failure::Lasting(UNKNOWN)));
     set_size(workspace.len() as u32)?;
     run(call).and(set_size(0))
 }

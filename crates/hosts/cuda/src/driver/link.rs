@@ -64,7 +64,7 @@ pub fn read(mut files: Vec<Ptx>) -> crosswarp::Result<crosswarp::Module> {
     // What was just linked is usually loaded next.
     static LAST: Mutex<Option<(Vec<Ptx>, crosswarp::Module)>> = Mutex::new(None);
 
-    if files.iter().any(|(_, text)| text.contains("cudaCGSynchronize")) {
+    if files.iter().any(|(_, text)| text.contains("cudaCG")) {
         files.push(("grid_sync.ptx".to_owned(), GRID_SYNC.to_owned()));
     }
     if let Some((_, module)) = LAST.lock().take_if(|(last, _)| *last == files) {

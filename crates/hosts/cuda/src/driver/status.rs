@@ -3,8 +3,9 @@
 use std::ffi::CStr;
 
 use crosswarp::ir::Trap;
-use crosswarp::{ErrorKind, FaultKind};
+use crosswarp::{ErrorKind, FaultKind, Place};
 
+use super::timeline::Failure;
 use crate::abi::Error;
 
 /// How an error is spelt. The strings end in NUL.
@@ -85,8 +86,22 @@ pub fn spelling(code: u32) -> Option<&'static Spelling> {
     SPELLINGS.iter().find(|spelling| spelling.code == code)
 }
 
-/// What a GPU would say of a launch that ended so.
-pub fn of_failed_launch(error: &crosswarp::Error) -> Error {
+/// A GPU rounds each allocation up to a multiple of this, and does not notice an access to the rest.
+const ALLOCATION_GRANULE: u64 = 512;
+
+/// A fault is the end of a context, as on a GPU, unless it is one that a GPU would have missed.
+pub fn of_failed_launch(error: &crosswarp::Error) -> Failure {
+    match (code_of_fault(error), error.fault().and_then(|fault| fault.place.as_ref())) {
+        (ILLEGAL_ADDRESS, Some(&Place::Buffer { size, offset, .. }))
+            if (offset as u64) < size.next_multiple_of(ALLOCATION_GRANULE) =>
+        {
+            Failure::Passing(ILLEGAL_ADDRESS)
+        }
+        (code, _) => Failure::Lasting(code),
+    }
+}
+
+fn code_of_fault(error: &crosswarp::Error) -> Error {
     match error.fault().map(|fault| &fault.kind) {
         Some(FaultKind::OutOfBounds { .. } | FaultKind::ReadOnly { .. } | FaultKind::Trap(Trap::OutOfBounds, _)) => {
             ILLEGAL_ADDRESS

@@ -150,7 +150,7 @@ entries!(
     fn cuStreamQuery(stream: Handle<Stream>) {
         let stream = Stream::named(stream)?;
         NOT_READY.unless(stream.pending()?.is_empty())?;
-        stream.timeline.health()
+        stream.timeline.wait_for(&[])
     }
 
     #[per_thread(cuStreamGetFlags_ptsz)]

@@ -12,25 +12,39 @@ use parking_lot::Mutex;
 use super::status::{OPERATING_SYSTEM, UNKNOWN};
 use crate::abi::{Error, Result, contain};
 
+/// How a piece of work went wrong.
+#[derive(Clone, Copy)]
+pub enum Failure {
+    /// No more work is done, and every later call gives the error.
+    Lasting(Error),
+    /// The next call that waits for work gives the error, and that is all.
+    Passing(Error),
+}
+
 /// Something that a stream does. A graph does it many times.
 #[derive(Clone)]
 pub struct Work {
     /// Is told whether all earlier work went well.
-    task: Arc<dyn Fn(Result) -> Result + Send + Sync>,
+    task: Arc<dyn Fn(Result) -> Result<(), Failure> + Send + Sync>,
     may_wait: bool,
 }
 
 impl Work {
     /// Work that is left out after a failure.
     pub fn new(task: impl Fn() -> Result + Send + Sync + 'static) -> Self {
-        Self { task: Arc::new(move |health| health.and_then(|()| task())), may_wait: false }
+        Self::fallible(move || task().map_err(Failure::Lasting))
+    }
+
+    /// As [`Work::new`], for work that says how bad its failure is.
+    pub fn fallible(task: impl Fn() -> Result<(), Failure> + Send + Sync + 'static) -> Self {
+        Self { task: Arc::new(move |health| if health.is_ok() { task() } else { Ok(()) }), may_wait: false }
     }
 
     /// Work that tells the program how things stand.
     pub fn reporting(tell: impl Fn(Result) + Send + Sync + 'static) -> Self {
         let task = move |health| {
             tell(health);
-            health
+            Ok(())
         };
         Self { task: Arc::new(task), may_wait: true }
     }
@@ -41,7 +55,7 @@ impl Work {
 
     pub fn sequence(parts: Vec<Self>) -> Self {
         let may_wait = parts.iter().any(|part| part.may_wait);
-        Self::new(move || parts.iter().try_for_each(|part| (part.task)(Ok(())))).waiting(may_wait)
+        Self::fallible(move || parts.iter().try_for_each(|part| (part.task)(Ok(())))).waiting(may_wait)
     }
 
     /// Says whether it might not end until the program or another stream has done something.
@@ -113,7 +127,8 @@ const STACK_BYTES: usize = 8 << 20;
 pub struct Timeline {
     /// The last work of each stream, unless that is known to have ended.
     unfinished: Mutex<Vec<(Name, Completion)>>,
-    failure: OnceLock<Error>,
+    lasting_failure: OnceLock<Error>,
+    passing_failure: Mutex<Option<Error>>,
 }
 
 struct Job {
@@ -126,8 +141,10 @@ struct Job {
 impl Job {
     fn run(self) {
         self.after.iter().for_each(|earlier| _ = earlier.wait());
-        if let Err(error) = contain(UNKNOWN, || (self.work.task)(self.timeline.health())) {
-            self.timeline.failure.get_or_init(|| error);
+        match contain(Failure::Lasting(UNKNOWN), || (self.work.task)(self.timeline.health())) {
+            Ok(()) => {}
+            Err(Failure::Lasting(error)) => _ = self.timeline.lasting_failure.set(error),
+            Err(Failure::Passing(error)) => *self.timeline.passing_failure.lock() = Some(error),
         }
         drop(self.work);
         self.completion.get_or_init(Instant::now);
@@ -165,11 +182,11 @@ impl Timeline {
 
     pub fn wait_for(&self, completions: &[Completion]) -> Result {
         completions.iter().for_each(|completion| _ = completion.wait());
-        self.health()
+        self.health().and_then(|()| self.passing_failure.lock().take().map_or(Ok(()), Err))
     }
 
     pub fn health(&self) -> Result {
-        self.failure.get().map_or(Ok(()), |&error| Err(error))
+        self.lasting_failure.get().map_or(Ok(()), |&error| Err(error))
     }
 
     fn pending_in(&self, counts: impl Fn(Name) -> bool) -> Vec<Completion> {
