@@ -209,6 +209,19 @@ def test_captured_work_runs_only_when_its_graph_does():
     assert download(values) == [6] * 4
 
 
+def test_a_graph_keeps_a_user_object_alive():
+    destroyed = []
+    destroy = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(destroyed.append)
+    owned = ok(cu.cuUserObjectCreate(77, cu.CUhostFn(ctypes.cast(destroy, ctypes.c_void_p).value), 1, 1))
+    graph = ok(cu.cuGraphCreate(0))
+    ok(cu.cuGraphRetainUserObject(graph, owned, 1, 1))
+    executable = ok(cu.cuGraphInstantiate(graph, 0))
+    ok(cu.cuGraphReleaseUserObject(graph, owned, 1))
+    assert destroyed == []
+    ok(cu.cuGraphExecDestroy(executable))
+    assert destroyed == [77]
+
+
 def link(*texts):
     log, option = bytearray(1000), cu.CUjit_option
     options = [option.CU_JIT_ERROR_LOG_BUFFER, option.CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES]

@@ -18,6 +18,7 @@ use super::status::{
 };
 use super::stream::{Stream, host_work};
 use super::timeline::Work;
+use super::user_object::Held;
 use crate::abi::{Error, Handle, In, Object, Out, Result, entries};
 
 /// Later nodes have greater handles.
@@ -25,7 +26,10 @@ pub type Node = Handle<Work>;
 type Nodes = Mutex<BTreeMap<usize, Work>>;
 
 #[derive(Default)]
-pub struct Graph(Nodes);
+pub struct Graph {
+    nodes: Nodes,
+    pub resources: Mutex<Held>,
+}
 
 /// A copy of a graph's nodes, to be launched.
 pub struct Executable(Nodes);
@@ -39,8 +43,19 @@ impl Object for Executable {
 }
 
 impl Graph {
+    fn instantiate(&self) -> Executable {
+        let (mut nodes, resources) = (self.nodes.lock().clone(), self.resources.lock().clone());
+        // A last node holds them, so that they outlast each launch too.
+        let hold = move || {
+            _ = &resources;
+            Ok(())
+        };
+        nodes.insert(Node::fresh().number(), Work::new(hold));
+        Executable(Mutex::new(nodes))
+    }
+
     fn add(&self, work: Work) -> Node {
-        let (mut nodes, node) = (self.0.lock(), Node::fresh());
+        let (mut nodes, node) = (self.nodes.lock(), Node::fresh());
         nodes.insert(node.number(), work);
         node
     }
@@ -129,7 +144,7 @@ pub struct HostNode {
 
 fn add(out: Out<Node>, graph: Handle<Graph>, after: In<Node>, count: usize, work: Work) -> Result {
     let graph = graph.get()?;
-    INVALID_VALUE.unless(after.all(count)?.iter().all(|node| graph.0.lock().contains_key(&node.number())))?;
+    INVALID_VALUE.unless(after.all(count)?.iter().all(|node| graph.nodes.lock().contains_key(&node.number())))?;
     out.make(|| Ok(graph.add(work)))
 }
 
@@ -180,7 +195,7 @@ entries!(
 
     /// With no array, it only counts them.
     fn cuGraphGetNodes(graph: Handle<Graph>, out: Out<usize>, count: Out<usize>) {
-        let nodes: Vec<usize> = graph.get()?.0.lock().keys().copied().collect();
+        let nodes: Vec<usize> = graph.get()?.nodes.lock().keys().copied().collect();
         let room = if out.is_null() { nodes.len() } else { count.as_input().get()? };
         (0..room).for_each(|index| out.at(index).offer(nodes.get(index).copied().unwrap_or(0)));
         count.put(room.min(nodes.len()))
@@ -189,7 +204,7 @@ entries!(
     /// Its flags and its log are about failures and features that cannot arise here.
     #[also(cuGraphInstantiate, cuGraphInstantiate_v2)]
     fn cuGraphInstantiateWithFlags(out: Out<Handle<Executable>>, graph: Handle<Graph>) {
-        out.make(|| Ok(Handle::new(Executable(Mutex::new(graph.get()?.0.lock().clone())))))
+        out.make(|| Ok(Handle::new(graph.get()?.instantiate())))
     }
 
     #[also(cuGraphInstantiateWithParams_ptsz)]

@@ -20,6 +20,7 @@ pub mod status;
 pub mod stream;
 pub mod timeline;
 mod unsupported;
+mod user_object;
 
 pub use self::lookup::{VERSION, cuInit};
 use crate::abi::{Result, contain};

@@ -10,8 +10,9 @@ use rustfft::{Fft, FftDirection, FftNum, FftPlanner};
 
 /// A core takes at least so many elements, so a small transform stays on the caller's thread.
 const GRAIN: usize = 1 << 15;
-/// The rows and columns that are transposed at a time.
-const TILE: usize = 16;
+/// The columns and rows that are transposed at a time.
+const BAND: usize = 64;
+const RUN: usize = 8;
 
 pub trait Real: FftNum + Pod + Default {}
 impl Real for f32 {}
@@ -128,14 +129,26 @@ fn map_rows<T: Real>(
 
 fn transpose<T: Copy + Send + Sync>(from: &[T], to: &mut [T], width: usize) {
     let height = from.len() / width;
-    share(to, TILE * height, |first, bands| {
-        for (band, left) in bands.chunks_mut(TILE * height).zip((first * TILE..).step_by(TILE)) {
-            for top in (0..height).step_by(TILE) {
-                for (column, x) in band.chunks_mut(height).zip(left..) {
-                    let sources = from[top * width + x..].iter().step_by(width).take(TILE);
-                    column[top..].iter_mut().zip(sources).for_each(|(to, from)| *to = *from);
-                }
+    share(to, BAND * height, |first, bands| {
+        for (band, left) in bands.chunks_mut(BAND * height).zip((first * BAND..).step_by(BAND)) {
+            let (columns, whole) = (band.len() / height, height - height % RUN);
+            for top in (0..whole).step_by(RUN) {
+                move_rows::<T, RUN>(
+                    std::array::from_fn(|row| &from[(top + row) * width + left..][..columns]),
+                    band,
+                    top,
+                );
             }
+            (whole..height).for_each(|top| move_rows([&from[top * width + left..][..columns]], band, top));
         }
     });
+}
+
+/// Each column of `rows` goes to a row of `band`, from element `top` on.
+#[inline(always)]
+fn move_rows<T: Copy, const N: usize>(rows: [&[T]; N], band: &mut [T], top: usize) {
+    let columns = rows[0].len();
+    for (x, column) in (0..columns).zip(band.chunks_exact_mut(band.len() / columns)) {
+        column[top..top + N].copy_from_slice(&std::array::from_fn::<T, N, _>(|row| rows[row][x]));
+    }
 }
