@@ -1,6 +1,7 @@
 """The driver API, through NVIDIA's own bindings, which find each function with `cuGetProcAddress`."""
 
 import ctypes
+import os
 import re
 import subprocess
 import threading
@@ -134,6 +135,11 @@ def test_an_overrun_that_a_gpu_would_miss_is_returned_once():
     assert [cu.cuCtxSynchronize()[0] for _ in range(2)] == [Status.CUDA_ERROR_ILLEGAL_ADDRESS, Status.CUDA_SUCCESS]
 
 
+def test_a_kernel_tells_the_architecture_that_it_was_compiled_for():
+    old = kernel(image=KERNELS.replace(b"sm_80", b"sm_52"))
+    assert ok(cu.cuFuncGetAttribute(cu.CUfunction_attribute.CU_FUNC_ATTRIBUTE_PTX_VERSION, old)) == 52
+
+
 def test_packed_arguments_are_naturally_aligned():
     values = upload([1, 2, 3, 4])
     packed, size = np.array([7, int(values)], np.uint64), np.array([16], np.uint64)
@@ -185,6 +191,12 @@ def test_many_threads_share_a_context(context):
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(work, range(8))) == [[200 * amount] * 4 for amount in range(8)]
     assert download(common) == [1600] * 4
+
+
+def test_a_forked_process_is_refused():
+    if (child := os.fork()) == 0:
+        os._exit(int(cu.cuMemAlloc(4)[0]))
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == Status.CUDA_ERROR_NOT_INITIALIZED
 
 
 def test_a_rectangle_is_copied():

@@ -1,6 +1,8 @@
 //! What the device says of itself. Its limits are those of compute capability 8.0, so that what runs here fits a GPU.
 
-pub const CAPABILITY: [i32; 2] = [8, 0];
+/// As in `sm_80`.
+pub const ARCHITECTURE: u32 = 80;
+pub const CAPABILITY: [u32; 2] = [ARCHITECTURE / 10, ARCHITECTURE % 10];
 pub const WARP_THREADS: u32 = 32;
 pub const BLOCK_THREADS: u32 = 1024;
 pub const BLOCK_SHAPE: [u32; 3] = [1024, 1024, 64];
@@ -62,8 +64,8 @@ attributes! {
     MAX_THREADS_PER_MULTIPROCESSOR 39 => PROCESSOR_THREADS,
     ASYNC_ENGINE_COUNT 40 => 1,
     UNIFIED_ADDRESSING 41 => 1,
-    COMPUTE_CAPABILITY_MAJOR 75 => CAPABILITY[0] as u32,
-    COMPUTE_CAPABILITY_MINOR 76 => CAPABILITY[1] as u32,
+    COMPUTE_CAPABILITY_MAJOR 75 => CAPABILITY[0],
+    COMPUTE_CAPABILITY_MINOR 76 => CAPABILITY[1],
     GLOBAL_L1_CACHE_SUPPORTED 79 => 1,
     LOCAL_L1_CACHE_SUPPORTED 80 => 1,
     MAX_SHARED_MEMORY_PER_MULTIPROCESSOR 81 => PROCESSOR_SHARED_BYTES,

@@ -58,7 +58,7 @@ entries!(
         value.put(attributes::value(attribute).ok_or(INVALID_VALUE)?)
     }
 
-    fn cuDeviceComputeCapability(major: Out<i32>, minor: Out<i32>, device: Ordinal) {
+    fn cuDeviceComputeCapability(major: Out<u32>, minor: Out<u32>, device: Ordinal) {
         device.check()?;
         major.put(attributes::CAPABILITY[0])?;
         minor.put(attributes::CAPABILITY[1])

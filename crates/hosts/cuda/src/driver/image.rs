@@ -6,7 +6,7 @@ use crosswarp::Source;
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectSection};
 
-use super::attributes::CAPABILITY;
+use super::attributes::ARCHITECTURE;
 use super::status::{INVALID_IMAGE, NO_BINARY_FOR_GPU};
 use crate::abi::{In, Result};
 
@@ -89,7 +89,10 @@ fn in_wrapper(wrapper: Wrapper, name: &str) -> Result<Vec<Ptx>> {
         return at(wrapper.fat_binary, name);
     }
     let parts = (0..).map_while(|index| wrapper.parts.at(index).get().ok().filter(|part| !part.is_null()));
-    Ok(parts.map(|part| at(part, name)).collect::<Result<Vec<_>>>()?.concat())
+    let mut files = parts.map(|part| at(part, name)).collect::<Result<Vec<_>>>()?.concat();
+    // One may be NVIDIA's device runtime, which launches kernels by private calls. Crosswarp supplies its own.
+    files.retain(|(_, text)| !text.contains("__cuda_syscall_cnp"));
+    Ok(files)
 }
 
 /// The little-endian number in `size` bytes at `offset`.
@@ -142,7 +145,7 @@ impl Entry<'_> {
 
 /// Takes the PTX for the latest architecture that the device claims to be, or else for the earliest after that.
 fn in_fat_binary(image: &[u8], name: &str) -> Result<Vec<Ptx>> {
-    let own = (CAPABILITY[0] * 10 + CAPABILITY[1]) as u64;
+    let own = u64::from(ARCHITECTURE);
     let mut rest = image.get(field(image, 6, 2)? as usize..fat_binary_size(image)?).ok_or(INVALID_IMAGE)?;
     let mut entries = Vec::new();
     while !rest.is_empty() {

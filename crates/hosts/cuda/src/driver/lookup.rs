@@ -3,10 +3,10 @@
 #![allow(unsafe_code)]
 
 use std::ffi::{CString, c_void};
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{LazyLock, Once};
 
-use super::status::{self, INVALID_VALUE, NOT_FOUND, NOT_SUPPORTED, UNKNOWN};
+use super::status::{self, INVALID_VALUE, NOT_FOUND, NOT_INITIALIZED, NOT_SUPPORTED, UNKNOWN};
 use crate::abi::{Out, Result, Text, contain, entries};
 
 /// The release of CUDA whose `cuda.h` this follows.
@@ -29,10 +29,20 @@ const INTRODUCED: &[(&str, i32)] = &[
 ];
 const PER_THREAD_DEFAULT_STREAM: u64 = 2;
 
-static INITIALIZED: AtomicBool = AtomicBool::new(false);
+static INITIALIZED: Once = Once::new();
+/// A process that is forked after `cuInit` has none of our threads. As on a GPU, it cannot use the driver.
+static IS_FORKED: AtomicBool = AtomicBool::new(false);
 
 pub fn is_initialized() -> bool {
-    INITIALIZED.load(Ordering::Relaxed)
+    INITIALIZED.is_completed() && !IS_FORKED.load(Ordering::Relaxed)
+}
+
+fn watch_for_forks() {
+    extern "C" fn in_child() {
+        IS_FORKED.store(true, Ordering::Relaxed);
+    }
+    // SAFETY: the handler only sets a flag.
+    unsafe { libc::pthread_atfork(None, None, Some(in_child)) };
 }
 
 fn guard(body: impl FnOnce() -> Result) -> Result {
@@ -42,7 +52,9 @@ fn guard(body: impl FnOnce() -> Result) -> Result {
 entries!(
     fn cuInit(flags: u32) {
         INVALID_VALUE.unless(flags == 0)?;
-        super::device::device().map(|_| INITIALIZED.store(true, Ordering::Relaxed))
+        super::device::device()?;
+        INITIALIZED.call_once(watch_for_forks);
+        NOT_INITIALIZED.unless(is_initialized())
     }
 
     fn cuDriverGetVersion(version: Out<i32>) {
