@@ -117,7 +117,7 @@ pub fn info(_: Ref<Device>, name: cl_device_info, answer: Answer) -> Result {
     match name {
         CL_DEVICE_TYPE => answer.is(own_type()),
         CL_DEVICE_PLATFORM => answer.is(platform::handle()),
-        CL_DEVICE_NAME => answer.is("Crosswarp cpu"),
+        CL_DEVICE_NAME => answer.is("Crosswarp CPU"),
         CL_DEVICE_VENDOR => answer.is(platform::NAME),
         CL_DEVICE_VENDOR_ID => answer.is(0_u32),
         CL_DEVICE_PROFILE => answer.is(platform::PROFILE),
