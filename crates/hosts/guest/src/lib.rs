@@ -2,6 +2,7 @@
 //! and standard error, which is their only way to tell the user more than an error code.
 
 mod checking;
+mod exit;
 mod messages;
 mod printing;
 
@@ -11,6 +12,7 @@ use std::sync::LazyLock;
 use crosswarp::{Call, Device, DeviceOptions, Error, Result, RunOptions};
 
 pub use crate::checking::{FINDINGS_VARIABLE, is_checking};
+pub use crate::exit::Pending;
 pub use crate::messages::{report, say_once};
 
 /// The process's `cpu` device. The checker needs no compiler, so under it this is the interpreter.

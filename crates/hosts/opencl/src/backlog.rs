@@ -3,10 +3,9 @@
 //! Whoever would wait for a task may run it instead, which saves waking two threads.
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Once};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
 
+use crosswarp_guest::Pending;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use crate::host;
@@ -14,9 +13,6 @@ use crate::host;
 /// Tasks compile and run kernels.
 const STACK_BYTES: usize = 64 << 20;
 const LEAST_STACK_BYTES: usize = 4 << 20;
-
-/// The tasks of all backlogs that have not ended.
-static UNFINISHED: AtomicUsize = AtomicUsize::new(0);
 
 type Task = Box<dyn FnOnce() + Send>;
 
@@ -31,7 +27,7 @@ struct Shared {
 
 #[derive(Default)]
 struct State {
-    tasks: VecDeque<Task>,
+    tasks: VecDeque<(Task, Pending)>,
     /// Some thread is running a task, and will look for more.
     is_served: bool,
     is_closed: bool,
@@ -39,8 +35,6 @@ struct State {
 
 impl Backlog {
     pub fn start() -> std::io::Result<Self> {
-        static EXIT_HANDLER: Once = Once::new();
-        EXIT_HANDLER.call_once(|| host::at_exit(wait_for_all_tasks));
         let shared = Arc::<Shared>::default();
         let backlog = Self(Arc::clone(&shared));
         std::thread::Builder::new().name("crosswarp-queue".to_owned()).stack_size(STACK_BYTES).spawn(move || {
@@ -54,9 +48,8 @@ impl Backlog {
     }
 
     pub fn push(&self, task: impl FnOnce() + Send + 'static) {
-        UNFINISHED.fetch_add(1, Ordering::SeqCst);
         let mut state = self.0.state.lock();
-        state.tasks.push_back(Box::new(task));
+        state.tasks.push_back((Box::new(task), Pending::begin()));
         self.0.wake_if_needed(&state);
     }
 
@@ -86,9 +79,8 @@ impl Shared {
         if std::mem::replace(&mut state.is_served, true) {
             return;
         }
-        while let Some(task) = state.tasks.pop_front_if(|_| is_wanted()) {
+        while let Some((task, _pending)) = state.tasks.pop_front_if(|_| is_wanted()) {
             MutexGuard::unlocked(state, task);
-            UNFINISHED.fetch_sub(1, Ordering::SeqCst);
         }
         state.is_served = false;
         self.wake_if_needed(state);
@@ -98,13 +90,5 @@ impl Shared {
         if state.is_neglected() {
             self.needs_its_thread.notify_one();
         }
-    }
-}
-
-/// A program may exit with commands pending, and LLVM must not be torn down under one.
-extern "C" fn wait_for_all_tasks() {
-    let deadline = Instant::now() + Duration::from_secs(10);
-    while UNFINISHED.load(Ordering::SeqCst) > 0 && Instant::now() < deadline {
-        std::thread::sleep(Duration::from_millis(1));
     }
 }

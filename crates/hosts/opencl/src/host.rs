@@ -56,9 +56,3 @@ pub fn stack_bytes() -> usize {
     thread_local!(static BYTES: usize = ask());
     BYTES.with(|&bytes| bytes)
 }
-
-/// Has `function` called when the process exits, before the destructors of the libraries that are loaded by now.
-pub fn at_exit(function: extern "C" fn()) {
-    // SAFETY: the C library calls the function no later than this library is unloaded.
-    unsafe { libc::atexit(function) };
-}

@@ -7,6 +7,7 @@
 use std::sync::{Arc, OnceLock, mpsc};
 use std::time::Instant;
 
+use crosswarp_guest::Pending;
 use parking_lot::Mutex;
 
 use super::status::{OPERATING_SYSTEM, UNKNOWN};
@@ -79,7 +80,7 @@ pub enum Kind {
 /// One stream's part in a timeline.
 pub struct Lane {
     name: Name,
-    thread: Mutex<Option<mpsc::Sender<Job>>>,
+    thread: Mutex<Option<mpsc::Sender<(Job, Pending)>>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -112,11 +113,13 @@ impl Lane {
             None => {
                 let (sender, jobs) = mpsc::channel();
                 let builder = std::thread::Builder::new().name("crosswarp-stream".to_owned()).stack_size(STACK_BYTES);
-                builder.spawn(move || jobs.into_iter().for_each(Job::run)).or(Err(OPERATING_SYSTEM))?;
+                builder
+                    .spawn(move || jobs.into_iter().for_each(|(job, _pending)| Job::run(job)))
+                    .or(Err(OPERATING_SYSTEM))?;
                 thread.insert(sender)
             }
         };
-        sender.send(job).or(Err(UNKNOWN))
+        sender.send((job, Pending::begin())).or(Err(UNKNOWN))
     }
 }
 

@@ -1,0 +1,37 @@
+//! A program may exit with work pending on our threads, and LLVM must not be torn down under that.
+
+#![allow(unsafe_code)]
+
+use std::sync::Once;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+const PATIENCE: Duration = Duration::from_secs(10);
+
+static PENDING: AtomicUsize = AtomicUsize::new(0);
+
+/// While one lives, the process waits a while before it exits. The device must be open, so that LLVM ends after that.
+pub struct Pending(());
+
+impl Pending {
+    pub fn begin() -> Self {
+        static HANDLER: Once = Once::new();
+        // SAFETY: the C library calls the function no later than this library is unloaded.
+        HANDLER.call_once(|| _ = unsafe { libc::atexit(wait) });
+        PENDING.fetch_add(1, Ordering::SeqCst);
+        Self(())
+    }
+}
+
+impl Drop for Pending {
+    fn drop(&mut self) {
+        PENDING.fetch_sub(1, Ordering::SeqCst);
+    }
+}
+
+extern "C" fn wait() {
+    let deadline = Instant::now() + PATIENCE;
+    while PENDING.load(Ordering::SeqCst) > 0 && Instant::now() < deadline {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+}
