@@ -105,15 +105,9 @@ impl llvm::Ptx for InlinePtx {
         module: &mut ir::Module,
         math: &mut Library,
         template: &str,
-        operands: &[llvm::AsmOperand],
+        operands: &[ir::AsmOperand],
     ) -> Result<Vec<Value>, String> {
-        let operands = operands.iter().map(|&operand| match operand {
-            llvm::AsmOperand::In(value) => ptx::AsmOperand::In(value),
-            llvm::AsmOperand::Out(ty) => ptx::AsmOperand::Out(ty),
-            llvm::AsmOperand::InOut(value) => ptx::AsmOperand::InOut(value),
-            llvm::AsmOperand::Immediate(number) => ptx::AsmOperand::Immediate(number),
-        });
-        self.assembly.emit(builder, module, math, &self.preamble, template, &operands.collect::<Vec<_>>())
+        self.assembly.emit(builder, module, math, &self.preamble, template, operands)
     }
 
     fn runtime_function(&self, name: &str) -> Option<Function> {

@@ -18,6 +18,7 @@
 #![forbid(unsafe_code)]
 
 pub mod analysis;
+mod assembly;
 mod bank;
 mod builder;
 mod diagnostic;
@@ -34,6 +35,7 @@ mod text;
 mod types;
 mod verify;
 
+pub use assembly::AsmOperand;
 pub use bank::{Bank, BankPart};
 pub use builder::{Builder, Operand};
 pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};

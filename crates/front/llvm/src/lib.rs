@@ -14,7 +14,7 @@ mod types;
 
 use std::sync::Arc;
 
-use crosswarp_ir::{Builder, Diagnostic, Function, Module, SourceFile, Type, Value};
+use crosswarp_ir::{AsmOperand, Builder, Diagnostic, Function, Module, SourceFile, Value};
 use crosswarp_math::Library;
 
 pub use crate::signature::{DeclaredParam, Signature};
@@ -66,12 +66,4 @@ pub trait Ptx {
 
     /// A function of the CUDA runtime. Its pointers are generic, and a `dim3` is three parameters.
     fn runtime_function(&self, name: &str) -> Option<Function>;
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum AsmOperand {
-    In(Value),
-    Out(Type),
-    InOut(Value),
-    Immediate(i64),
 }

@@ -1,6 +1,6 @@
 //! PTX inside another language's functions, as LLVM IR has it.
 
-use crosswarp_ir::{Builder, Diagnostic, Module, Type, Value};
+use crosswarp_ir::{AsmOperand, Builder, Diagnostic, Module, Value};
 use crosswarp_math::Library;
 
 use crate::lower::{self, Binding, Body, Budget, Locals, Register, Symbols};
@@ -28,17 +28,6 @@ impl Preamble {
         }
         Ok(Self { symbols })
     }
-}
-
-/// What `$N` in a template stands for.
-#[derive(Clone, Copy, Debug)]
-pub enum AsmOperand {
-    In(Value),
-    Out(Type),
-    /// An output that starts with this value.
-    InOut(Value),
-    /// A number that is written into the text.
-    Immediate(i64),
 }
 
 /// What one function's pieces of assembly leave to the next: the carry flag, declarations and open braces.

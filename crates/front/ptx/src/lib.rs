@@ -16,7 +16,7 @@ mod types;
 
 use crosswarp_ir::{Diagnostic, Module};
 
-pub use crate::inline::{AsmOperand, InlineAssembly, Preamble};
+pub use crate::inline::{InlineAssembly, Preamble};
 pub use crate::instructions::instruction_table;
 pub use crate::link::link;
 pub use crate::lower::GRID_WORKSPACE;

@@ -1,12 +1,11 @@
 //! Inline PTX.
 
-use crosswarp_ir::{Type, Value, Values};
+use crosswarp_ir::{AsmOperand, Type, Value, Values};
 
 use super::bits::Bits;
 use super::call::Builtin;
 use super::integer::Int;
 use super::{Lowering, Result, invalid, unsupported};
-use crate::AsmOperand;
 use crate::ast::{Call, Operand};
 use crate::target::Family;
 use crate::types::{Ty, TypeData};

@@ -1,6 +1,6 @@
-use crosswarp_front_ptx::AsmOperand::{Immediate, In, InOut, Out};
-use crosswarp_front_ptx::{AsmOperand, InlineAssembly, Preamble};
-use crosswarp_ir::{Builder, Function, Module, Op, Type, Value, ssa, verify};
+use crosswarp_front_ptx::{InlineAssembly, Preamble};
+use crosswarp_ir::AsmOperand::{Immediate, In, InOut, Out};
+use crosswarp_ir::{AsmOperand, Builder, Function, Module, Op, Type, Value, ssa, verify};
 use crosswarp_math::Library;
 
 type Emit<'a> = dyn FnMut(&str, &[AsmOperand]) -> Result<Vec<Value>, String> + 'a;
