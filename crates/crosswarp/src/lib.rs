@@ -74,7 +74,10 @@ pub use crosswarp_front_llvm::{DeclaredParam, Signature};
 pub use crosswarp_front_ptx::GRID_WORKSPACE;
 pub use crosswarp_ir::{self as ir, Diagnostic, Param, ParamKind};
 pub use crosswarp_profile::{self as profile, Profiler};
-pub use crosswarp_runtime::{Control, Direction, Fault, FaultKind, Place, PrintSink, Progress, limits, physical_bytes};
+pub use crosswarp_runtime::{
+    Control, DefaultFloatMode, Direction, Fault, FaultKind, FloatMode, Place, PrintSink, Progress, limits,
+    physical_bytes,
+};
 pub use device::{Device, DeviceOptions, Instance};
 pub use error::{Error, ErrorKind, Result};
 pub use kernel::{Call, Kernel};

@@ -6,6 +6,7 @@
 mod context;
 mod control;
 mod fault;
+mod float_mode;
 mod instance;
 mod launch;
 pub mod limits;
@@ -16,6 +17,7 @@ mod workers;
 pub use context::{Context, Groups, PrintSink, Program, Settings, run};
 pub use control::{Control, Progress, Stopped};
 pub use fault::{Direction, Error, Fault, FaultKind, Place, Site};
+pub use float_mode::{DefaultFloatMode, FloatMode};
 pub use instance::Instance;
 pub use launch::Launch;
 pub use memory::{
