@@ -8,5 +8,6 @@
 mod abi;
 mod driver;
 mod fft;
+mod library;
 mod random;
 mod runtime;

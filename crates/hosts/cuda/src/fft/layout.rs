@@ -1,18 +1,22 @@
-//! Where the elements of a transform lie in a buffer.
+//! Where the elements of a transform lie in memory.
 
 use bytemuck::Pod;
-use crosswarp::Buffer;
 
-/// An array of numbers, or of pairs of them, in rows that may be padded and spread out. Distances count numbers.
+use crate::abi::Result;
+use crate::library::Region;
+
+/// A batch of arrays of numbers, or of pairs of them, in rows that may be padded and spread out. Distances count
+/// numbers.
+#[derive(PartialEq, Eq)]
 pub struct Layout {
-    /// The array's extents, the fastest last.
+    /// An array's extents, the fastest last.
     shape: Vec<usize>,
     /// The extents of the larger array that it is a corner of.
     embedding: Vec<usize>,
     /// The numbers in an element.
     parts: usize,
     stride: usize,
-    /// From one array of a batch to the next.
+    /// From one array to the next.
     distance: usize,
 }
 
@@ -32,7 +36,12 @@ impl Spacing {
 
 impl Layout {
     pub fn new(shape: Vec<usize>, parts: usize, Spacing { embedding, stride, distance }: Spacing) -> Self {
-        Self { shape, embedding, parts, stride: stride * parts, distance: distance * parts }
+        Self { shape, embedding, parts, stride: stride.saturating_mul(parts), distance: distance.saturating_mul(parts) }
+    }
+
+    /// The numbers in one array.
+    pub fn numbers(&self) -> usize {
+        self.shape.iter().product::<usize>() * self.parts
     }
 
     /// The numbers from the start of a batch to its end, unless they are beyond counting.
@@ -43,17 +52,19 @@ impl Layout {
         last.checked_mul(self.stride)?.checked_add(self.distance.checked_mul(batch - 1)?)?.checked_add(self.parts)
     }
 
-    /// Packs array `member` of the batch that starts at byte `start`.
-    pub fn read<T: Pod>(&self, buffer: &Buffer, start: u64, member: usize, data: &mut Vec<T>) -> crosswarp::Result<()> {
-        data.resize(self.shape.iter().product::<usize>() * self.parts, T::zeroed());
-        let mut runs = data.chunks_mut(self.run()).zip(self.offsets::<T>(member));
-        runs.try_for_each(|(run, offset)| buffer.read(start + offset, run))
+    /// Whether, in place, writing one array in `output` surely leaves the others of this layout as they are.
+    pub fn is_safe_in_place(&self, output: &Self) -> bool {
+        let is_confined = |layout: &Self| layout.reach(1).is_some_and(|reach| reach <= self.distance);
+        self == output || self.distance == output.distance && is_confined(self) && is_confined(output)
     }
 
-    pub fn write<T: Pod>(&self, buffer: &Buffer, start: u64, member: usize, data: &[T]) -> crosswarp::Result<()> {
-        data.chunks(self.run())
-            .zip(self.offsets::<T>(member))
-            .try_for_each(|(run, offset)| buffer.write(start + offset, run))
+    /// Packs array `member` of the batch into `data`.
+    pub fn read<T: Pod>(&self, region: &Region, member: usize, data: &mut [T]) -> Result {
+        data.chunks_mut(self.run()).zip(self.starts(member)).try_for_each(|(run, start)| region.read(start, run))
+    }
+
+    pub fn write<T: Pod>(&self, region: &Region, member: usize, data: &[T]) -> Result {
+        data.chunks(self.run()).zip(self.starts(member)).try_for_each(|(run, start)| region.write(start, run))
     }
 
     /// How many numbers lie next to each other.
@@ -61,15 +72,15 @@ impl Layout {
         self.parts * self.shape.last().filter(|_| self.stride == self.parts).unwrap_or(&1)
     }
 
-    /// The byte at which each run starts.
-    fn offsets<T>(&self, member: usize) -> impl Iterator<Item = u64> {
+    /// The number at which each run starts.
+    fn starts(&self, member: usize) -> impl Iterator<Item = usize> {
         (0..).step_by(self.run() / self.parts).map(move |element| {
             let axes = self.shape.iter().zip(&self.embedding).rev();
             let (_, index, _) =
                 axes.fold((element, 0, 1), |(rest, index, scale): (usize, usize, usize), (size, extent)| {
                     (rest / size, index + rest % size * scale, scale.saturating_mul(*extent))
                 });
-            ((member * self.distance + index * self.stride) * size_of::<T>()) as u64
+            member * self.distance + index * self.stride
         })
     }
 }

@@ -2,6 +2,7 @@
 
 mod layout;
 mod plan;
+mod problem;
 mod transform;
 
 use std::collections::BTreeMap;
@@ -11,10 +12,10 @@ use std::sync::atomic::{AtomicI32, Ordering};
 use parking_lot::Mutex;
 use rustfft::FftDirection::{self, Forward, Inverse};
 
-use self::layout::Spacing;
-use self::plan::{C2C, C2R, D2Z, Plan, R2C, Z2D, Z2Z};
-use crate::abi::{Error, Handle, In, Out, Result, contain, entries, unsupported};
-use crate::driver::stream::Stream;
+use self::plan::{Plan, plan};
+use self::problem::{Kind, Problem};
+use crate::abi::{Error, In, Out, Result, contain, entries, unsupported};
+use crate::library::{self, StreamHandle, Version};
 
 const INVALID_PLAN: Error = Error::new(1);
 const ALLOC_FAILED: Error = Error::new(2);
@@ -26,19 +27,21 @@ const SETUP_FAILED: Error = Error::new(7);
 const INVALID_SIZE: Error = Error::new(8);
 const NOT_SUPPORTED: Error = Error::new(16);
 
-const VERSION: i32 = 11400;
+const VERSION: Version = Version([11, 4, 1]);
 
 /// What a `cufftHandle` stands for.
 #[derive(Clone)]
 struct Slot {
-    plan: Option<Arc<Plan>>,
-    stream: Handle<Stream>,
+    plan: Option<Arc<dyn Plan>>,
+    stream: StreamHandle,
+    /// A hint that is only kept to be read back.
+    patient_jit: bool,
 }
 
 static SLOTS: Mutex<BTreeMap<i32, Slot>> = Mutex::new(BTreeMap::new());
 
 fn guard(body: impl FnOnce() -> Result) -> Result {
-    crate::runtime::enter().or(Err(SETUP_FAILED))?;
+    library::enter().or(Err(SETUP_FAILED))?;
     contain(INTERNAL_ERROR, body)
 }
 
@@ -46,48 +49,39 @@ fn with_slot<T>(handle: i32, act: impl FnOnce(&mut Slot) -> T) -> Result<T> {
     SLOTS.lock().get_mut(&handle).map(act).ok_or(INVALID_PLAN)
 }
 
-fn create(out: Out<i32>, plan: Option<Plan>) -> Result {
+fn has_plan(handle: i32) -> Result<bool> {
+    with_slot(handle, |slot| slot.plan.is_some())
+}
+
+fn create(out: Out<i32>, plan: Option<Arc<dyn Plan>>) -> Result {
     static NEXT: AtomicI32 = AtomicI32::new(1);
     let handle = NEXT.fetch_add(1, Ordering::Relaxed);
     out.put(handle).or(Err(INVALID_VALUE))?;
-    SLOTS.lock().insert(handle, Slot { plan: plan.map(Arc::new), stream: Handle::NULL });
+    SLOTS.lock().insert(handle, Slot { plan, stream: StreamHandle::NULL, patient_jit: false });
     Ok(())
 }
 
 /// A plan keeps its own memory, so it needs no work area.
-fn make(handle: i32, plan: Plan, work_bytes: Out<usize>) -> Result {
-    work_bytes.offer(0);
-    with_slot(handle, |slot| slot.plan = Some(Arc::new(plan)))
+fn put_work_bytes(work_bytes: Out<usize>) -> Result {
+    work_bytes.put(0).or(Err(INVALID_VALUE))
 }
 
-fn count(number: i32) -> Result<usize> {
-    usize::try_from(number).or(Err(INVALID_SIZE))
+/// A handle is given a plan only once.
+fn make(handle: i32, problem: Result<Problem>, work_bytes: Out<usize>) -> Result {
+    INVALID_PLAN.unless(!has_plan(handle)?)?;
+    let plan = plan(problem?)?;
+    put_work_bytes(work_bytes)?;
+    with_slot(handle, |slot| slot.plan = Some(plan))
 }
 
-fn basic(kind: u32, sizes: &[i32], batch: i32) -> Result<Plan> {
-    Plan::new(kind, sizes.iter().copied().map(count).collect::<Result<_>>()?, count(batch)?, None)
+fn measure(handle: i32, problem: Result<Problem>, work_bytes: Out<usize>) -> Result {
+    has_plan(handle).and(problem).and_then(|_| put_work_bytes(work_bytes))
 }
 
-/// Each side is its embedding, stride and distance. With no embedding, the layout is the basic one.
-fn advanced(kind: u32, rank: i32, sizes: In<i32>, sides: [(In<i32>, i32, i32); 2], batch: i32) -> Result<Plan> {
-    INVALID_SIZE.unless(matches!(rank, 1..=3))?;
-    let extents = |array: In<i32>| {
-        array.all(rank as usize).or(Err(INVALID_VALUE))?.into_iter().map(count).collect::<Result<Vec<_>>>()
-    };
-    let spacing = |(embedding, stride, distance)| {
-        Ok(Spacing { embedding: extents(embedding)?, stride: count(stride)?, distance: count(distance)? })
-    };
-    let is_basic = sides.iter().any(|(embedding, ..)| embedding.is_null());
-    let spacings = if is_basic { None } else { Some([spacing(sides[0])?, spacing(sides[1])?]) };
-    Plan::new(kind, extents(sizes)?, count(batch)?, spacings)
-}
-
-fn execute(handle: i32, kind: u32, input: u64, output: u64, direction: FftDirection) -> Result {
-    let Slot { plan, stream } = with_slot(handle, |slot| slot.clone())?;
-    let plan = plan.ok_or(INVALID_PLAN)?;
-    INVALID_TYPE.unless(plan.kind == kind)?;
-    let work = plan.work(input, output, direction)?;
-    Stream::named(stream).and_then(|stream| stream.submit(work)).or(Err(EXEC_FAILED))
+/// As in cuFFT, the plan decides the type of the data, and the function's name only the direction.
+fn execute(handle: i32, input: u64, output: u64, direction: Result<FftDirection>) -> Result {
+    let Slot { plan, stream, .. } = with_slot(handle, |slot| slot.clone())?;
+    plan.ok_or(INVALID_PLAN)?.submit(stream, input, output, direction?)
 }
 
 /// The sign of the exponent.
@@ -99,9 +93,106 @@ fn direction(sign: i32) -> Result<FftDirection> {
     }
 }
 
+/// The other `cufftProperty`, a number of host threads, is for several GPUs.
+fn check_property(property: u32) -> Result {
+    match property {
+        1 => Ok(()),
+        2 => Err(NOT_SUPPORTED),
+        _ => Err(INVALID_VALUE),
+    }
+}
+
+fn set_property(handle: i32, property: u32, value: i64) -> Result {
+    NOT_SUPPORTED.unless(!has_plan(handle)?)?;
+    check_property(property)?;
+    with_slot(handle, |slot| slot.patient_jit = value != 0)
+}
+
+/// Exports the functions that take one description of a problem: two that give a handle its plan or measure one for
+/// it, and optionally two that need no handle.
+macro_rules! planners {
+    ($make:ident $measure:ident $create:ident $estimate:ident ($($arg:ident: $ty:ty),*) $problem:expr) => {
+        planners!($make $measure ($($arg: $ty),*) () $problem);
+        entries!(
+            fn $create(out: Out<i32>, $($arg: $ty),*) {
+                create(out, Some(plan($problem?)?))
+            }
+
+            fn $estimate($($arg: $ty,)* work_bytes: Out<usize>) {
+                $problem.and_then(|_| put_work_bytes(work_bytes))
+            }
+        );
+    };
+    ($make:ident $measure:ident ($($arg:ident: $ty:ty),*) ($($last:ident: $last_ty:ty)?) $problem:expr) => {
+        entries!(
+            fn $make(handle: i32, $($arg: $ty,)* work_bytes: Out<usize>, $($last: $last_ty)?) {
+                make(handle, $problem, work_bytes)
+            }
+
+            fn $measure(handle: i32, $($arg: $ty,)* work_bytes: Out<usize>, $($last: $last_ty)?) {
+                measure(handle, $problem, work_bytes)
+            }
+        );
+    };
+}
+
+planners! {
+    cufftMakePlan1d cufftGetSize1d cufftPlan1d cufftEstimate1d
+    (size: i32, code: u32, batch: i32)
+    Problem::basic(code, &[size], batch)
+}
+
+planners! {
+    cufftMakePlan2d cufftGetSize2d cufftPlan2d cufftEstimate2d
+    (rows: i32, columns: i32, code: u32)
+    Problem::basic(code, &[rows, columns], 1)
+}
+
+planners! {
+    cufftMakePlan3d cufftGetSize3d cufftPlan3d cufftEstimate3d
+    (slices: i32, rows: i32, columns: i32, code: u32)
+    Problem::basic(code, &[slices, rows, columns], 1)
+}
+
+planners! {
+    cufftMakePlanMany cufftGetSizeMany cufftPlanMany cufftEstimateMany
+    (rank: i32, sizes: In<i32>, in_embedding: In<i32>, in_stride: i32, in_distance: i32,
+        out_embedding: In<i32>, out_stride: i32, out_distance: i32, code: u32, batch: i32)
+    Kind::of_type(code).and_then(|kind| {
+        let sides = [(in_embedding, in_stride, in_distance), (out_embedding, out_stride, out_distance)];
+        Problem::advanced(kind, rank, sizes, sides, batch)
+    })
+}
+
+planners! {
+    cufftMakePlanMany64 cufftGetSizeMany64
+    (rank: i32, sizes: In<i64>, in_embedding: In<i64>, in_stride: i64, in_distance: i64,
+        out_embedding: In<i64>, out_stride: i64, out_distance: i64, code: u32, batch: i64)
+    ()
+    Kind::of_type(code).and_then(|kind| {
+        let sides = [(in_embedding, in_stride, in_distance), (out_embedding, out_stride, out_distance)];
+        Problem::advanced(kind, rank, sizes, sides, batch)
+    })
+}
+
+planners! {
+    cufftXtMakePlanMany cufftXtGetSizeMany
+    (rank: i32, sizes: In<i64>, in_embedding: In<i64>, in_stride: i64, in_distance: i64, in_type: u32,
+        out_embedding: In<i64>, out_stride: i64, out_distance: i64, out_type: u32, batch: i64)
+    (execution_type: u32)
+    Kind::of_data(in_type, out_type, execution_type).and_then(|kind| {
+        let sides = [(in_embedding, in_stride, in_distance), (out_embedding, out_stride, out_distance)];
+        Problem::advanced(kind, rank, sizes, sides, batch)
+    })
+}
+
 entries!(
     fn cufftGetVersion(version: Out<i32>) {
-        version.put(VERSION).or(Err(INVALID_VALUE))
+        version.put(VERSION.number()).or(Err(INVALID_VALUE))
+    }
+
+    fn cufftGetProperty(property: u32, value: Out<i32>) {
+        value.put(VERSION.property(property).ok_or(INVALID_TYPE)?).or(Err(INVALID_VALUE))
     }
 
     fn cufftCreate(out: Out<i32>) {
@@ -109,51 +200,11 @@ entries!(
     }
 
     fn cufftDestroy(handle: i32) {
-        SLOTS.lock().remove(&handle).map(drop).ok_or(INVALID_PLAN)
+        // Programs mark a plan that they never made with -1, which cuFFT accepts.
+        INVALID_PLAN.unless(SLOTS.lock().remove(&handle).is_some() || handle == -1)
     }
 
-    fn cufftPlan1d(out: Out<i32>, size: i32, kind: u32, batch: i32) {
-        create(out, Some(basic(kind, &[size], batch)?))
-    }
-
-    fn cufftPlan2d(out: Out<i32>, rows: i32, columns: i32, kind: u32) {
-        create(out, Some(basic(kind, &[rows, columns], 1)?))
-    }
-
-    fn cufftPlan3d(out: Out<i32>, slices: i32, rows: i32, columns: i32, kind: u32) {
-        create(out, Some(basic(kind, &[slices, rows, columns], 1)?))
-    }
-
-    fn cufftPlanMany(
-        out: Out<i32>,
-        rank: i32,
-        sizes: In<i32>,
-        in_embedding: In<i32>,
-        in_stride: i32,
-        in_distance: i32,
-        out_embedding: In<i32>,
-        out_stride: i32,
-        out_distance: i32,
-        kind: u32,
-        batch: i32,
-    ) {
-        let sides = [(in_embedding, in_stride, in_distance), (out_embedding, out_stride, out_distance)];
-        create(out, Some(advanced(kind, rank, sizes, sides, batch)?))
-    }
-
-    fn cufftMakePlan1d(handle: i32, size: i32, kind: u32, batch: i32, work_bytes: Out<usize>) {
-        make(handle, basic(kind, &[size], batch)?, work_bytes)
-    }
-
-    fn cufftMakePlan2d(handle: i32, rows: i32, columns: i32, kind: u32, work_bytes: Out<usize>) {
-        make(handle, basic(kind, &[rows, columns], 1)?, work_bytes)
-    }
-
-    fn cufftMakePlan3d(handle: i32, slices: i32, rows: i32, columns: i32, kind: u32, work_bytes: Out<usize>) {
-        make(handle, basic(kind, &[slices, rows, columns], 1)?, work_bytes)
-    }
-
-    fn cufftSetStream(handle: i32, stream: Handle<Stream>) {
+    fn cufftSetStream(handle: i32, stream: StreamHandle) {
         with_slot(handle, |slot| slot.stream = stream)
     }
 
@@ -163,31 +214,44 @@ entries!(
     }
 
     fn cufftGetSize(handle: i32, work_bytes: Out<usize>) {
-        with_slot(handle, |_| work_bytes.offer(0))
+        INVALID_PLAN.unless(has_plan(handle)?)?;
+        put_work_bytes(work_bytes)
     }
 
-    fn cufftExecC2C(handle: i32, input: u64, output: u64, sign: i32) {
-        execute(handle, C2C, input, output, direction(sign)?)
+    fn cufftXtSetWorkAreaPolicy(handle: i32, policy: u32, work_bytes: Out<usize>) {
+        // cuFFT refuses `CUFFT_WORKAREA_USER` and `CUFFT_WORKAREA_PERFORMANCE`.
+        INVALID_PLAN.unless(has_plan(handle)? && !matches!(policy, 1 | 2))?;
+        work_bytes.offer(0);
+        Ok(())
     }
 
-    fn cufftExecZ2Z(handle: i32, input: u64, output: u64, sign: i32) {
-        execute(handle, Z2Z, input, output, direction(sign)?)
+    fn cufftSetPlanPropertyInt64(handle: i32, property: u32, value: i64) {
+        set_property(handle, property, value)
     }
 
+    fn cufftResetPlanProperty(handle: i32, property: u32) {
+        set_property(handle, property, 0)
+    }
+
+    fn cufftGetPlanPropertyInt64(handle: i32, property: u32, value: Out<i64>) {
+        let patient_jit = with_slot(handle, |slot| slot.patient_jit)?;
+        check_property(property)?;
+        value.put(patient_jit.into()).or(Err(INVALID_VALUE))
+    }
+
+    #[also(cufftExecC2C, cufftExecZ2Z)]
+    fn cufftXtExec(handle: i32, input: u64, output: u64, sign: i32) {
+        execute(handle, input, output, direction(sign))
+    }
+
+    #[also(cufftExecD2Z)]
     fn cufftExecR2C(handle: i32, input: u64, output: u64) {
-        execute(handle, R2C, input, output, Forward)
+        execute(handle, input, output, Ok(Forward))
     }
 
-    fn cufftExecD2Z(handle: i32, input: u64, output: u64) {
-        execute(handle, D2Z, input, output, Forward)
-    }
-
+    #[also(cufftExecZ2D)]
     fn cufftExecC2R(handle: i32, input: u64, output: u64) {
-        execute(handle, C2R, input, output, Inverse)
-    }
-
-    fn cufftExecZ2D(handle: i32, input: u64, output: u64) {
-        execute(handle, Z2D, input, output, Inverse)
+        execute(handle, input, output, Ok(Inverse))
     }
 );
 
@@ -196,11 +260,8 @@ fn refuse(name: &str) -> Error {
 }
 
 unsupported! { refuse:
-    cufftEstimate1d cufftEstimate2d cufftEstimate3d cufftEstimateMany cufftGetPlanPropertyInt64 cufftGetProperty
-    cufftGetSize1d cufftGetSize2d cufftGetSize3d cufftGetSizeMany cufftGetSizeMany64 cufftMakePlanMany
-    cufftMakePlanMany64 cufftResetPlanProperty cufftSetPlanPropertyInt64 cufftXtClearCallback cufftXtExec
-    cufftXtExecDescriptor cufftXtExecDescriptorC2C cufftXtExecDescriptorC2R cufftXtExecDescriptorD2Z
-    cufftXtExecDescriptorR2C cufftXtExecDescriptorZ2D cufftXtExecDescriptorZ2Z cufftXtFree cufftXtGetSizeMany
-    cufftXtMakePlanMany cufftXtMalloc cufftXtMemcpy cufftXtQueryPlan cufftXtSetCallback cufftXtSetCallbackSharedSize
-    cufftXtSetGPUs cufftXtSetJITCallback cufftXtSetWorkArea cufftXtSetWorkAreaPolicy
+    __cufftXtSetJITCallback_12_7 cufftXtClearCallback cufftXtExecDescriptor cufftXtExecDescriptorC2C
+    cufftXtExecDescriptorC2R cufftXtExecDescriptorD2Z cufftXtExecDescriptorR2C cufftXtExecDescriptorZ2D
+    cufftXtExecDescriptorZ2Z cufftXtFree cufftXtMakePlanGuru64 cufftXtMalloc cufftXtMemcpy cufftXtQueryPlan
+    cufftXtSetCallback cufftXtSetCallbackSharedSize cufftXtSetGPUs cufftXtSetJITCallback cufftXtSetWorkArea
 }

@@ -1,113 +1,158 @@
-//! What a cuFFT plan computes.
+//! Running a batch of transforms on device memory.
 
 use std::sync::Arc;
 
+use half::slice::HalfFloatSliceExt;
+use half::{bf16, f16};
 use parking_lot::Mutex;
+use rayon::prelude::*;
 use rustfft::FftDirection;
 
-use super::layout::{Layout, Spacing};
-use super::transform::{Real, Transform};
-use super::{ALLOC_FAILED, INVALID_SIZE, INVALID_TYPE, INVALID_VALUE};
+use super::layout::Layout;
+use super::problem::{Form, Precision, Problem};
+use super::transform::{GRAIN, Real, Transform};
+use super::{ALLOC_FAILED, EXEC_FAILED, INVALID_VALUE};
 use crate::abi::Result;
-use crate::driver::memory::Block;
-use crate::driver::status::UNKNOWN;
-use crate::driver::timeline::Work;
+use crate::library::{self, Region, StreamHandle};
 
-/// The values of `cufftType`.
-pub const R2C: u32 = 0x2a;
-pub const C2R: u32 = 0x2c;
-pub const C2C: u32 = 0x29;
-pub const D2Z: u32 = R2C | DOUBLE;
-pub const Z2D: u32 = C2R | DOUBLE;
-pub const Z2Z: u32 = C2C | DOUBLE;
-const DOUBLE: u32 = 0x40;
-
-pub struct Plan {
-    pub kind: u32,
-    sizes: Vec<usize>,
-    batch: usize,
-    /// Of the input and the output, unless they have the basic layout.
-    spacings: Option<[Spacing; 2]>,
-    engine: Precision,
+pub trait Plan: Send + Sync {
+    fn submit(self: Arc<Self>, stream: StreamHandle, input: u64, output: u64, direction: FftDirection) -> Result;
 }
 
-enum Precision {
-    Single(Arc<Engine<f32>>),
-    Double(Arc<Engine<f64>>),
+pub fn plan(problem: Problem) -> Result<Arc<dyn Plan>> {
+    let elements = problem.sizes.iter().fold(1, |product: u64, &size| product.saturating_mul(size as u64));
+    // Two arrays of complex doubles, and the tables.
+    ALLOC_FAILED.unless(elements.saturating_mul(48) <= crosswarp_guest::memory_bytes())?;
+    Ok(match problem.kind.precision {
+        Precision::Half => Typed::<f16>::new(problem),
+        Precision::Bfloat16 => Typed::<bf16>::new(problem),
+        Precision::Single => Typed::<f32>::new(problem),
+        Precision::Double => Typed::<f64>::new(problem),
+    })
 }
 
-struct Engine<T> {
-    transform: Transform<T>,
-    /// Kept from one run to the next.
-    arrays: Mutex<[Vec<T>; 2]>,
+/// A number as it is in memory.
+trait Stored: Send + Sync + 'static {
+    /// What it is transformed as.
+    type Working: Real;
+
+    fn read(batch: &Batch, member: usize, data: &mut [Self::Working]) -> Result;
+    fn write(batch: &Batch, member: usize, data: &[Self::Working]) -> Result;
 }
 
-impl Plan {
-    pub fn new(kind: u32, sizes: Vec<usize>, batch: usize, spacings: Option<[Spacing; 2]>) -> Result<Self> {
-        INVALID_TYPE.unless(matches!(kind & !DOUBLE, R2C | C2R | C2C))?;
-        INVALID_SIZE.unless(matches!(sizes.len(), 1..=3) && !sizes.contains(&0) && batch > 0)?;
-        let elements = sizes.iter().fold(1, |product: u64, &size| product.saturating_mul(size as u64));
-        // Two arrays of complex doubles, and the tables.
-        ALLOC_FAILED.unless(elements.saturating_mul(48) <= crosswarp_guest::memory_bytes())?;
-        let is_real = kind & !DOUBLE != C2C;
-        let engine = match kind & DOUBLE {
-            0 => Precision::Single(Engine::new(&sizes, is_real)),
-            _ => Precision::Double(Engine::new(&sizes, is_real)),
-        };
-        Ok(Self { kind, sizes, batch, spacings, engine })
+macro_rules! stored {
+    (as_is: $($wide:ty),*; as_f32: $($narrow:ty),*) => {
+        $(impl Stored for $wide {
+            type Working = Self;
+
+            fn read(batch: &Batch, member: usize, data: &mut [Self]) -> Result {
+                batch.layout.read(&batch.region, member, data)
+            }
+
+            fn write(batch: &Batch, member: usize, data: &[Self]) -> Result {
+                batch.layout.write(&batch.region, member, data)
+            }
+        })*
+        $(impl Stored for $narrow {
+            type Working = f32;
+
+            fn read(batch: &Batch, member: usize, data: &mut [f32]) -> Result {
+                let mut narrow = vec![Self::ZERO; data.len()];
+                batch.layout.read(&batch.region, member, narrow.reinterpret_cast_mut())?;
+                narrow.convert_to_f32_slice(data);
+                Ok(())
+            }
+
+            fn write(batch: &Batch, member: usize, data: &[f32]) -> Result {
+                let mut narrow = vec![Self::ZERO; data.len()];
+                narrow.convert_from_f32_slice(data);
+                batch.layout.write(&batch.region, member, narrow.reinterpret_cast())
+            }
+        })*
+    };
+}
+stored!(as_is: f32, f64; as_f32: f16, bf16);
+
+/// The input or the output of one execution.
+struct Batch {
+    layout: Layout,
+    region: Region,
+    addresses: std::ops::Range<u64>,
+}
+
+impl Batch {
+    fn find<S>(address: u64, layout: Layout, members: usize) -> Result<Self> {
+        let alignment = 2 * size_of::<S>() as u64;
+        if !address.is_multiple_of(alignment) {
+            return Err(INVALID_VALUE.because("cuFFT needs its data, real or not, aligned as a complex number is"));
+        }
+        let outside = || INVALID_VALUE.because("the data of a Fourier transform is not within one allocation");
+        let bytes =
+            layout.reach(members).and_then(|numbers| numbers.checked_mul(size_of::<S>())).ok_or_else(outside)? as u64;
+        let region = Region::find(address, bytes).ok_or_else(outside)?;
+        Ok(Self { layout, region, addresses: address..address + bytes })
     }
 
-    pub fn work(&self, input: u64, output: u64, direction: FftDirection) -> Result<Work> {
-        let [from, to] = [(0, R2C), (1, C2R)]
-            .map(|(side, real_in)| self.layout(side, self.kind & !DOUBLE == real_in, input == output));
-        match &self.engine {
-            Precision::Single(engine) => engine.work((input, from), (output, to), self.batch, direction),
-            Precision::Double(engine) => engine.work((input, from), (output, to), self.batch, direction),
+    /// Whether writing one array of `output` might change another of this batch.
+    fn is_clobbered_by(&self, output: &Self) -> bool {
+        let (from, to) = (&self.addresses, &output.addresses);
+        let is_safe_in_place = from.start == to.start && self.layout.is_safe_in_place(&output.layout);
+        from.start < to.end && to.start < from.end && !is_safe_in_place
+    }
+}
+
+struct Typed<S: Stored> {
+    problem: Problem,
+    transform: Transform<S::Working>,
+    /// Kept from one run to the next.
+    arrays: Mutex<[Vec<S::Working>; 2]>,
+}
+
+impl<S: Stored> Typed<S> {
+    fn new(problem: Problem) -> Arc<Self> {
+        let transform = Transform::new(&problem.sizes, problem.kind.form != Form::Complex);
+        Arc::new(Self { problem, transform, arrays: Mutex::default() })
+    }
+
+    fn run(&self, input: &Batch, output: &Batch, direction: FftDirection) -> Result {
+        let (members, numbers) = (self.problem.batch, input.layout.numbers());
+        // Where the arrays are in each other's way, all are read before any is written.
+        let mut saved = Vec::new();
+        if members > 1 && input.is_clobbered_by(output) {
+            saved = bytemuck::try_zeroed_vec(members.saturating_mul(numbers)).or(Err(ALLOC_FAILED))?;
+            saved.chunks_mut(numbers).enumerate().try_for_each(|(member, data)| S::read(input, member, data))?;
+        }
+        let transform = |[data, spare]: &mut [Vec<S::Working>; 2], member: usize| {
+            data.resize(numbers, Default::default());
+            match saved.chunks(numbers).nth(member) {
+                Some(saved) => data.copy_from_slice(saved),
+                None => S::read(input, member, data)?,
+            }
+            self.transform.run(data, spare, direction);
+            S::write(output, member, data)
+        };
+        // A large array is shared among the cores by its own transform.
+        if numbers < 4 * GRAIN && members.saturating_mul(numbers) >= 4 * GRAIN {
+            (0..members)
+                .into_par_iter()
+                .with_min_len(GRAIN.div_ceil(numbers))
+                .try_for_each_init(Default::default, transform)
+        } else {
+            let arrays = &mut *self.arrays.lock();
+            (0..members).try_for_each(|member| transform(arrays, member))
         }
     }
-
-    /// In place, the rows of a real array are padded to the length of its spectrum's.
-    fn layout(&self, side: usize, is_real: bool, is_in_place: bool) -> Layout {
-        let with_row = |length: fn(usize) -> usize| {
-            let mut shape = self.sizes.clone();
-            shape.last_mut().into_iter().for_each(|last| *last = length(*last));
-            shape
-        };
-        let shape = if is_real || self.kind & !DOUBLE == C2C { self.sizes.clone() } else { with_row(|n| n / 2 + 1) };
-        let basic =
-            || Spacing::packed(if is_real && is_in_place { with_row(|n| 2 * (n / 2 + 1)) } else { shape.clone() });
-        let spacing = self.spacings.as_ref().map_or_else(basic, |spacings| spacings[side].clone());
-        Layout::new(shape, if is_real { 1 } else { 2 }, spacing)
-    }
 }
 
-impl<T: Real> Engine<T> {
-    fn new(sizes: &[usize], is_real: bool) -> Arc<Self> {
-        Arc::new(Self { transform: Transform::new(sizes, is_real), arrays: Mutex::default() })
-    }
-
-    fn work(
-        self: &Arc<Self>,
-        from: (u64, Layout),
-        to: (u64, Layout),
-        batch: usize,
-        direction: FftDirection,
-    ) -> Result<Work> {
-        let find = |(address, layout): (u64, Layout)| {
-            let bytes = layout.reach(batch).and_then(|numbers| numbers.checked_mul(size_of::<T>()));
-            let found = bytes.and_then(|bytes| Block::holding(address, bytes as u64).ok());
-            let outside = || INVALID_VALUE.because("the data of a Fourier transform is not within one allocation");
-            found.map(|(block, start)| (block, start, layout)).ok_or_else(outside)
-        };
-        let (engine, (source, read_at, from), (target, write_at, to)) = (Arc::clone(self), find(from)?, find(to)?);
-        Ok(Work::new(move || {
-            let [data, spare] = &mut *engine.arrays.lock();
-            let transform = |member| {
-                from.read(&source.buffer, read_at, member, data)?;
-                engine.transform.run(data, spare, direction);
-                to.write(&target.buffer, write_at, member, data)
-            };
-            (0..batch).try_for_each(transform).or(Err(UNKNOWN))
-        }))
+impl<S: Stored> Plan for Typed<S> {
+    fn submit(self: Arc<Self>, stream: StreamHandle, input: u64, output: u64, direction: FftDirection) -> Result {
+        INVALID_VALUE.unless(match self.problem.kind.form {
+            Form::Complex => true,
+            Form::RealToComplex => direction == FftDirection::Forward,
+            Form::ComplexToReal => direction == FftDirection::Inverse,
+        })?;
+        let ([from, to], members) = (self.problem.layouts(input == output), self.problem.batch);
+        let (input, output) = (Batch::find::<S>(input, from, members)?, Batch::find::<S>(output, to, members)?);
+        library::submit(stream, move || self.run(&input, &output, direction)).or(Err(EXEC_FAILED))
     }
 }

@@ -9,7 +9,7 @@ use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 use rustfft::{Fft, FftDirection, FftNum, FftPlanner};
 
 /// A core takes at least so many elements, so a small transform stays on the caller's thread.
-const GRAIN: usize = 1 << 15;
+pub const GRAIN: usize = 1 << 15;
 /// The columns and rows that are transposed at a time.
 const BAND: usize = 64;
 const RUN: usize = 8;
