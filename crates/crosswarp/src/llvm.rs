@@ -110,7 +110,7 @@ impl llvm::Ptx for InlinePtx {
         self.assembly.emit(builder, module, math, &self.preamble, template, operands)
     }
 
-    fn runtime_function(&self, name: &str) -> Option<Function> {
-        ptx::runtime_function(name)
+    fn runtime_function(&self, module: &mut ir::Module, name: &str) -> Option<Function> {
+        ptx::runtime_function(module, name)
     }
 }

@@ -10,7 +10,7 @@ use crate::barriers::{BARRIERS, Barriers};
 use crate::execute::{Executor, GroupState, Pause, SubgroupState};
 use crate::worker::Worker;
 
-/// Rounds of polling global memory after which a group lets other groups run, although it may be getting somewhere.
+/// Rounds of polling global memory, with no thread ending, after which a group lets other groups run, although it may be getting somewhere.
 const PATIENCE: u32 = 512;
 
 pub struct Group<'a> {
@@ -67,6 +67,9 @@ impl<'a> Group<'a> {
                         Err(self.deadlock(worker))
                     };
                 }
+            }
+            if std::mem::take(&mut self.state.has_progressed) {
+                rounds = 0;
             }
             rounds += u32::from(self.state.polled_global);
             if rounds == PATIENCE {

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
 use crosswarp_ir::{Func, Span};
+use rustc_hash::FxHashSet;
 
 use crate::Lanes;
 use crate::decode::Step;
@@ -12,6 +13,10 @@ use crate::storage::Frame;
 /// Turns of a polling loop after which the lanes that wait for it to end stop waiting. A loop that provably only spins
 /// gives way sooner. Giving way parts lanes that would have met again, so it must not happen to ordinary loops.
 const PATIENCE: u32 = 512;
+
+/// The places of the loops that have used up their [`PATIENCE`] on one address, as a lock's does. From then on they give
+/// way as soon as they poll an address again, or each lane would cost as much.
+pub type WaitingLoops = FxHashSet<(Func, usize)>;
 
 /// Converged lanes.
 #[derive(Clone)]
@@ -69,6 +74,8 @@ pub struct Schedule<'a> {
     pub at_barrier: Vec<Strand<'a>>,
     /// Lanes that could have run at each of the last so many turns of a polling loop.
     passed_over: (Lanes, u32),
+    /// The address that the last of those turns polled, and how many of them polled the same as the one before.
+    repeats: (u64, u32),
     /// Lanes that will spin until memory changes.
     spinning: Lanes,
 }
@@ -116,12 +123,19 @@ impl<'a> Schedule<'a> {
         self.ready.last().or(self.deferred.first()).or(self.at_collective.first()).or(self.at_barrier.first())
     }
 
-    /// Counts a turn of a loop in which the earliest strand polled memory.
-    pub fn count_polling_turn(&mut self) {
+    /// Counts a turn of a loop in which the earliest strand polled `address`.
+    pub fn count_polling_turn(&mut self, address: u64, waiting_loops: &mut WaitingLoops) {
         let others = self.ready.iter().rev().skip(1).chain(&self.deferred).map(|strand| strand.lanes).collect();
         let (lanes, turns) = self.passed_over;
         self.passed_over = if (lanes & others).is_empty() { (others, 0) } else { (lanes & others, turns + 1) };
-        if self.passed_over.1 == PATIENCE {
+        let is_repeat = self.repeats.0 == address;
+        self.repeats = (address, if self.passed_over.1 == 0 { 0 } else { self.repeats.1 + u32::from(is_repeat) });
+        let Some(Strand { frame, .. }) = self.ready.last() else { return };
+        let place = (frame.code.func, frame.step);
+        if self.passed_over.1 == PATIENCE && self.repeats.1 >= PATIENCE / 2 {
+            waiting_loops.insert(place);
+        }
+        if self.passed_over.1 == PATIENCE || (self.repeats.1 > 0 && waiting_loops.contains(&place)) {
             self.give_way();
         }
     }

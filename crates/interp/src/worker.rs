@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 
 use crate::decode::{Code, KernelCode};
 use crate::group::{Group, Outcome};
+use crate::schedule::WaitingLoops;
 use crate::storage::Storage;
 use crate::{NewObserver, Observer};
 
@@ -25,7 +26,13 @@ pub fn run_grid(
     let grid = &Grid::new(context, functions)?;
     context.spread(context.workers(), 1, &|groups| {
         let observer = new_observer.map(|new| new(context));
-        let mut worker = Worker { grid, regions: RegionCache::new(context.memory()), observer, spare: Vec::new() };
+        let mut worker = Worker {
+            grid,
+            regions: RegionCache::new(context.memory()),
+            observer,
+            spare: Vec::new(),
+            waiting_loops: WaitingLoops::default(),
+        };
         grid.census.lock().change(|census| census.workers += 1);
         let outcome = worker.run(&mut groups.flatten());
         grid.census.lock().change(|census| census.workers -= 1);
@@ -102,6 +109,7 @@ pub struct Worker<'a> {
     pub observer: Option<Box<dyn Observer + 'a>>,
     /// The storage of subgroups that have ended.
     pub spare: Vec<Storage>,
+    pub waiting_loops: WaitingLoops,
 }
 
 impl<'a> Worker<'a> {
@@ -142,13 +150,19 @@ impl<'a> Worker<'a> {
             }
             if !quiet {
                 census.lock().change(|census| census.extra_groups -= before - resident.len().max(1));
-                self.admit(usize::from(polling && resident.len() == before), &mut resident, numbers);
+                if polling && resident.len() == before && !self.admit(1, &mut resident, numbers) {
+                    self.grid.context.hasten_children();
+                }
                 continue;
             }
             let all_spinning_for = census.lock().count(generation, &mut counted_in);
             match all_spinning_for {
                 None => std::thread::yield_now(),
                 Some(_) if self.admit(before, &mut resident, numbers) => {}
+                Some(_) if self.grid.context.hasten_children() => {
+                    census.lock().change(|_| {});
+                    std::thread::sleep(GRACE / 1000);
+                }
                 Some(time) if time < GRACE => std::thread::sleep(GRACE / 1000),
                 Some(_) => return Err(self.give_up(&resident[0], numbers)),
             }

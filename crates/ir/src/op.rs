@@ -43,6 +43,9 @@ pub enum Op {
     Atomic(AtomicOp, Access),
     /// A relaxed fence orders nothing. It says that the loop around it may be waiting on plain memory.
     Fence(Order, Scope),
+    /// The group's other subgroups each run, in order, before this one goes on. It orders no memory, and a GPU, which
+    /// schedules for itself, ignores it.
+    Yield,
 
     /// Waits until every thread of the group that has not ended is at a barrier, this one or another.
     /// Orders memory within the group.
@@ -100,6 +103,16 @@ impl Op {
     /// Whether the instruction must stay although nothing uses its results. A load must, since it may fault.
     pub const fn has_effect(self) -> bool {
         !self.is_pure() && !matches!(self, Self::Collective(_, Meeting::Converged) | Self::Get(_))
+    }
+
+    /// Whether a loop could use it to wait for a write to global memory from outside its group.
+    pub fn may_poll_global(self) -> bool {
+        match self {
+            Self::Load(access) => access.space.may_be_global() && access.order.communicates(),
+            Self::Atomic(_, access) => access.space.may_be_global(),
+            Self::Fence(order, scope) => (order, scope) != (Order::Relaxed, Scope::Group),
+            _ => false,
+        }
     }
 
     /// Whether the first argument is a predicate.
@@ -353,10 +366,23 @@ pub enum Service {
     ArgumentBuffer,
     /// `[kernel, arguments, grid x, y, z, block x, y, z, shared bytes]`, giving CUDA's error code. `kernel` is a
     /// function address, and the arguments lie one after another, naturally aligned. The grid has ended by the
-    /// group's next `AwaitLaunches`, or else by the end of the parent launch.
+    /// group's next `AwaitLaunches`, or else by the end of the parent launch. It starts after the work that its parent
+    /// queued before it, and a code other than 0 becomes the thread's last error.
     Launch,
-    /// Waits for the grids that this group has launched, and gives CUDA's error code.
+    /// The same, but the grid starts only after the parent grid, all its other work and its earlier tail launches have
+    /// ended. The parent launch is not over until then.
+    TailLaunch,
+    /// Waits for the work that this group has queued, except at the tail, and gives CUDA's error code.
     AwaitLaunches,
+    /// `[to, its pitch, from, its pitch, bytes in a row, rows, at the tail]`: queues a copy within global memory, in
+    /// order with the launches.
+    QueueCopy,
+    /// `[to, its pitch, byte, bytes in a row, rows, at the tail]`: queues a fill likewise.
+    QueueFill,
+    /// `[code]`: replaces the thread's last error, which starts as 0, and gives the old one.
+    ExchangeError,
+    /// `[address]`, giving 1 if it lies in an aggregate argument of the running kernel, else 0.
+    IsArgument,
 }
 
 impl Service {
@@ -369,9 +395,22 @@ impl Service {
             Self::Allocate | Self::ArgumentBuffer => (&[I64], Some(I64)),
             Self::Free => (&[I64], None),
             Self::Clock => (&[], Some(I64)),
-            Self::Launch => (&[I64, I64, I32, I32, I32, I32, I32, I32, I32], Some(I32)),
+            Self::Launch | Self::TailLaunch => (&[I64, I64, I32, I32, I32, I32, I32, I32, I32], Some(I32)),
             Self::AwaitLaunches => (&[], Some(I32)),
+            Self::QueueCopy => (&[I64, I64, I64, I64, I64, I64, I32], None),
+            Self::QueueFill => (&[I64, I64, I32, I64, I64, I32], None),
+            Self::ExchangeError => (&[I32], Some(I32)),
+            Self::IsArgument => (&[I64], Some(I32)),
         }
+    }
+
+    pub const fn is_launch(self) -> bool {
+        matches!(self, Self::Launch | Self::TailLaunch)
+    }
+
+    /// Whether it queues work that runs after the call, or waits for such work.
+    pub const fn uses_queue(self) -> bool {
+        self.is_launch() || matches!(self, Self::AwaitLaunches | Self::QueueCopy | Self::QueueFill)
     }
 }
 

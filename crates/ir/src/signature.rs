@@ -45,7 +45,7 @@ impl Signature {
             Op::Store(access) => Self::of_access(op, access, access.count, 0)?,
             Op::Atomic(AtomicOp::CompareExchange, access) => Self::of_access(op, access, 2, 1)?,
             Op::Atomic(_, access) => Self::of_access(op, access, 1, 1)?,
-            Op::Fence(..) | Op::Barrier => new(&[], &[]),
+            Op::Fence(..) | Op::Yield | Op::Barrier => new(&[], &[]),
             Op::NamedBarrier { wait } => new(&[I32, I32, I1], wait.then_some(I32).as_slice()),
             Op::Collective(Collective::Sync, _) => new(&[I64], &[]),
             Op::Collective(Collective::Ballot, _) => new(&[I64, I1], &[I64]),

@@ -1,5 +1,6 @@
 //! Running a launch, and what a device is given to run it with.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,15 +12,30 @@ use parking_lot::Mutex;
 
 use crate::control::{Counter, Status};
 use crate::service::Children;
-use crate::workers::Lineage;
+use crate::workers::{Lineage, STACK_BYTES};
 use crate::{Control, Error, Instance, Launch, Pinned, Stopped, Workers};
+
+/// How soon children start once their parent is seen to wait for them.
+const CHILD_LATENCY: Duration = Duration::from_millis(1);
 
 /// Runs a launch, and every grid that it launches, to the end.
 pub fn run(program: &dyn Program, launch: &Launch, settings: &Settings) -> Result<(), Error> {
     launch.validate(program.instance()).map_err(Error::Refused)?;
     let memory = &program.instance().memory().pin();
     settings.control.watch(launch.groups(), |status| {
-        let context = Context { program, launch, settings, memory, status, depth: 0, children: Mutex::default() };
+        let context = Context {
+            program,
+            launch,
+            settings,
+            memory,
+            status,
+            is_root: true,
+            depth: 0,
+            waiting_ancestors: 0,
+            backlog: 0,
+            children: Children::default(),
+            last_errors: Mutex::default(),
+        };
         match settings.timeout {
             Some(timeout) => context.run_within(timeout),
             None => context.run(),
@@ -66,9 +82,17 @@ pub struct Context<'a> {
     memory: &'a Pinned<'a>,
     status: &'a Status,
     pub(crate) settings: &'a Settings,
-    /// 0 for a grid that the host launched.
+    /// Whether the host launched it.
+    is_root: bool,
+    /// How many grids it is nested in.
     pub(crate) depth: u32,
-    pub(crate) children: Mutex<Children>,
+    /// How many of those are still running.
+    pub(crate) waiting_ancestors: u32,
+    /// The work that earlier grids have queued, and that is waiting for this one.
+    pub(crate) backlog: usize,
+    pub(crate) children: Children,
+    /// The last error of each thread that has one, by group and thread.
+    pub(crate) last_errors: Mutex<BTreeMap<(u64, u32), u64>>,
 }
 
 impl<'a> Context<'a> {
@@ -140,8 +164,37 @@ impl<'a> Context<'a> {
     }
 
     fn run(&self) -> Result<(), Stopped> {
-        let outcome = self.program.run(self);
-        self.finish_children(outcome)
+        let outcome = self.run_grid();
+        self.drain(self.children.take_all(), 0, outcome)
+    }
+
+    /// Runs the grid, and of its children only those that it waits for.
+    pub(crate) fn run_grid(&self) -> Result<(), Stopped> {
+        if !self.runs_children_early() {
+            return self.program.run(self);
+        }
+        // On a thread of their own, children may in turn wait for their parent.
+        std::thread::scope(|scope| {
+            let (_running, ended) = mpsc::channel::<()>();
+            let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
+            let beside = builder.spawn_scoped(scope, move || {
+                while ended.recv_timeout(CHILD_LATENCY) == Err(mpsc::RecvTimeoutError::Timeout) {
+                    self.run_wanted_children();
+                }
+            });
+            match beside {
+                Ok(_) => self.program.run(self),
+                Err(error) => {
+                    Err(self.fail(Error::Refused(Diagnostic::new(format!("cannot start a thread: {error}")))))
+                }
+            }
+        })?;
+        self.poll()
+    }
+
+    /// Whether children may have to run beside the grid. A GPU runs one of our grids at a time.
+    pub(crate) fn runs_children_early(&self) -> bool {
+        self.instance().may_poll_children(self.launch.kernel) && !self.instance().memory().is_remote()
     }
 
     fn run_within(&self, timeout: Duration) -> Result<(), Stopped> {
@@ -159,8 +212,15 @@ impl<'a> Context<'a> {
         })
     }
 
-    pub(crate) fn run_child(&self, launch: &Launch) -> Result<(), Stopped> {
-        Context { launch, depth: self.depth + 1, children: Mutex::default(), ..*self }.run()
+    pub(crate) fn child<'c>(
+        &'c self,
+        launch: &'c Launch,
+        depth: u32,
+        waiting_ancestors: u32,
+        backlog: usize,
+    ) -> Context<'c> {
+        let (children, last_errors) = Default::default();
+        Context { launch, is_root: false, depth, waiting_ancestors, backlog, children, last_errors, ..*self }
     }
 }
 
@@ -179,7 +239,7 @@ impl Iterator for Groups<'_> {
 
     fn next(&mut self) -> Option<Range<u64>> {
         let done = std::mem::take(&mut self.taken);
-        if done > 0 && self.context.depth == 0 {
+        if done > 0 && self.context.is_root {
             self.context.status.groups_done.0.fetch_add(done, Ordering::Relaxed);
         }
         self.context.poll().ok()?;

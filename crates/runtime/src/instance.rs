@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crosswarp_ir::{Diagnostic, Global, KernelId, Module, PrimaryMap, SharedLayout, Space, Storage, Symbol};
+use crosswarp_ir::{Diagnostic, Global, KernelId, Module, Op, PrimaryMap, SharedLayout, Space, Storage, Symbol};
 
 use crate::{Allocation, Memory, Placement};
 
@@ -17,6 +17,7 @@ pub struct Instance {
 struct KernelFacts {
     layout: SharedLayout,
     obstacle: Option<Diagnostic>,
+    may_poll_children: bool,
 }
 
 impl Instance {
@@ -85,10 +86,19 @@ impl Instance {
         self.facts(kernel).obstacle.as_ref()
     }
 
+    /// Whether the kernel both queues work and asks to see what others write to global memory.
+    pub(crate) fn may_poll_children(&self, kernel: KernelId) -> bool {
+        self.facts(kernel).may_poll_children
+    }
+
     fn facts(&self, kernel: KernelId) -> &KernelFacts {
         self.kernels[kernel].get_or_init(|| KernelFacts {
             layout: self.module.shared_layout(kernel),
             obstacle: self.module.obstacles(kernel).next(),
+            may_poll_children: self
+                .module
+                .uses(kernel, |op| matches!(op, Op::Service(service) if service.uses_queue()))
+                && self.module.uses(kernel, Op::may_poll_global),
         })
     }
 }

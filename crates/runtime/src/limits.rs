@@ -14,9 +14,11 @@ pub const SHARED_BYTES: u32 = 1 << 20;
 pub const ALLOCATION_BYTES: u64 = 1 << 40;
 /// The heap from which kernels allocate.
 pub const HEAP_BYTES: u64 = 256 << 20;
-/// Generations of grids launched from the device, below the one that the host launched.
+/// Generations of grids launched from the device, below the one that the host launched. A tail launch adds none.
+pub const LAUNCH_NESTING: u32 = 1 << 16;
+/// Generations of grids that can each be waiting for their children at once.
 pub const LAUNCH_DEPTH: u32 = 24;
-/// Grids that one grid has launched and that have not started.
+/// Grids, copies and fills that one launch has queued from the device and that have not started.
 pub const PENDING_LAUNCHES: usize = 1 << 20;
 /// The text of one `printf` call, and any string that a service reads.
 pub const TEXT_BYTES: usize = 1 << 20;

@@ -16,7 +16,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 
 /// How long an idle thread spins before it sleeps. Waking costs more than a small launch.
 const SPIN: Duration = Duration::from_micros(100);
-const STACK_BYTES: usize = 64 << 20;
+pub(crate) const STACK_BYTES: usize = 64 << 20;
 
 /// A number of threads, of which the caller is one. Clones share the others, which start at their first use.
 #[derive(Clone)]

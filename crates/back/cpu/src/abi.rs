@@ -167,6 +167,8 @@ pub struct Interface {
     pub inputs: Vec<Input>,
     /// The place of each pause.
     pub pauses: Vec<Span>,
+    /// Whether a group may wait for something outside it.
+    pub may_poll_global: bool,
     /// Whether the order in which groups, and their vectors, run is ours to choose.
     pub any_order: bool,
     /// The groups along X whose vectors take turns.

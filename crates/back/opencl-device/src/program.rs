@@ -43,7 +43,11 @@ impl OpenClProgram {
     pub fn new(instance: Arc<Instance>, device: Arc<OpenClDevice>, cached: bool) -> Offloaded<Self> {
         let (variants, tables) = Default::default();
         let program = Self { device, instance: Arc::clone(&instance), cached, variants, tables };
-        Offloaded::new(instance, program, |op| matches!(op, Op::Service(Service::Launch | Service::AwaitLaunches)))
+        Offloaded::new(
+            instance,
+            program,
+            |op| matches!(op, Op::Service(service) if service.uses_queue() || matches!(service, Service::ExchangeError | Service::IsArgument)),
+        )
     }
 
     fn variant(&self, launch: &Launch) -> Result<Arc<Variant>, Diagnostic> {

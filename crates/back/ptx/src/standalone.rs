@@ -1,7 +1,7 @@
 //! A module that any CUDA program can load.
 
 use crosswarp_back_gpu::Names;
-use crosswarp_ir::{Diagnostic, GlobalData, Kernel, KernelId, Module, Op, Service, Special, Storage, Symbol};
+use crosswarp_ir::{Diagnostic, GlobalData, Kernel, KernelId, Module, Op, Special, Storage, Symbol};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -37,7 +37,8 @@ pub struct Entry {
 
 /// Translates what `launches` need, and all of the module's variables. A launch without a shape may have any.
 pub fn translate(module: &Module, launches: &[(KernelId, Option<Shape>)]) -> Result<Translation, Diagnostic> {
-    let has_children = launches.iter().any(|&(id, _)| module.uses(id, |op| op == Op::Service(Service::Launch)));
+    let has_children =
+        launches.iter().any(|&(id, _)| module.uses(id, |op| matches!(op, Op::Service(service) if service.is_launch())));
     let (variants, chosen) = choose_variants(module, launches, has_children);
     let mut names = Names::new("$", print::RESERVED.iter().copied());
     let entry_names = variants.iter().map(|&(id, _)| names.claim(&module.kernels[id].name)).collect_vec();

@@ -65,5 +65,5 @@ pub trait Ptx {
     ) -> Result<Vec<Value>, String>;
 
     /// A function of the CUDA runtime. Its pointers are generic, and a `dim3` is three parameters.
-    fn runtime_function(&self, name: &str) -> Option<Function>;
+    fn runtime_function(&self, module: &mut Module, name: &str) -> Option<Function>;
 }

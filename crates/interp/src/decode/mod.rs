@@ -168,6 +168,7 @@ impl Decoder<'_> {
             Op::Store(access) => Step::Store { access, instruction },
             Op::Atomic(op, access) => Step::Atomic { op, access, polls: is_used, instruction },
             Op::Fence(order, scope) => Step::Fence { polls: order == Order::Relaxed && scope == Scope::Group },
+            Op::Yield => Step::Yield,
             Op::Mark(mark) => Step::Mark { mark, instruction },
             Op::Barrier => {
                 instruction.args = [self.constant(0); 3].into_iter().collect();

@@ -119,6 +119,7 @@ pub enum Step {
     Fence {
         polls: bool,
     },
+    Yield,
     Mark {
         mark: Mark,
         instruction: Instruction,

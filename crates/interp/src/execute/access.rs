@@ -54,6 +54,8 @@ impl<'a> Memory<'a> {
 struct Batch<'a> {
     lanes: Lanes,
     memory: Memory<'a>,
+    /// The address of the lowest lane.
+    first: u64,
     /// The address, if they all have the same.
     common: Option<u64>,
 }
@@ -73,7 +75,7 @@ impl<'a> Executor<'_, 'a> {
         }
         while !pending.is_empty() {
             let batch = self.next_batch(strand, &mut pending, access, Direction::Read, instruction)?;
-            self.note_poll(polls, batch.memory);
+            self.note_poll(polls, &batch);
             if let Some(region) = batch.memory.indivisible(access) {
                 self.load_whole(frame, batch.lanes, region, access, instruction);
                 continue;
@@ -144,7 +146,7 @@ impl<'a> Executor<'_, 'a> {
         let mut pending = self.enabled(strand, instruction);
         while !pending.is_empty() {
             let batch = self.next_batch(strand, &mut pending, access, Direction::Write, instruction)?;
-            self.note_poll(polls, batch.memory);
+            self.note_poll(polls, &batch);
             let (storage, shared) = (&mut self.subgroup.storage, &mut self.group.shared);
             let (out, others) = storage.registers.split(frame, instruction.results[0]);
             let [addresses, first, second] =
@@ -207,9 +209,11 @@ impl<'a> Executor<'_, 'a> {
         }
     }
 
-    fn note_poll(&mut self, polls: bool, memory: Memory<'_>) {
-        self.subgroup.has_polled |= polls && !matches!(memory, Memory::Private);
-        self.group.polled_global |= polls && matches!(memory, Memory::Global(_));
+    fn note_poll(&mut self, polls: bool, batch: &Batch<'_>) {
+        if polls && !matches!(batch.memory, Memory::Private) {
+            (self.subgroup.has_polled, self.subgroup.polled_address) = (true, batch.first);
+            self.group.polled_global |= matches!(batch.memory, Memory::Global(_));
+        }
     }
 
     /// Takes from `pending` its lowest lane, which faults if its access is bad, and the others that can go with it.
@@ -272,7 +276,7 @@ impl<'a> Executor<'_, 'a> {
             let event = self.event(strand, lanes);
             self.worker.observe(|observer| observer.access(&event, addresses));
         }
-        Ok(Batch { lanes, memory, common: (differences == 0).then_some(first) })
+        Ok(Batch { lanes, memory, first, common: (differences == 0).then_some(first) })
     }
 }
 

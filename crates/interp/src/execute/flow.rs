@@ -146,7 +146,7 @@ impl<'a> Executor<'_, 'a> {
 
     pub(super) fn exit(&mut self, strand: &Strand<'a>) -> Flow {
         self.subgroup.schedule.live = self.subgroup.schedule.live - strand.lanes;
-        self.group.changed = true;
+        (self.group.changed, self.group.has_progressed) = (true, true);
         self.worker.observe(|observer| observer.exit(self.subgroup.name(self.group), strand.lanes));
         Flow::Exit
     }

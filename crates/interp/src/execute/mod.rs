@@ -24,7 +24,7 @@ const FUEL: u32 = 1024;
 /// Why a subgroup's turn is over.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pause {
-    /// Its fuel is spent.
+    /// Its fuel is spent, or it has yielded.
     Tired,
     /// It has finished a turn of a loop that polls memory.
     Polled,
@@ -67,7 +67,7 @@ impl<'a> Executor<'_, 'a> {
                 Flow::Pause(pause) => {
                     schedule.add(strand);
                     if pause == Pause::Polled {
-                        schedule.count_polling_turn();
+                        schedule.count_polling_turn(self.subgroup.polled_address, &mut self.worker.waiting_loops);
                     }
                     return Ok(pause);
                 }
@@ -201,6 +201,10 @@ impl<'a> Executor<'_, 'a> {
             }
             Step::Fence { polls: true } => self.subgroup.has_polled = true,
             Step::Fence { polls: false } => fence(Ordering::SeqCst),
+            Step::Yield => {
+                strand.frame.step += 1;
+                return Ok(Flow::Pause(Pause::Tired));
+            }
             Step::Mark { ref instruction, .. } if self.worker.observer.is_none() && instruction.results.is_empty() => {}
             Step::Mark { mark, ref instruction } => {
                 if self.mark(strand, mark, instruction) == Reply::Hold {

@@ -15,6 +15,8 @@ pub struct GroupState {
     pub number: u64,
     pub id: [u32; 3],
     pub shared: Vec<u8>,
+    /// A thread has ended, so the group is getting somewhere.
+    pub has_progressed: bool,
     /// Something has happened that a waiting thread could notice.
     pub changed: bool,
     /// A thread has polled global memory, so it may be waiting for another group.
@@ -24,7 +26,7 @@ pub struct GroupState {
 impl GroupState {
     pub fn new(grid: &Grid<'_>, number: u64) -> Self {
         let (id, shared) = (grid.context.launch().group_id(number), vec![0; grid.context.shared_bytes() as usize]);
-        Self { number, id, shared, changed: false, polled_global: false }
+        Self { number, id, shared, has_progressed: false, changed: false, polled_global: false }
     }
 }
 
@@ -38,6 +40,8 @@ pub struct SubgroupState<'a> {
     pub(super) has_started: bool,
     /// A lane has polled memory since the last turn of a loop.
     pub(super) has_polled: bool,
+    /// The address that the lowest lane polled last.
+    pub(super) polled_address: u64,
     pub(super) fuel: u32,
     /// The barrier whose completion the strands in `at_barrier` wait for, once they have all come to it.
     awaited: Option<u8>,

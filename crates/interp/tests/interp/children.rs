@@ -89,8 +89,8 @@ fn launches_nest_up_to_the_limit() {
         );
         Test::new(&text, 1, 1)
     };
-    for wait in ["", "awaited = service.await_launches"] {
-        assert_eq!(nested(limits::LAUNCH_DEPTH, wait).run(), [limits::LAUNCH_DEPTH + 1]);
-        assert!(matches!(nested(limits::LAUNCH_DEPTH + 1, wait).fault().kind, FaultKind::Limit(_)));
+    for (wait, limit) in [("", limits::LAUNCH_NESTING), ("awaited = service.await_launches", limits::LAUNCH_DEPTH)] {
+        assert_eq!(nested(limit, wait).run(), [limit + 1]);
+        assert!(matches!(nested(limit + 1, wait).fault().kind, FaultKind::Limit(_)));
     }
 }

@@ -2,13 +2,16 @@
 
 mod children;
 mod printf;
+mod transfer;
 
 use std::sync::LazyLock;
 use std::time::Instant;
 
-use crosswarp_ir::{Service, Space};
+use crosswarp_ir::{ParamKind, Service, Space};
 
 pub(crate) use self::children::Children;
+use self::children::{Stream, Work};
+use self::transfer::{Rows, Source, Transfer};
 use crate::{Context, Direction, FaultKind, Site, Stopped, limits};
 
 /// The memory of a thread that only its device can read. Both give `None` out of bounds.
@@ -40,9 +43,30 @@ impl Context<'_> {
                 static START: LazyLock<Instant> = LazyLock::new(Instant::now);
                 Ok(START.elapsed().as_nanos() as u64)
             }
-            Service::Launch => children::launch(&caller, std::array::from_fn(arg)),
-            Service::AwaitLaunches => self.await_children(site.group),
+            Service::Launch => children::launch(&caller, std::array::from_fn(arg), Stream::Ordinary),
+            Service::TailLaunch => children::launch(&caller, std::array::from_fn(arg), Stream::Tail),
+            Service::QueueCopy | Service::QueueFill => {
+                let rows = |index| Rows { start: arg(index), pitch: arg(index + 1) };
+                let (from, rest) = if service == Service::QueueCopy {
+                    (Source::Memory(rows(2)), 4)
+                } else {
+                    (Source::Byte(arg(2) as u8), 3)
+                };
+                let transfer = Transfer { to: rows(0), from, row_bytes: arg(rest), rows: arg(rest + 1) };
+                transfer.check(&caller)?;
+                let stream = if arg(rest + 2) == 0 { Stream::Ordinary } else { Stream::Tail };
+                children::enqueue(&caller, Work::Transfer(transfer), stream)
+            }
+            Service::ExchangeError => Ok(caller.exchange_error(arg(0))),
+            Service::IsArgument => Ok(self.is_argument(arg(0)).into()),
+            Service::AwaitLaunches => self.await_children(site),
         }
+    }
+
+    fn is_argument(&self, address: u64) -> bool {
+        self.kernel().params.iter().zip(&self.launch().args).any(|(param, &start)| {
+            matches!(param.kind, ParamKind::Bytes { size, .. } if address.wrapping_sub(start) < size.into())
+        })
     }
 
     fn free(&self, address: u64) -> Option<()> {
@@ -60,6 +84,11 @@ struct Caller<'a> {
 impl Caller<'_> {
     fn fault(&self, kind: FaultKind) -> Stopped {
         self.context.fault(self.site, kind)
+    }
+
+    fn exchange_error(&self, code: u64) -> u64 {
+        let (mut errors, thread) = (self.context.last_errors.lock(), (self.site.group, self.site.thread));
+        if code == 0 { errors.remove(&thread) } else { errors.insert(thread, code) }.unwrap_or(0)
     }
 
     fn byte(&self, generic: u64) -> Result<u8, Stopped> {

@@ -192,7 +192,7 @@ impl<'a> Emitter<'a> {
                 w.start(go_on);
             }
             Op::Fence(_, scope) => memory::fence(w, scope),
-            Op::Barrier | Op::NamedBarrier { .. } => {}
+            Op::Yield | Op::Barrier | Op::NamedBarrier { .. } => {}
             _ => return Some(vec![self.computed(inst)?]),
         }
         Some(Vec::new())

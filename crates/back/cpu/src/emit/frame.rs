@@ -43,7 +43,7 @@ fn rarely_saved(function: &Function, pauses: &[Pause]) -> FxHashSet<Value> {
         let around = loops.innermost(pause.before);
         homes.of(function, value).is_some_and(|home| around.is_none_or(|inner| loops.contains(inner, home)))
     };
-    let seldom = |pause: &&Pause| matches!(pause.reason, Reason::Waiting | Reason::Sweeping(2..));
+    let seldom = |pause: &&Pause| matches!(pause.reason, Reason::Waiting | Reason::Yield | Reason::Sweeping(2..));
     let between_pauses = pauses
         .iter()
         .filter(seldom)

@@ -109,7 +109,7 @@ pub fn emit(module: &Module, mut lowered: Lowered, features: Features) -> Result
         |op: Op| op.access().is_some_and(|access| access.order.communicates() && access.space == Space::Global);
     let is_silent = !ops.iter().any(|&op| matches!(op, Op::Service(_)) || signals(op));
     let ties_group = |&op: &Op| match op {
-        Op::Barrier => geometry.vectors() > 1,
+        Op::Barrier | Op::Yield => geometry.vectors() > 1,
         op => matches!(op, Op::NamedBarrier { .. }) || op.access().is_some_and(|access| access.space == Space::Shared),
     };
     let by_rows = is_silent && !lowered.may_wait && !ops.iter().any(ties_group);
@@ -210,6 +210,7 @@ impl Kernel<'_> {
             geometry,
             turns: self.turns,
             pauses: self.pauses.iter().map(|pause| pause.span(function)).collect(),
+            may_poll_global: crate::lower::ops(function).into_iter().any(Op::may_poll_global),
             any_order: self.any_order,
             groups_together: self.team.groups,
             is_transposed: self.lowered.is_transposed,

@@ -27,6 +27,8 @@ pub enum Reason {
     Waiting,
     /// A turn of a loop that [sweeps](super::sweeps) memory, which pauses once in so many.
     Sweeping(u32),
+    /// The one instruction in the block before is an [`Op::Yield`].
+    Yield,
     NextUnit,
 }
 
@@ -34,7 +36,9 @@ impl Pause {
     pub fn span(&self, function: &Function) -> Span {
         match self.reason {
             Reason::Barrier(inst) => function.insts[inst].span,
-            Reason::Waiting | Reason::Sweeping(_) | Reason::NextUnit => function.blocks[self.before].terminator_span,
+            Reason::Waiting | Reason::Sweeping(_) | Reason::Yield | Reason::NextUnit => {
+                function.blocks[self.before].terminator_span
+            }
         }
     }
 }
@@ -71,20 +75,21 @@ pub fn isolate(
                 edge = (add(function, before, 0, reason, next_unit), 0);
             }
         }
-        let is_barrier = |inst: &Inst| match function.insts[*inst].op {
-            Op::Barrier => geometry.vectors() > 1,
+        let is_pause = |inst: &Inst| match function.insts[*inst].op {
+            Op::Barrier | Op::Yield => geometry.vectors() > 1,
             op => matches!(op, Op::NamedBarrier { .. }),
         };
-        for position in function.blocks[block].insts.iter().positions(is_barrier).rev().collect_vec() {
-            let (barrier, before) = (function.blocks[block].insts[position], function.split_block(block, position));
-            add(function, before, 1, Reason::Barrier(barrier), unit);
+        for position in function.blocks[block].insts.iter().positions(is_pause).rev().collect_vec() {
+            let (inst, before) = (function.blocks[block].insts[position], function.split_block(block, position));
+            let reason = if function.insts[inst].op == Op::Yield { Reason::Yield } else { Reason::Barrier(inst) };
+            add(function, before, 1, reason, unit);
         }
     }
     let turns = pauses.iter().map(|pause| match pause.reason {
         Reason::NextUnit => Turns::Once,
         Reason::Sweeping(_) => Turns::Rounds,
         Reason::Barrier(inst) if function.insts[inst].op == Op::Barrier => Turns::Rounds,
-        Reason::Barrier(_) | Reason::Waiting => Turns::Host,
+        Reason::Barrier(_) | Reason::Waiting | Reason::Yield => Turns::Host,
     });
     let turns = turns.max().unwrap_or(Turns::Once);
     (pauses, turns)

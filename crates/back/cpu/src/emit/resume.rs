@@ -20,6 +20,11 @@ impl Emitter<'_> {
         let flag = match pause.reason {
             Reason::NextUnit => Turn::AT_ONCE,
             Reason::Waiting => self.give_way_once_in(PATIENCE, pause),
+            Reason::Yield => {
+                // A whole turn follows, so a short loop in it does not pause and fall behind the other vectors.
+                w.store(Ty::I32.constant(0), w.offset(TURN, offset_of!(Turn, waits)));
+                0
+            }
             Reason::Sweeping(turns) => self.give_way_once_in(turns, pause),
             Reason::Barrier(inst) => match (values.function.insts[inst].op, &values.function.insts[inst].args[..]) {
                 (Op::NamedBarrier { wait }, &[id, threads, vote]) => {

@@ -4,14 +4,14 @@ use crate::abi::Turn;
 
 const BARRIERS: usize = 16;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 struct Barrier {
     arrivals: u32,
     threads: u32,
     votes: u32,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Barriers([Barrier; BARRIERS]);
 
 pub enum Status {

@@ -21,7 +21,7 @@ pub unsafe extern "C" fn call(host: *mut c_void, site: u32, vector: u32, lanes: 
     host.vector = vector;
     if lanes != 0 && !host.has_failed && host.run(site as usize, lanes).is_err() {
         host.has_failed = true;
-        (0..host.interface.sites.len()).for_each(|site| host.set_bounds(site, Bounds::default()));
+        host.forget_bounds();
     }
 }
 
@@ -39,6 +39,8 @@ pub struct Host<'a> {
     pub group: *mut u8,
     vector: u32,
     has_failed: bool,
+    /// Whether the code has used a service or global memory since [`Host::watch`].
+    pub has_left_group: bool,
 }
 
 /// What a lane wants to touch.
@@ -69,6 +71,7 @@ impl<'a> Host<'a> {
             group,
             vector: 0,
             has_failed: false,
+            has_left_group: false,
         }
     }
 
@@ -90,6 +93,16 @@ impl<'a> Host<'a> {
         }
     }
 
+    /// Makes the next access to global memory miss, wherever it is, so that `has_left_group` shows it.
+    pub fn watch(&mut self) {
+        self.forget_bounds();
+        self.has_left_group = false;
+    }
+
+    fn forget_bounds(&self) {
+        (0..self.interface.sites.len()).for_each(|site| self.set_bounds(site, Bounds::default()));
+    }
+
     fn run(&mut self, index: usize, lanes: u64) -> Result<(), Stopped> {
         self.region = Region::default();
         let extent = match self.interface.sites[index] {
@@ -99,7 +112,10 @@ impl<'a> Host<'a> {
                     .context
                     .fault(self.thread(span, lane), FaultKind::Trap(trap, self.read(0, Type::I64, lane))));
             }
-            Site::Service { service, span } => return self.serve(service, span, lanes),
+            Site::Service { service, span } => {
+                self.has_left_group = true;
+                return self.serve(service, span, lanes);
+            }
             Site::Batch(ref batch) => {
                 batch.parts.iter().try_for_each(|part| self.copy_to_shadow(batch, part, lanes))?;
                 batch.extent
@@ -120,6 +136,7 @@ impl<'a> Host<'a> {
             }
         };
         if self.region.size() > 0 {
+            self.has_left_group = true;
             self.remember(index, extent);
             self.origins[index].set(self.context.launch().args.iter().position(|&arg| self.region.holds(arg, 1)));
         }
@@ -127,6 +144,13 @@ impl<'a> Host<'a> {
     }
 
     fn serve(&self, service: crosswarp_ir::Service, span: Span, lanes: u64) -> Result<(), Stopped> {
+        if service == crosswarp_ir::Service::Clock {
+            // Lanes read the clock together, and delay loops do little else.
+            let lane = lanes.trailing_zeros();
+            let time = self.context.serve(self.thread(span, lane), service, &[], &Lane { host: self, lane })?;
+            each(lanes).for_each(|lane| self.write(1, Type::I64, lane, time));
+            return Ok(());
+        }
         let (operands, result) = service.signature();
         let read = |lane| operands.iter().enumerate().map(|(row, &ty)| self.read(row, ty, lane)).collect();
         // All are read first, as results replace them.

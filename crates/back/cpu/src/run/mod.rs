@@ -5,6 +5,7 @@
 mod barriers;
 mod block;
 mod host;
+mod interleave;
 mod order;
 mod worker;
 

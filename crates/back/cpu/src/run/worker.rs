@@ -1,24 +1,13 @@
 //! One core's share of a launch.
 
 use std::cell::Cell;
-use std::collections::VecDeque;
-use std::time::{Duration, Instant};
 
-use crosswarp_ir::Trap;
-use crosswarp_runtime::{Context, FaultKind, Groups, Site, Stopped};
+use crosswarp_runtime::{Context, Groups, Stopped};
 
-use super::barriers::{Barriers, Status};
 use super::block::Block;
 use super::host::{self, Host};
 use super::order::Order;
-use crate::abi::{Entry, Header, Interface, Turn, Turns};
-
-/// The rounds that a group which may be waiting gets at a time.
-const ROUNDS: u32 = 8;
-/// If no group has ended for this long, they may be waiting for one that has not started.
-const STALL: Duration = Duration::from_micros(500);
-/// Bounds the groups that a worker holds at once.
-const RESIDENT_BYTES: usize = 1 << 30;
+use crate::abi::{Entry, Header, Interface, Turns};
 
 /// What a worker keeps from one launch to the next.
 pub struct Workspace {
@@ -29,7 +18,7 @@ pub struct Workspace {
     /// Those of the last launch.
     args: Vec<u64>,
     origins: Vec<Cell<Option<usize>>>,
-    spare_group: Option<Block>,
+    pub(super) spare_group: Option<Block>,
 }
 
 impl Workspace {
@@ -52,12 +41,6 @@ pub struct Worker<'a> {
     pub entry: Entry,
     pub inputs: &'a [u64],
     pub workspace: &'a mut Workspace,
-}
-
-struct Resident {
-    number: u64,
-    block: Block,
-    barriers: Barriers,
 }
 
 impl Worker<'_> {
@@ -93,56 +76,7 @@ impl Worker<'_> {
         Ok(())
     }
 
-    /// Takes turns between groups that may be waiting for each other.
-    fn run_interleaved(&mut self, groups: &mut impl Iterator<Item = u64>, host: &mut Host<'_>) -> Result<(), Stopped> {
-        let most = RESIDENT_BYTES / self.interface.group.bytes(self.context.shared_bytes());
-        let mut residents = VecDeque::new();
-        let mut last_change = Instant::now();
-        loop {
-            if residents.is_empty() || last_change.elapsed() > STALL {
-                match (residents.len() <= most).then(|| groups.next()).flatten() {
-                    Some(number) => residents.push_front(Resident {
-                        number,
-                        block: self.new_group(),
-                        barriers: Barriers::default(),
-                    }),
-                    None => std::thread::yield_now(),
-                }
-                last_change = Instant::now();
-            }
-            let Some(mut resident) = residents.pop_front() else { return Ok(()) };
-            if self.advance(host, &mut resident)? {
-                self.workspace.spare_group = Some(resident.block);
-                last_change = Instant::now();
-            } else {
-                residents.push_back(resident);
-            }
-        }
-    }
-
-    /// Runs a few rounds, and gives whether the group has ended.
-    fn advance(&mut self, host: &mut Host<'_>, resident: &mut Resident) -> Result<bool, Stopped> {
-        let (geometry, id) = (self.interface.geometry, self.context.launch().group_id(resident.number));
-        for _ in 0..ROUNDS {
-            self.call(host, id, 1, &mut resident.block)?;
-            // SAFETY: the block starts with a `Turn` for each vector, and the code is not running.
-            let turns = unsafe {
-                std::slice::from_raw_parts_mut(resident.block.start().cast::<Turn>(), geometry.vectors() as usize)
-            };
-            match resident.barriers.settle(turns, geometry.lanes) {
-                Status::Ready => {}
-                Status::Ended => return Ok(true),
-                Status::Deadlock(vector) => {
-                    let span = self.interface.pauses[(turns[vector].resume % Turn::WAITING) as usize - 1];
-                    let site = Site { span, group: resident.number, thread: geometry.thread(vector as u32, 0) };
-                    return Err(self.context.fault(site, FaultKind::Trap(Trap::Deadlock, 0)));
-                }
-            }
-        }
-        Ok(false)
-    }
-
-    fn new_group(&mut self) -> Block {
+    pub(super) fn new_group(&mut self) -> Block {
         let bytes = self.interface.group.bytes(self.context.shared_bytes());
         let mut block = self
             .workspace
@@ -155,7 +89,13 @@ impl Worker<'_> {
     }
 
     /// Runs the code for `count` groups along X.
-    fn call(&mut self, host: &mut Host<'_>, first: [u32; 3], count: u32, group: &mut Block) -> Result<(), Stopped> {
+    pub(super) fn call(
+        &mut self,
+        host: &mut Host<'_>,
+        first: [u32; 3],
+        count: u32,
+        group: &mut Block,
+    ) -> Result<(), Stopped> {
         let (worker, group) = (self.workspace.block.start(), group.start());
         host.group = group;
         let header = Header {

@@ -56,3 +56,21 @@ fn barriers_that_never_complete_are_a_deadlock() {
         );
     }
 }
+
+#[test]
+fn polling_shared_memory_that_nobody_writes_is_a_deadlock() {
+    let test = Test::new(
+        "store.shared.i32 0, 0
+        barrier
+        jump poll
+    poll:
+        flag = load.shared.i32.volatile 0
+        clear = eq.i32 flag, 0
+        branch clear, poll, done
+    done:
+        return",
+    );
+    let launch = crosswarp_runtime::Launch { shared_bytes: 4, ..test.launch(2, [64, 1, 1], 0) };
+    let outcome = test.run(&test.cpu, &launch);
+    assert!(matches!(outcome, Err(Error::Fault(fault)) if matches!(fault.kind, FaultKind::Trap(Trap::Deadlock, _))));
+}

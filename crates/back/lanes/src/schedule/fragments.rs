@@ -1,6 +1,6 @@
 //! Where the function is cut.
 
-use crosswarp_ir::analysis::{Cfg, Loops};
+use crosswarp_ir::analysis::{Cfg, Loop, Loops};
 use crosswarp_ir::{Block, EntitySet, Function, Inst, Meeting, Op, SecondaryMap};
 use itertools::Itertools;
 
@@ -43,6 +43,8 @@ pub struct ParkingEdge {
     pub to: Block,
     /// Whether each turn is like the last, so that only another thread can end the loop.
     pub only_waits: bool,
+    /// How many of the source's iterations one stands for. Compilers unroll a lock's loop up to 64 times.
+    pub unrolling: u32,
 }
 
 pub fn parking_edges(function: &Function, loops: &Loops) -> Vec<ParkingEdge> {
@@ -52,10 +54,21 @@ pub fn parking_edges(function: &Function, loops: &Loops) -> Vec<ParkingEdge> {
     let natural = spin::waiting_loops(function, loops).map(|inner| {
         let to = loops.loops[inner].header;
         let only_waits = function.blocks[to].params.is_empty() && !loops.blocks(inner).iter().any(stores);
-        ParkingEdge { from: latch(loops, inner), to, only_waits }
+        ParkingEdge { from: latch(loops, inner), to, only_waits, unrolling: unrolling(function, loops, inner) }
     });
     let irreducible = loops.irreducible_edges().iter().filter(|_| spin::listens(function, loops.order()));
-    natural.chain(irreducible.map(|&(from, to)| ParkingEdge { from, to, only_waits: false })).collect()
+    natural.chain(irreducible.map(|&(from, to)| ParkingEdge { from, to, only_waits: false, unrolling: 1 })).collect()
+}
+
+/// An estimate: each copy of a waiting loop's body has an exit, and an access that polls.
+fn unrolling(function: &Function, loops: &Loops, inner: Loop) -> u32 {
+    let blocks = || loops.blocks(inner).iter().map(|&block| &function.blocks[block]);
+    let exits = blocks().flat_map(|data| data.terminator.edges()).filter(|edge| !loops.contains(inner, edge.block));
+    let polls = blocks().flat_map(|data| &data.insts).filter(|&&inst| match function.insts[inst].op {
+        Op::Load(access) => access.order.communicates(),
+        op => matches!(op, Op::Atomic(..)),
+    });
+    exits.zip(polls).count().max(1) as u32
 }
 
 /// Besides at the `cuts`, a fragment starts wherever lanes should meet again.

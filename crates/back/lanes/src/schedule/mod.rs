@@ -24,7 +24,8 @@ use self::meeting::{Kind, MeetingPoint};
 const PARKED: u32 = 1 << 30;
 /// The place of a lane that has ended.
 const ENDED: u32 = u32::MAX;
-/// The turns that a loop which keeps state may take before it counts as waiting. Until then its lanes stay together.
+/// The iterations for which a loop that keeps state may hold up other lanes before it counts as waiting for them. Until
+/// then its lanes stay together. From then on it gives way at every iteration, or a lock would cost this for each lane.
 const PATIENCE: u32 = 256;
 
 /// A deadlock is blamed on `cause`.
@@ -67,7 +68,16 @@ pub fn run(function: &mut Function, cause: Span) {
         (head, cell)
     };
     let turns = parking.iter().map(|edge| edge.to).unique().map(counter).collect();
-    let dispatcher = Dispatcher { place: b.add_var(Type::I32), done: b.add_block(), places, params, parking, turns, b };
+    let dispatcher = Dispatcher {
+        place: b.add_var(Type::I32),
+        live: b.add_var(Type::I64),
+        done: b.add_block(),
+        places,
+        params,
+        parking,
+        turns,
+        b,
+    };
     for &block in loops.order() {
         let edges = dispatcher.b.function().blocks[block].terminator.edges().to_vec();
         if edges.is_empty() {
@@ -85,13 +95,15 @@ pub fn run(function: &mut Function, cause: Span) {
 struct Dispatcher<'f> {
     b: Builder<'f>,
     place: Var,
+    /// The lanes that have not ended.
+    live: Var,
     /// Where lanes go once they have a new place.
     done: Block,
     /// The place that an edge to each head leads to.
     places: SecondaryMap<Block, u32>,
     params: SecondaryMap<Block, Vec<Cell>>,
     parking: Vec<ParkingEdge>,
-    /// Counts the turns of each loop that may be waiting.
+    /// For each loop that may be waiting, the iterations in which it has held up other lanes, up to [`PATIENCE`].
     turns: FxHashMap<Block, Cell>,
 }
 
@@ -105,11 +117,17 @@ impl Dispatcher<'_> {
         let mut place = b.number(Type::I32, self.places[edge.block]);
         if let Some(turns) = self.turns.get(&edge.block) {
             let parking = self.parking.iter().find(|parking| (parking.from, parking.to) == (from, edge.block));
-            let count = parking.map_or(b.number(Type::I32, 0), |_| b.add(turns.read(b), 1));
-            turns.write(b, count);
-            if let Some(parking) = parking {
-                let parks = b.or(b.eq(b.and(count, PATIENCE - 1), 0), parking.only_waits);
-                place = b.select(parks, b.or(place, PARKED), place);
+            let count = turns.read(b);
+            match parking {
+                Some(parking) if parking.only_waits => place = b.or(place, PARKED),
+                Some(parking) => {
+                    let holds_up = b.ne(b.ballot(true), b.get(self.live));
+                    let waits = b.ne(b.ballot(b.ge_u(count, PATIENCE)), 0);
+                    let counted = b.select(holds_up, b.add(count, parking.unrolling), count);
+                    turns.write(b, b.select(waits, b.number(Type::I32, PATIENCE), counted));
+                    place = b.select(waits, b.or(place, PARKED), place);
+                }
+                None => turns.write(b, b.select(b.ge_u(count, PATIENCE), count, 0)),
             }
         }
         b.set(self.place, place);
@@ -140,6 +158,7 @@ impl Dispatcher<'_> {
 
         b.switch_to(top);
         let live = b.ballot(true);
+        b.set(self.live, live);
         let place = b.get(self.place);
         let least = b.collective(Collective::Reduce(IntOp::MinU), Meeting::Converged, -1, &[place])[0];
         let all_parked = b.ge_u(least, PARKED);

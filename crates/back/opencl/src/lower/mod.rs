@@ -107,7 +107,10 @@ fn check(function: &Function, block: Option<[u32; 3]>) -> Result<(), Refusal> {
         let is_everyone = |count| count == 0 || count >= u64::from(threads);
         let why = match inst.op {
             Op::Service(Service::Allocate | Service::Free) => "OpenCL C has no `malloc` and no `free`",
-            Op::Service(Service::ArgumentBuffer | Service::Launch | Service::AwaitLaunches) => {
+            Op::Service(Service::ExchangeError | Service::IsArgument) => {
+                "OpenCL C has nothing like CUDA's device runtime; the `opencl` device runs such a kernel on the host"
+            }
+            Op::Service(service) if service == Service::ArgumentBuffer || service.uses_queue() => {
                 "OpenCL C cannot launch a grid and wait for it; the `opencl` device runs such a kernel on the host"
             }
             Op::NamedBarrier { wait } if !wait || !function.bits_of(inst.args[1]).is_some_and(is_everyone) => {

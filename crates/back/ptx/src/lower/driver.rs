@@ -11,6 +11,17 @@ pub fn adapt_services(function: &mut Function, module: &Module, children: &[Func
     {
         return Err((inst.span, "CUDA's `printf` cannot print vectors".into()));
     }
+    let needs_host = |service| {
+        matches!(service, Service::QueueCopy | Service::QueueFill | Service::ExchangeError | Service::IsArgument)
+    };
+    if let Some(inst) =
+        instructions(function).find(|inst| matches!(inst.op, Op::Service(service) if needs_host(service)))
+    {
+        return Err((
+            inst.span,
+            "this part of the device runtime cannot be translated; the `cuda` device runs it".into(),
+        ));
+    }
     function.expand(|b, inst| {
         let Op::Service(service) = inst.op else { return None };
         let mut args = inst.args[1..].to_vec();
@@ -18,7 +29,7 @@ pub fn adapt_services(function: &mut Function, module: &Module, children: &[Func
             Service::Print | Service::AssertionFailed => {
                 args.iter_mut().filter(|arg| b.ty(**arg) == Type::I64).for_each(|arg| *arg = hardware_address(b, *arg));
             }
-            Service::Launch => {
+            Service::Launch | Service::TailLaunch => {
                 let choose = |others, &func: &Func| {
                     b.select(b.eq(args[0], func.address()), b.pure(Op::FunctionAddress(func), &[], Type::I64), others)
                 };

@@ -19,6 +19,9 @@ pub const RESERVED: &[&str] = &[
     "cudaDeviceSynchronize",
 ];
 
+/// `cudaStreamTailLaunch`.
+const TAIL_STREAM: u64 = 3;
+
 /// What a parameter of a driver's function is given.
 #[derive(Clone, Copy)]
 enum Source {
@@ -38,8 +41,13 @@ fn driver_function(service: Service) -> Option<(&'static str, &'static [Source])
         Service::Free => ("free", &[Argument(0)]),
         Service::ArgumentBuffer => ("cudaGetParameterBuffer", &[Number(64), Argument(0)]),
         Service::Launch => ("cudaLaunchDevice", &[Argument(0), Argument(1), Dim3(2), Dim3(5), Argument(8), Number(0)]),
+        Service::TailLaunch => {
+            ("cudaLaunchDevice", &[Argument(0), Argument(1), Dim3(2), Dim3(5), Argument(8), Number(TAIL_STREAM)])
+        }
         Service::AwaitLaunches => ("cudaDeviceSynchronize", &[]),
-        Service::Clock => return None,
+        Service::Clock | Service::QueueCopy | Service::QueueFill | Service::ExchangeError | Service::IsArgument => {
+            return None;
+        }
     })
 }
 
@@ -86,7 +94,8 @@ impl Printer<'_> {
 
     fn call_driver(&self, inst: &InstData, service: Service, guard: &str) {
         let Some((name, sources)) = driver_function(service) else { return };
-        self.out.borrow_mut().services.push(service);
+        // Both kinds of launch call one function, which may be declared only once.
+        self.out.borrow_mut().services.push(if service.is_launch() { Service::Launch } else { service });
         let args = inst.args[1..].iter().map(|&arg| (self.ty(arg).bits(), self.register(arg))).collect_vec();
         self.line("\t{");
         for (index, &source) in sources.iter().enumerate() {

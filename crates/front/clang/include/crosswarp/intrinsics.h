@@ -160,6 +160,8 @@ template <class T> __CW_DEVICE T __ldcv(const T *address) {
 __CW_SPACE(Global, global, 1)
 __CW_SPACE(Shared, shared, 3)
 __CW_SPACE(Local, local, 5)
+#define __nvvm_isspacep_constant __nvvm_isspacep_const
+__CW_SPACE(Constant, constant, 4)
 
 __CW_DEVICE long long clock64() { return __nvvm_read_ptx_sreg_clock64(); }
 __CW_DEVICE clock_t clock() { return clock64(); }

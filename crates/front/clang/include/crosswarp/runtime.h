@@ -14,6 +14,7 @@ enum cudaError {
     cudaErrorMemoryAllocation = 2,
     cudaErrorInitializationError = 3,
     cudaErrorInvalidConfiguration = 9,
+    cudaErrorInvalidMemcpyDirection = 21,
     cudaErrorInsufficientDriver = 35,
     cudaErrorLaunchMaxDepthExceeded = 65,
     cudaErrorLaunchPendingCountExceeded = 69,
@@ -63,6 +64,7 @@ enum {
 };
 #define cudaStreamLegacy ((cudaStream_t)1)
 #define cudaStreamPerThread ((cudaStream_t)2)
+#define cudaStreamTailLaunch ((cudaStream_t)3)
 #define cudaStreamFireAndForget ((cudaStream_t)4)
 
 struct cudaDeviceProp {
@@ -84,9 +86,28 @@ __host__ __device__ const char *cudaGetErrorName(cudaError_t);
 __host__ __device__ const char *cudaGetErrorString(cudaError_t);
 __host__ __device__ cudaError_t cudaStreamCreateWithFlags(cudaStream_t *, unsigned);
 __host__ __device__ cudaError_t cudaStreamDestroy(cudaStream_t);
+// Host code reaches the templates of the same names, below.
+__device__ cudaError_t cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned = 0);
+__device__ cudaError_t cudaEventCreateWithFlags(cudaEvent_t *, unsigned);
+__device__ cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t = 0);
+__device__ cudaError_t cudaEventRecordWithFlags(cudaEvent_t, cudaStream_t = 0, unsigned = 0);
+__device__ cudaError_t cudaEventDestroy(cudaEvent_t);
+__device__ cudaError_t cudaGetDevice(int *);
+__device__ cudaError_t cudaGetDeviceCount(int *);
+__device__ cudaError_t cudaMalloc(void **, size_t);
+__device__ cudaError_t cudaFree(void *);
+__device__ cudaError_t cudaMemcpyAsync(void *, const void *, size_t, cudaMemcpyKind, cudaStream_t = 0);
+__device__ cudaError_t cudaMemcpy2DAsync(void *, size_t, const void *, size_t, size_t, size_t, cudaMemcpyKind,
+                                         cudaStream_t = 0);
+__device__ cudaError_t cudaMemsetAsync(void *, int, size_t, cudaStream_t = 0);
+__device__ cudaError_t cudaMemset2DAsync(void *, size_t, int, size_t, size_t, cudaStream_t = 0);
 // clang turns `<<<>>>` into a call of one of these.
 cudaError_t cudaConfigureCall(dim3, dim3, size_t = 0, cudaStream_t = 0);
 unsigned __cudaPushCallConfiguration(dim3, dim3, size_t = 0, void * = 0);
+}
+
+template <class T> __CW_DEVICE cudaError_t cudaMalloc(T **block, size_t bytes) {
+    return cudaMalloc((void **)block, bytes);
 }
 
 #define __CW_HOST(name) template <class... Arguments> cudaError_t cuda##name(Arguments &&...);
@@ -107,6 +128,7 @@ __CW_HOST(EventElapsedTime) __CW_HOST(FuncSetAttribute) __CW_HOST(FuncSetCacheCo
 __CW_HOST(LaunchCooperativeKernel) __CW_HOST(OccupancyMaxActiveBlocksPerMultiprocessor)
 __CW_HOST(OccupancyMaxPotentialBlockSize) __CW_HOST(DeviceCanAccessPeer) __CW_HOST(DeviceEnablePeerAccess)
 __CW_HOST(DeviceDisablePeerAccess) __CW_HOST(MemcpyPeerAsync) __CW_HOST(StreamAddCallback) __CW_HOST(LaunchHostFunc)
+__CW_HOST(Memset2DAsync) __CW_HOST(EventRecordWithFlags)
 
 // Textures are never defined, so only the kernels that read one cannot run.
 typedef unsigned long long cudaTextureObject_t;

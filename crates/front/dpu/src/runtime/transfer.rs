@@ -1,6 +1,6 @@
 //! DMA, and the routines that copy and fill memory.
 
-use crosswarp_ir::{Access, Mark, Space, Trap, Type, Value};
+use crosswarp_ir::{Access, Mark, Op, Space, Trap, Type, Value};
 
 use super::{Routine, boxed};
 use crate::memory::{MRAM_BYTES, MRAM_IN_BANK, WRAM_BYTES};
@@ -40,6 +40,12 @@ impl Tasklet<'_> {
         let (near, far) = ((Memory::Wram, wram), (Memory::Mram, mram));
         let (to, from) = if direction == Mark::DmaIn { (near, far) } else { (far, near) };
         self.count(self.word(0), bytes, 8, |offset| self.put(to, offset, self.fetch(from, offset, Type::I64)));
+        self.await_dma();
+    }
+
+    /// A transfer takes long enough for every other tasklet to run, which published programs rely on.
+    fn await_dma(&self) {
+        self.emit(Op::Yield, &[], &[]);
     }
 
     fn checked_mram(&self, address: Value, bytes: Value) -> Value {
@@ -78,6 +84,7 @@ impl Tasklet<'_> {
             let length = self.and(self.add(self.min_u(self.sub(bytes, done), MAX_DMA_BYTES), 7), !7);
             self.issue(8);
             self.mark(direction, &[self.word(0), self.and(self.add(address, done), !7), length]);
+            self.await_dma();
         });
         (memory, address)
     }

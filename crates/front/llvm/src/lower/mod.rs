@@ -60,6 +60,7 @@ pub fn run<'m>(
         required_subgroup_size: None,
         room_for_contents: variable::MAX_CONTENTS,
         values: 0,
+        tests_spaces: unit.symbols.values().any(|symbol| symbol.name.starts_with("llvm.nvvm.isspacep.")),
     };
     context.required_subgroup_size = unit.symbols.keys().find_map(|sym| context.asked_subgroup_size(sym));
     context.required_subgroup_size.take_if(|size| !size.is_power_of_two() || *size > 64);
@@ -93,6 +94,8 @@ struct Context<'m> {
     room_for_contents: u64,
     /// How many the finished functions have.
     values: usize,
+    /// Whether code asks which memory an address is in.
+    tests_spaces: bool,
 }
 
 impl<'m> Context<'m> {

@@ -25,6 +25,9 @@ impl<'m> Context<'m> {
             (Space::Shared, _) if layout.size == 0 && target.family == Family::Nvptx => Storage::DynamicShared,
             (Space::Shared, _) => Storage::Shared,
             (Space::Private, _) | (_, None) => return None,
+            // The answer follows from the storage, so that must follow from the address space alone.
+            _ if self.tests_spaces && target.is_constant(variable.space) => Storage::Constant,
+            _ if self.tests_spaces && !(variable.constant && variable.sealed) => Storage::Global,
             _ if variable.constant && variable.sealed => Storage::Literal,
             _ if read_only => Storage::Constant,
             _ => Storage::Global,

@@ -1,6 +1,6 @@
 //! Moves between registers, and addresses.
 
-use crosswarp_ir::{Op, Space, Storage, Trap, Type, Value, Values};
+use crosswarp_ir::{Op, Service, Space, Storage, Trap, Type, Value, Values};
 
 use super::Family;
 use super::Guard::Predicate;
@@ -63,8 +63,12 @@ fn test_space(i: &Instr<'_, '_>) -> Outcome {
     let holds = match space {
         Space::Shared | Space::Private => is_in(space),
         Space::Global if is_read_only => is_constant(i, address),
-        Space::Global => b.not(b.or(is_in(Space::Shared), is_in(Space::Private))),
-        Space::Generic => return unsupported("a parameter cannot be told from other memory by its address"),
+        // A kernel's parameters count as global memory too, as the manual says.
+        Space::Global => b.not(b.or(b.or(is_in(Space::Shared), is_in(Space::Private)), is_constant(i, address))),
+        Space::Generic if i.locals.results.is_none() => {
+            return unsupported("inline assembly cannot tell a kernel's parameter from a copy of it");
+        }
+        Space::Generic => b.ne(b.service(Service::IsArgument, true, &[address])[0], 0),
     };
     i.write(p, holds)
 }

@@ -68,6 +68,7 @@ impl<'u, 't> Declared<'u, 't> {
             let lookup = |name: &str| symbols.get(name).cloned();
             variables::initialize(module, variable, &lookup).map_err(|problem| problem.at(&variable.at))?;
         }
+        let first_kernel = module.kernels.len();
         for (func, source) in functions {
             let mut function = module.functions[func].clone();
             let b = Builder::new(&mut function);
@@ -81,6 +82,7 @@ impl<'u, 't> Declared<'u, 't> {
                 module.kernels.push(kernel(func, source, &places, unit)?);
             }
         }
+        module.kernels.keys().skip(first_kernel).for_each(|id| refuse_tests_of_copies(module, id));
         Ok(symbols)
     }
 
@@ -107,6 +109,17 @@ impl<'u, 't> Declared<'u, 't> {
             }
         }
         Ok(())
+    }
+}
+
+/// A scalar parameter whose address is taken is copied to private memory, where `isspacep.param` would not know it.
+fn refuse_tests_of_copies(module: &mut Module, id: crosswarp_ir::KernelId) {
+    let Kernel { function, ref params, span, .. } = module.kernels[id];
+    let has_copy =
+        module.functions[function].slots.values().any(|slot| params.iter().any(|param| param.name == slot.name));
+    if has_copy && module.uses(id, |op| op == crosswarp_ir::Op::Service(crosswarp_ir::Service::IsArgument)) {
+        let why = "`isspacep.param` is not supported in a kernel that takes the address of a scalar parameter";
+        module.functions[function].unsupported.push((span, why.into()));
     }
 }
 
@@ -148,7 +161,9 @@ fn external(
     source: &syntax::Function<'_>,
 ) -> Result<Binding, Problem> {
     let mut stub = function::declare(source, budget)?;
-    if let Some(supplied) = runtime_function(source.name).filter(|supplied| function::same_types(supplied, &stub)) {
+    if let Some(supplied) =
+        runtime_function(module, source.name).filter(|supplied| function::same_types(supplied, &stub))
+    {
         return Ok(Binding::Function(module.functions.push(supplied)));
     }
     stub.unsupported.push((places.span(source.at.start), names::undefined(source.name)));

@@ -8,7 +8,11 @@ use itertools::Itertools;
 use crate::{Ran, crosswarp, launch, root, scratch};
 
 /// The jobs that PTX cannot express, with words of their refusal.
-const REFUSED: &[(&str, &str)] = &[("llvm/opencl-2.toml", "cannot print vectors")];
+const REFUSED: &[(&str, &str)] = &[
+    ("llvm/opencl-2.toml", "cannot print vectors"),
+    ("runtime/device-runtime.toml", "cannot be translated"),
+    ("runtime/parameter-space.toml", "cannot be translated"),
+];
 
 /// `CROSSWARP_JOBS` names a folder to use in place of `tests/jobs`.
 #[test]
