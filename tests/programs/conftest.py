@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sysconfig
 from pathlib import Path
@@ -21,3 +22,17 @@ def execute():
 def toolkit():
     """The folder into which NVIDIA's wheels put the CUDA toolkit."""
     return Path(sysconfig.get_path("platlib")) / "nvidia/cu13"
+
+
+@pytest.fixture(scope="session")
+def nvcc(toolkit, tmp_path_factory):
+    """Builds a program on the shared runtime, and gives its path."""
+    driver = Path(shutil.which("crosswarp")).with_name("deps")
+
+    def build(source, *options):
+        program = tmp_path_factory.mktemp("nvcc") / source.stem
+        linking = [f"-L{toolkit}/lib", f"-L{driver}", "-cudart=none", "-l:libcudart.so.13"]
+        subprocess.run([toolkit / "bin/nvcc", source, *linking, *options, "-o", program], check=True)
+        return program
+
+    return build

@@ -4,15 +4,15 @@ use std::fmt;
 use std::sync::Arc;
 
 use bytemuck::Pod;
+use crosswarp_runtime::Allocation;
 
-use crate::backend::Storage;
 use crate::{Device, Error, ErrorKind, Result};
 
 /// Bytes in a device's global memory. Clones are the same bytes, which are freed with the last clone.
 ///
 /// A copy to or from bytes that a running kernel writes gives a mixture of old and new ones, as on a GPU.
 #[derive(Clone)]
-pub struct Buffer(Arc<(Device, Arc<dyn Storage>)>);
+pub struct Buffer(Arc<(Device, Arc<Allocation>)>);
 
 /// How a buffer is made.
 #[derive(Clone, Copy, Debug)]
@@ -43,6 +43,12 @@ impl<'a> BufferOptions<'a> {
         Self { read_only, ..self }
     }
 
+    /// A power of two that its address is a multiple of, besides 256.
+    #[must_use]
+    pub fn aligned(self, align: u32) -> Self {
+        Self { align, ..self }
+    }
+
     /// Whether its middle lies on a multiple of 4 GiB, which exposes address arithmetic that drops a carry.
     #[must_use]
     pub fn across_4gib(self, across_4gib: bool) -> Self {
@@ -51,8 +57,8 @@ impl<'a> BufferOptions<'a> {
 }
 
 impl Buffer {
-    pub(crate) fn new(device: &Device, storage: Arc<dyn Storage>) -> Self {
-        Self(Arc::new((device.clone(), storage)))
+    pub(crate) fn new(device: &Device, allocation: Arc<Allocation>) -> Self {
+        Self(Arc::new((device.clone(), allocation)))
     }
 
     /// The device whose kernels can reach it.
@@ -62,12 +68,12 @@ impl Buffer {
 
     /// The address that kernels know its first byte by, to be stored in other buffers.
     pub fn address(&self) -> u64 {
-        self.storage().address()
+        self.allocation().address()
     }
 
     /// Its size in bytes.
     pub fn len(&self) -> u64 {
-        self.storage().size()
+        self.allocation().size()
     }
 
     /// Whether it has no bytes.
@@ -77,12 +83,14 @@ impl Buffer {
 
     /// Fills `values` from the bytes that start at `offset`.
     pub fn read<T: Pod>(&self, offset: u64, values: &mut [T]) -> Result<()> {
-        self.storage().read(offset, bytemuck::cast_slice_mut(values))
+        self.allocation()
+            .read(offset, bytemuck::cast_slice_mut(values))
+            .map_err(|error| Error::invalid(error.to_string()))
     }
 
     /// Copies `values` to the bytes that start at `offset`.
     pub fn write<T: Pod>(&self, offset: u64, values: &[T]) -> Result<()> {
-        self.storage().write(offset, bytemuck::cast_slice(values))
+        self.allocation().write(offset, bytemuck::cast_slice(values)).map_err(|error| Error::invalid(error.to_string()))
     }
 
     /// The whole contents, which must be a whole number of values.
@@ -116,8 +124,8 @@ impl Buffer {
         })
     }
 
-    fn storage(&self) -> &dyn Storage {
-        &*self.0.1
+    pub(crate) fn allocation(&self) -> &Arc<Allocation> {
+        &self.0.1
     }
 }
 

@@ -1,5 +1,6 @@
 //! Devices, and the modules loaded on them.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
@@ -8,7 +9,7 @@ use bytemuck::Pod;
 
 use crate::backend::{Backend, DEVICES, Loaded, Open};
 use crate::bank::Banks;
-use crate::{Buffer, BufferOptions, Error, ErrorKind, Kernel, Module, Result, RunOptions, names, suggest};
+use crate::{Buffer, BufferOptions, Error, ErrorKind, Heap, Kernel, Module, Result, RunOptions, names, suggest};
 
 /// Something that runs kernels, with a memory of its own. Clones are the same device.
 #[derive(Clone)]
@@ -62,6 +63,27 @@ impl DeviceOptions {
     }
 }
 
+/// What a module shares with others when it is loaded.
+#[derive(Clone, Copy, Default)]
+pub struct LoadOptions<'a> {
+    pub(crate) heap: Option<&'a Heap>,
+    pub(crate) variables: Option<&'a HashMap<String, Buffer>>,
+}
+
+impl<'a> LoadOptions<'a> {
+    /// Its kernels `malloc` from `heap`, which no other device may use, and not from the device's own.
+    #[must_use]
+    pub fn with_heap(self, heap: &'a Heap) -> Self {
+        Self { heap: Some(heap), ..self }
+    }
+
+    /// Its variables of these exact names are these buffers of the device, which keep their contents.
+    #[must_use]
+    pub fn with_variables(self, variables: &'a HashMap<String, Buffer>) -> Self {
+        Self { variables: Some(variables), ..self }
+    }
+}
+
 impl Device {
     /// The names that [`Device::open`] knows, whether or not this machine can open them.
     pub fn names() -> impl Iterator<Item = &'static str> {
@@ -109,7 +131,21 @@ impl Device {
 
     /// Gives a module its variables on this device. Each load has variables of its own.
     pub fn load(&self, module: &Module) -> Result<Instance> {
-        let loaded = self.0.backend.load(&module.ir)?;
+        self.load_with(module, &LoadOptions::default())
+    }
+
+    /// [`Device::load`] with options.
+    pub fn load_with(&self, module: &Module, options: &LoadOptions<'_>) -> Result<Instance> {
+        for data in module.ir.globals.values() {
+            let given = options.variables.and_then(|variables| variables.get(&data.name));
+            if given.is_some_and(|buffer| buffer.device() != self || buffer.len() != data.size) {
+                return Err(Error::invalid(format!(
+                    "`{}` needs a buffer of {} bytes on this device",
+                    data.name, data.size
+                )));
+            }
+        }
+        let loaded = self.0.backend.load(&module.ir, options)?;
         Ok(Instance(Arc::new(LoadedModule {
             device: self.clone(),
             module: module.clone(),

@@ -75,10 +75,10 @@ pub use crosswarp_front_ptx::GRID_WORKSPACE;
 pub use crosswarp_ir::{self as ir, Diagnostic, Param, ParamKind};
 pub use crosswarp_profile::{self as profile, Profiler};
 pub use crosswarp_runtime::{
-    Control, DefaultFloatMode, Direction, Fault, FaultKind, FloatMode, Place, PrintSink, Progress, limits,
+    Control, DefaultFloatMode, Direction, Fault, FaultKind, FloatMode, Heap, Place, PrintSink, Progress, limits,
     physical_bytes,
 };
-pub use device::{Device, DeviceOptions, Instance};
+pub use device::{Device, DeviceOptions, Instance, LoadOptions};
 pub use error::{Error, ErrorKind, Result};
 pub use kernel::{Call, Kernel};
 pub use language::Language;

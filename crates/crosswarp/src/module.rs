@@ -111,6 +111,12 @@ impl Module {
         self.ir.kernels.keys().map(|id| KernelInfo { module: self, id })
     }
 
+    /// The kernel whose [`KernelInfo::id`] this is. It must be one of this module's.
+    #[doc(hidden)]
+    pub fn kernel_by_id(&self, id: KernelId) -> KernelInfo<'_> {
+        KernelInfo { module: self, id }
+    }
+
     /// The kernel with exactly this name, or else the only one with this C++ name. That may leave out the signature,
     /// the template arguments and the namespaces.
     pub fn kernel(&self, name: &str) -> Result<KernelInfo<'_>> {
@@ -142,6 +148,11 @@ pub struct KernelInfo<'a> {
 }
 
 impl<'a> KernelInfo<'a> {
+    /// Its key in [`Module::ir`].
+    pub fn id(self) -> KernelId {
+        self.id
+    }
+
     /// Its name, mangled if the source's is; see [`demangle`](crate::demangle).
     pub fn name(self) -> &'a str {
         &self.ir().name

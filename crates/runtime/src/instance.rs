@@ -2,7 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crosswarp_ir::{Diagnostic, Global, KernelId, Module, Op, PrimaryMap, SharedLayout, Space, Storage, Symbol};
+use crosswarp_ir::{
+    Diagnostic, Global, GlobalData, KernelId, Module, Op, PrimaryMap, SharedLayout, Space, Storage, Symbol,
+};
 
 use crate::{Allocation, Memory, Placement};
 
@@ -23,16 +25,28 @@ struct KernelFacts {
 impl Instance {
     /// Allocates and initialises the module's variables.
     pub fn new(module: Arc<Module>, memory: &Memory) -> Result<Self, Diagnostic> {
-        let allocations = module.globals.values().map(|data| {
+        Self::sharing(module, memory, &|_| None)
+    }
+
+    /// As [`Instance::new`], but a variable for which `existing` gives memory is that memory, with what it holds.
+    pub fn sharing(
+        module: Arc<Module>,
+        memory: &Memory,
+        existing: &dyn Fn(&GlobalData) -> Option<Arc<Allocation>>,
+    ) -> Result<Self, Diagnostic> {
+        let mut new = Vec::new();
+        let allocations = module.globals.iter().map(|(global, data)| {
             let read_only = matches!(data.storage, Storage::Constant | Storage::Literal);
             let placement = Placement { read_only, sparse: true, align: data.align, ..Placement::default() };
-            (data.storage.space() == Space::Global)
-                .then(|| memory.allocate(&data.name, data.size, placement).map(Arc::new))
+            (data.storage.space() == Space::Global).then(|| match existing(data) {
+                Some(allocation) => Ok(allocation),
+                None => memory.allocate(&data.name, data.size, placement).map(Arc::new).inspect(|_| new.push(global)),
+            })
         });
         let variables = allocations.map(Option::transpose).collect::<Result<_, _>>().map_err(diagnose)?;
         let kernels = module.kernels.keys().map(|_| OnceLock::new()).collect();
         let instance = Self { module, memory: memory.clone(), variables, kernels };
-        instance.module.globals.keys().try_for_each(|global| instance.initialise(global))?;
+        new.into_iter().try_for_each(|global| instance.initialise(global))?;
         Ok(instance)
     }
 

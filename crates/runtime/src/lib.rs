@@ -21,7 +21,8 @@ pub use float_mode::{DefaultFloatMode, FloatMode};
 pub use instance::Instance;
 pub use launch::Launch;
 pub use memory::{
-    Allocation, AllocationError, CopyError, Memory, Pinned, Placement, Region, RegionCache, Remote, physical_bytes,
+    Allocation, AllocationError, CopyError, Heap, Memory, Pinned, Placement, Region, RegionCache, Remote,
+    physical_bytes,
 };
 pub use service::ThreadMemory;
 pub use workers::Workers;

@@ -12,7 +12,7 @@ pub const GRID_GROUPS: u64 = 1 << 48;
 pub const SHARED_BYTES: u32 = 1 << 20;
 /// The size of one sparse allocation. A dense one must also fit in the machine's memory.
 pub const ALLOCATION_BYTES: u64 = 1 << 40;
-/// The heap from which kernels allocate.
+/// The heap from which kernels allocate, unless their module is loaded with another.
 pub const HEAP_BYTES: u64 = 256 << 20;
 /// Generations of grids launched from the device, below the one that the host launched. A tail launch adds none.
 pub const LAUNCH_NESTING: u32 = 1 << 16;

@@ -8,12 +8,12 @@ use crosswarp_back_cuda::{CudaProgram, Gpu};
 use crosswarp_back_opencl_device::{OpenClDevice, OpenClProgram};
 use crosswarp_cache::Cache;
 use crosswarp_interp::Interpreter;
-use crosswarp_ir::{Global, Module};
+use crosswarp_ir::{Global, GlobalData, Module};
 use crosswarp_runtime::{Allocation, Instance, Launch, Memory, Placement, Program, Settings, Workers};
 
 use super::trial::Trials;
-use super::{Backend, Loaded, Storage};
-use crate::{BufferOptions, DeviceOptions, Error, ErrorKind, Result, RunOptions};
+use super::{Backend, Loaded};
+use crate::{BufferOptions, DeviceOptions, Error, ErrorKind, LoadOptions, Result, RunOptions};
 
 pub fn open_cpu(options: &DeviceOptions) -> Result<Box<dyn Backend>> {
     let compiler = Compiler::new(options.cache.then(Cache::user).flatten())
@@ -79,7 +79,7 @@ impl<F: Fn(Arc<Instance>) -> Box<dyn Program> + Send + Sync> Backend for Host<F>
         &self.memory
     }
 
-    fn allocate(&self, bytes: u64, options: &BufferOptions<'_>) -> Result<Arc<dyn Storage>> {
+    fn allocate(&self, bytes: u64, options: &BufferOptions<'_>) -> Result<Arc<Allocation>> {
         let BufferOptions { name, read_only, across_4gib, align, sparse } = *options;
         let placement = Placement { read_only, straddles_4gib: across_4gib, align, sparse };
         match self.memory.allocate(name, bytes, placement) {
@@ -88,8 +88,10 @@ impl<F: Fn(Arc<Instance>) -> Box<dyn Program> + Send + Sync> Backend for Host<F>
         }
     }
 
-    fn load(&self, module: &Arc<Module>) -> Result<Box<dyn Loaded>> {
-        let instance = Instance::new(Arc::clone(module), &self.memory)
+    fn load(&self, module: &Arc<Module>, options: &LoadOptions<'_>) -> Result<Box<dyn Loaded>> {
+        let memory = options.heap.map_or_else(|| self.memory.clone(), |heap| self.memory.with_heap(heap));
+        let existing = |data: &GlobalData| Some(Arc::clone(options.variables?.get(&data.name)?.allocation()));
+        let instance = Instance::sharing(Arc::clone(module), &memory, &existing)
             .map_err(|diagnostic| Error::new(ErrorKind::Module, diagnostic))?;
         let instance = Arc::new(instance);
         let interpreter = Interpreter::new(Arc::clone(&instance));
@@ -107,8 +109,8 @@ struct HostProgram {
 }
 
 impl Loaded for HostProgram {
-    fn variable(&self, global: Global) -> Option<Arc<dyn Storage>> {
-        self.program.instance().variable(global).map(|allocation| Arc::clone(allocation) as _)
+    fn variable(&self, global: Global) -> Option<Arc<Allocation>> {
+        self.program.instance().variable(global).cloned()
     }
 
     fn check(&self, launch: &Launch) -> Result<()> {
@@ -134,23 +136,5 @@ impl Loaded for HostProgram {
                 tried.unwrap_or_else(|| crosswarp_runtime::run(&*self.program, launch, &settings))
             }
         }?)
-    }
-}
-
-impl Storage for Allocation {
-    fn address(&self) -> u64 {
-        Allocation::address(self)
-    }
-
-    fn size(&self) -> u64 {
-        Allocation::size(self)
-    }
-
-    fn read(&self, offset: u64, bytes: &mut [u8]) -> Result<()> {
-        Allocation::read(self, offset, bytes).map_err(|error| Error::invalid(error.to_string()))
-    }
-
-    fn write(&self, offset: u64, bytes: &[u8]) -> Result<()> {
-        Allocation::write(self, offset, bytes).map_err(|error| Error::invalid(error.to_string()))
     }
 }

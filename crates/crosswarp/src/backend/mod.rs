@@ -6,9 +6,9 @@ mod trial;
 use std::sync::Arc;
 
 use crosswarp_ir::{Global, Module};
-use crosswarp_runtime::{Launch, Memory};
+use crosswarp_runtime::{Allocation, Launch, Memory};
 
-use crate::{BufferOptions, DeviceOptions, Result, RunOptions};
+use crate::{BufferOptions, DeviceOptions, LoadOptions, Result, RunOptions};
 
 #[derive(Clone, Copy)]
 pub enum Open {
@@ -33,23 +33,15 @@ pub trait Backend: Send + Sync {
     fn memory(&self) -> &Memory;
 
     /// Zeroed memory.
-    fn allocate(&self, bytes: u64, options: &BufferOptions<'_>) -> Result<Arc<dyn Storage>>;
+    fn allocate(&self, bytes: u64, options: &BufferOptions<'_>) -> Result<Arc<Allocation>>;
 
-    fn load(&self, module: &Arc<Module>) -> Result<Box<dyn Loaded>>;
-}
-
-/// A piece of a device's global memory.
-pub trait Storage: Send + Sync {
-    fn address(&self) -> u64;
-    fn size(&self) -> u64;
-    fn read(&self, offset: u64, bytes: &mut [u8]) -> Result<()>;
-    fn write(&self, offset: u64, bytes: &[u8]) -> Result<()>;
+    fn load(&self, module: &Arc<Module>, options: &LoadOptions<'_>) -> Result<Box<dyn Loaded>>;
 }
 
 /// A module on a device.
 pub trait Loaded: Send + Sync {
     /// The memory of a variable that is not in shared memory.
-    fn variable(&self, global: Global) -> Option<Arc<dyn Storage>>;
+    fn variable(&self, global: Global) -> Option<Arc<Allocation>>;
 
     /// Refuses a launch whose kernel or shape the device cannot run, without compiling anything.
     fn check(&self, launch: &Launch) -> Result<()>;

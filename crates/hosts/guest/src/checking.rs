@@ -1,24 +1,20 @@
 //! Running a program's launches under the checker.
 
-use std::ffi::OsString;
-use std::fs::File;
-use std::io::Write;
 use std::sync::LazyLock;
 
-use crosswarp::{Call, Checker, Finding, Result, RunOptions};
+use crosswarp::{Call, Checker, ErrorKind, Finding, Result, RunOptions};
 use parking_lot::Mutex;
 
-use crate::messages::{report, say_once, show};
+use crate::messages::show;
+use crate::tally::{Event, record};
 
-/// Turns the checker on, and names a file to which each process adds a line for each of its findings.
-pub const FINDINGS_VARIABLE: &str = "CROSSWARP_FINDINGS";
-
-static FINDINGS_FILE: LazyLock<Option<OsString>> =
-    LazyLock::new(|| std::env::var_os(FINDINGS_VARIABLE).filter(|path| !path.is_empty()));
+/// Turns the checker on, unless it is empty.
+pub const CHECK_VARIABLE: &str = "CROSSWARP_CHECK";
 
 /// Whether launches run under the checker.
 pub fn is_checking() -> bool {
-    FINDINGS_FILE.is_some()
+    static IS_ON: LazyLock<bool> = LazyLock::new(|| std::env::var_os(CHECK_VARIABLE).is_some_and(|it| !it.is_empty()));
+    *IS_ON
 }
 
 pub(crate) fn run(call: &Call, options: RunOptions) -> Result<()> {
@@ -29,20 +25,14 @@ pub(crate) fn run(call: &Call, options: RunOptions) -> Result<()> {
     let mut shown = SHOWN.lock();
     for finding in CHECKER.findings().iter().skip(*shown) {
         show(finding.diagnostic());
-        record(finding);
+        record(Event::Finding);
         *shown += 1;
     }
     outcome.inspect_err(|error| {
-        if error.fault().and_then(Finding::of_fault).is_none() {
-            report(error);
+        // The checker has no kind for a trap or a failed assertion.
+        let is_shown = error.fault().and_then(Finding::of_fault).is_some();
+        if !is_shown && show(error.diagnostic().clone()) && error.kind() == ErrorKind::Fault {
+            record(Event::Finding);
         }
     })
-}
-
-fn record(finding: &Finding) {
-    let Some(path) = &*FINDINGS_FILE else { return };
-    let line = format!("{}\n", finding.kind);
-    if let Err(error) = File::options().append(true).open(path).and_then(|mut file| file.write_all(line.as_bytes())) {
-        say_once(format_args!("cannot record a finding in {}: {error}", path.display()));
-    }
 }

@@ -3,11 +3,12 @@
 #![allow(unsafe_code)]
 
 use std::sync::Once;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 
+static PROCESS: AtomicU32 = AtomicU32::new(0);
 static PENDING: AtomicUsize = AtomicUsize::new(0);
 
 /// While one lives, the process waits a while before it exits. The device must be open, so that LLVM ends after that.
@@ -16,8 +17,11 @@ pub struct Pending(());
 impl Pending {
     pub fn begin() -> Self {
         static HANDLER: Once = Once::new();
-        // SAFETY: the C library calls the function no later than this library is unloaded.
-        HANDLER.call_once(|| _ = unsafe { libc::atexit(wait) });
+        HANDLER.call_once(|| {
+            PROCESS.store(std::process::id(), Ordering::Relaxed);
+            // SAFETY: the C library calls the function no later than this library is unloaded.
+            unsafe { libc::atexit(wait) };
+        });
         PENDING.fetch_add(1, Ordering::SeqCst);
         Self(())
     }
@@ -30,8 +34,16 @@ impl Drop for Pending {
 }
 
 extern "C" fn wait() {
+    // A forked process has none of the threads that would do the work.
+    if std::process::id() != PROCESS.load(Ordering::Relaxed) {
+        return;
+    }
     let deadline = Instant::now() + PATIENCE;
     while PENDING.load(Ordering::SeqCst) > 0 && Instant::now() < deadline {
         std::thread::sleep(Duration::from_millis(1));
+    }
+    if PENDING.load(Ordering::SeqCst) > 0 && crate::is_checking() {
+        crate::say_once("the program ended before its launches had been checked; have it wait for them");
+        crate::refused_launch();
     }
 }

@@ -3,31 +3,47 @@
 
 mod checking;
 mod exit;
+mod failures;
 mod messages;
 mod printing;
+mod tally;
 
 use std::num::NonZeroUsize;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Once};
 
-use crosswarp::{Call, Device, DeviceOptions, Error, Result, RunOptions};
+use crosswarp::{Call, Device, DeviceOptions, Error, ErrorKind, Result, RunOptions};
 
-pub use crate::checking::{FINDINGS_VARIABLE, is_checking};
+pub use crate::checking::{CHECK_VARIABLE, is_checking};
 pub use crate::exit::Pending;
+pub use crate::failures::{failed_call, launch_without_kernel, refused_code, refused_launch};
 pub use crate::messages::{report, say_once};
+use crate::tally::{Event, record};
+pub use crate::tally::{TALLY_VARIABLE, Tally};
 
 /// The process's `cpu` device. The checker needs no compiler, so under it this is the interpreter.
 pub fn device() -> Result<&'static Device> {
     static DEVICE: LazyLock<Result<Device>> = LazyLock::new(|| {
         let name = if is_checking() { "interp" } else { "cpu" };
-        Device::open_with(name, &DeviceOptions::default().interpreting_small_launches()).inspect_err(report)
+        Device::open_with(name, &DeviceOptions::default().interpreting_small_launches()).inspect_err(|error| {
+            report(error);
+            refused_code();
+        })
     });
     DEVICE.as_ref().map_err(Error::clone)
 }
 
 /// Runs a launch, under the checker if there is one, and reports what goes wrong.
 pub fn run(call: &Call) -> Result<()> {
+    static FIRST_LAUNCH: Once = Once::new();
     let options = RunOptions::default().with_print(printing::print);
-    if is_checking() { checking::run(call, options) } else { call.run_with(&options).inspect_err(report) }
+    let outcome =
+        if is_checking() { checking::run(call, options) } else { call.run_with(&options).inspect_err(report) };
+    match &outcome {
+        Err(error) if error.kind() != ErrorKind::Fault => refused_launch(),
+        _ if is_checking() => record(Event::Launch),
+        _ => FIRST_LAUNCH.call_once(|| record(Event::Launch)),
+    }
+    outcome
 }
 
 /// The size of the device's memory.

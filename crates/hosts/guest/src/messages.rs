@@ -17,22 +17,25 @@ pub fn report(error: &Error) {
     show(error.diagnostic().clone());
 }
 
-pub(crate) fn show(mut diagnostic: Diagnostic) {
+pub(crate) fn show(mut diagnostic: Diagnostic) -> bool {
     // The program compiled its kernels on this machine, so the files that debug information names are probably here.
     for excerpt in diagnostic.excerpts.iter_mut().filter(|excerpt| excerpt.text.is_none()) {
         let text = std::path::Path::new(&excerpt.file).is_file().then(|| std::fs::read_to_string(&excerpt.file).ok());
         let index = excerpt.line.saturating_sub(1) as usize;
         excerpt.text = text.flatten().and_then(|text| text.lines().nth(index).map(str::to_owned));
     }
-    write_once(format!("crosswarp: {}\n", diagnostic.colored()));
+    write_once(format!("crosswarp: {}\n", diagnostic.colored()))
 }
 
-fn write_once(text: String) {
+/// Tells whether the text was new.
+pub(crate) fn write_once(text: String) -> bool {
     static WRITTEN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
     let mut written = WRITTEN.lock();
-    if !written.contains(&text) {
+    let is_new = !written.contains(&text);
+    if is_new {
         // There is nowhere to tell of a failure.
         drop(writeln!(anstream::stderr(), "{text}"));
         written.insert(text);
     }
+    is_new
 }

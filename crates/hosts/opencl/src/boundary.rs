@@ -5,7 +5,9 @@
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use opencl_sys::{CL_OUT_OF_RESOURCES, CL_SUCCESS, cl_int};
+use opencl_sys::{
+    CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, CL_INVALID_KERNEL, CL_OUT_OF_RESOURCES, CL_SUCCESS, cl_int,
+};
 
 use crate::Result;
 use crate::arguments::Out;
@@ -41,22 +43,28 @@ macro_rules! converting {
     };
 }
 
-/// An entry that returns a code.
+/// An entry that returns a code. A launch, a copy or a free starts with its name, under which failures are reported.
 macro_rules! status {
-    ($function:path; $($($param:ident)+),*) => {
-        c_function!(|$($($param),+),*| converting!($function; $($($param)+),*).err().unwrap_or(opencl_sys::CL_SUCCESS))
+    ($name:ident, $($rest:tt)*) => { status!(@ Some(stringify!($name)), $($rest)*) };
+    (@ $name:expr, $function:path; $($($param:ident)+),*) => {
+        c_function!(|$($($param),+),*| {
+            $crate::boundary::reported($name, converting!($function; $($($param)+),*)).err().unwrap_or(opencl_sys::CL_SUCCESS)
+        })
     };
+    ($($rest:tt)*) => { status!(@ None, $($rest)*) };
 }
 
 /// An entry that returns a pointer, and has one more parameter for the code.
 macro_rules! creation {
-    ($function:path; $($($param:ident)+),*) => {
+    ($name:ident, $($rest:tt)*) => { creation!(@ Some(stringify!($name)), $($rest)*) };
+    (@ $name:expr, $function:path; $($($param:ident)+),*) => {
         c_function!(|$($($param,)+)* code| {
-            let made = converting!($function; $($($param)+),*);
+            let made = $crate::boundary::reported($name, converting!($function; $($($param)+),*));
             // SAFETY: the last parameter is null, or a place for the code.
             $crate::boundary::hand_over(made, unsafe { $crate::arguments::Out::new(code) })
         })
     };
+    ($($rest:tt)*) => { creation!(@ None, $($rest)*) };
 }
 
 pub(crate) use {c_function, converting, creation, status};
@@ -64,6 +72,19 @@ pub(crate) use {c_function, converting, creation, status};
 /// A panic is a bug of ours, which has printed its message. It must not end the program.
 pub fn guard<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(CL_OUT_OF_RESOURCES))
+}
+
+pub fn reported<T>(function: Option<&str>, outcome: Result<T>) -> Result<T> {
+    // The failure of an earlier command has been reported already.
+    if let (Some(function), &Err(code)) = (function, &outcome)
+        && code != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
+    {
+        if code == CL_INVALID_KERNEL {
+            crosswarp_guest::launch_without_kernel();
+        }
+        crosswarp_guest::failed_call(function, format_args!("error {code}"));
+    }
+    outcome
 }
 
 pub fn hand_over(made: Result<impl Made>, code: Out<cl_int>) -> *mut c_void {

@@ -140,6 +140,7 @@ fn run_step(
 fn code_of(error: &Error, &Codes(wrong_options, failure): &Codes) -> cl_int {
     if !matches!(error.kind(), ErrorKind::Module | ErrorKind::Invalid) {
         guest::report(error);
+        guest::refused_code();
     }
     match error.kind() {
         ErrorKind::Invalid => wrong_options,

@@ -131,31 +131,31 @@ fn entries() -> Table {
         clGetMemObjectInfo: status!(buffer::info; buffer, name, room value size),
         clSetMemObjectDestructorCallback: status!(set_destructor_callback::<Buffer>; buffer, callback data),
         clRetainMemObject: status!(retain::<Buffer>; buffer),
-        clReleaseMemObject: status!(release::<Buffer>; buffer),
+        clReleaseMemObject: status!(clReleaseMemObject, release::<Buffer>; buffer),
 
-        clEnqueueReadBuffer: status!(transfer::read; queue, buffer, blocks, offset, size, host, count list event),
-        clEnqueueWriteBuffer: status!(transfer::write; queue, buffer, blocks, offset, size, host, count list event),
-        clEnqueueCopyBuffer: status!(transfer::copy; queue, source, target, from, to, size, count list event),
-        clEnqueueFillBuffer: status!(transfer::fill; queue, buffer, pattern length, offset, size, count list event),
+        clEnqueueReadBuffer: status!(clEnqueueReadBuffer, transfer::read; queue, buffer, blocks, offset, size, host, count list event),
+        clEnqueueWriteBuffer: status!(clEnqueueWriteBuffer, transfer::write; queue, buffer, blocks, offset, size, host, count list event),
+        clEnqueueCopyBuffer: status!(clEnqueueCopyBuffer, transfer::copy; queue, source, target, from, to, size, count list event),
+        clEnqueueFillBuffer: status!(clEnqueueFillBuffer, transfer::fill; queue, buffer, pattern length, offset, size, count list event),
         clEnqueueMigrateMemObjects: status!(transfer::migrate; queue, length buffers, flags, count list event),
-        clEnqueueReadBufferRect: status!(rectangle::read;
+        clEnqueueReadBufferRect: status!(clEnqueueReadBufferRect, rectangle::read;
             queue, buffer, blocks, origin host_origin region row slice host_row host_slice, host, count list event),
-        clEnqueueWriteBufferRect: status!(rectangle::write;
+        clEnqueueWriteBufferRect: status!(clEnqueueWriteBufferRect, rectangle::write;
             queue, buffer, blocks, origin host_origin region row slice host_row host_slice, host, count list event),
-        clEnqueueCopyBufferRect: status!(rectangle::copy;
+        clEnqueueCopyBufferRect: status!(clEnqueueCopyBufferRect, rectangle::copy;
             queue, source, target, from to region from_row from_slice to_row to_slice, count list event),
-        clEnqueueMapBuffer: creation!(mapping::map; queue, buffer, blocks, flags, offset, size, count list event),
-        clEnqueueUnmapMemObject: status!(mapping::unmap; queue, buffer, address, count list event),
+        clEnqueueMapBuffer: creation!(clEnqueueMapBuffer, mapping::map; queue, buffer, blocks, flags, offset, size, count list event),
+        clEnqueueUnmapMemObject: status!(clEnqueueUnmapMemObject, mapping::unmap; queue, buffer, address, count list event),
 
         clSVMAlloc: c_function!(|context, flags, size, align| {
             converting!(svm::allocate; context, flags, size, align).map_or(null_mut(), |it| it.pointer().cast())
         }),
         clSVMFree: c_function!(|context, address| converting!(svm::free; context, address).unwrap_or_default()),
-        clEnqueueSVMFree: status!(svm::enqueue_free; queue, length addresses, callback data, count list event),
-        clEnqueueSVMMemcpy: status!(svm::copy; queue, blocks, to, from, size, count list event),
-        clEnqueueSVMMemFill: status!(svm::fill; queue, address, pattern length, size, count list event),
-        clEnqueueSVMMap: status!(svm::map; queue, blocks, flags, address, size, count list event),
-        clEnqueueSVMUnmap: status!(svm::unmap; queue, address, count list event),
+        clEnqueueSVMFree: status!(clEnqueueSVMFree, svm::enqueue_free; queue, length addresses, callback data, count list event),
+        clEnqueueSVMMemcpy: status!(clEnqueueSVMMemcpy, svm::copy; queue, blocks, to, from, size, count list event),
+        clEnqueueSVMMemFill: status!(clEnqueueSVMMemFill, svm::fill; queue, address, pattern length, size, count list event),
+        clEnqueueSVMMap: status!(clEnqueueSVMMap, svm::map; queue, blocks, flags, address, size, count list event),
+        clEnqueueSVMUnmap: status!(clEnqueueSVMUnmap, svm::unmap; queue, address, count list event),
         clEnqueueSVMMigrateMem: status!(svm::migrate; queue, length addresses, sizes, flags, count list event),
 
         clCreateProgramWithSource: creation!(program::create_with_source; context, count strings lengths),
@@ -181,8 +181,8 @@ fn entries() -> Table {
         clGetKernelSubGroupInfoKHR: status!(kernel::sub_group_info; kernel, device, name, size input, room value used),
         clRetainKernel: status!(retain::<Kernel>; kernel),
         clReleaseKernel: status!(release::<Kernel>; kernel),
-        clEnqueueNDRangeKernel: status!(launch::range; queue, kernel, axes offset global local, count list event),
-        clEnqueueTask: status!(launch::task; queue, kernel, count list event),
+        clEnqueueNDRangeKernel: status!(clEnqueueNDRangeKernel, launch::range; queue, kernel, axes offset global local, count list event),
+        clEnqueueTask: status!(clEnqueueTask, launch::task; queue, kernel, count list event),
 
         clGetSupportedImageFormats: status!(absent::image_formats; context, flags kind room list, count),
         clCreateSubDevices: status!(absent::sub_devices; device, properties room list count),

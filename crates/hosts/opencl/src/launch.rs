@@ -122,12 +122,16 @@ fn enqueue(queue: &Ref<Queue>, kernel: &Kernel, command_type: cl_command_type, r
 }
 
 fn run(code: &crosswarp::Kernel, launches: &[Launch], given: &[Given], timed: Option<&Event>) -> crosswarp::Result<()> {
+    let refuse = |error: &crosswarp::Error| {
+        guest::report(error);
+        guest::refused_launch();
+    };
     let args: Vec<_> = given.iter().map(Given::to_arg).collect();
     let calls = launches.iter().map(|&launch| code.bind(launch, &args));
-    let calls = calls.collect::<crosswarp::Result<Vec<_>>>().inspect_err(guest::report)?;
+    let calls = calls.collect::<crosswarp::Result<Vec<_>>>().inspect_err(refuse)?;
     // Programs that tune themselves would take compiling for the kernel's own time.
     if let Some(event) = timed {
-        calls.iter().try_for_each(Call::compile).inspect_err(guest::report)?;
+        calls.iter().try_for_each(Call::compile).inspect_err(refuse)?;
         event.advance(CL_RUNNING, None);
     }
     calls.iter().try_for_each(guest::run)

@@ -1,6 +1,9 @@
-//! The heap from which kernels allocate: one allocation, cut up by best fit.
+//! The heap from which kernels allocate.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use super::{Allocation, Memory, Placement};
 use crate::limits;
@@ -8,10 +11,68 @@ use crate::limits;
 /// Every block is a multiple of this, which is the alignment that CUDA gives a launch's arguments.
 const GRANULE: u64 = 64;
 
+/// What kernels `malloc` from. It takes memory at the first request, and keeps its size from then on. Clones share it.
+#[derive(Clone)]
+pub struct Heap(Arc<Mutex<Arenas>>);
+
+struct Arenas {
+    blocks: Arena,
+    /// The arguments of grids launched from the device, which a GPU does not count against the heap's size either.
+    arguments: Arena,
+}
+
+impl Default for Heap {
+    fn default() -> Self {
+        Self::new(limits::HEAP_BYTES)
+    }
+}
+
+impl Heap {
+    /// A heap of so many bytes.
+    pub fn new(bytes: u64) -> Self {
+        let arena = |name, bytes| Arena { name, bytes, ..Arena::default() };
+        let arguments = arena("the arguments of launches", limits::HEAP_BYTES);
+        Self(Arc::new(Mutex::new(Arenas { blocks: arena("the device heap", bytes), arguments })))
+    }
+
+    /// Gives it another size, and tells whether that was still possible.
+    #[must_use]
+    pub fn resize(&self, bytes: u64) -> bool {
+        let blocks = &mut self.0.lock().blocks;
+        if blocks.allocation.is_none() {
+            blocks.bytes = bytes;
+        }
+        blocks.bytes == bytes
+    }
+
+    pub(super) fn reserve(&self, memory: &Memory) {
+        let mut arenas = self.0.lock();
+        arenas.blocks.reserve(memory);
+        arenas.arguments.reserve(memory);
+    }
+
+    pub(crate) fn allocate(&self, memory: &Memory, bytes: u64) -> Option<u64> {
+        self.0.lock().blocks.allocate(memory, bytes)
+    }
+
+    pub(crate) fn allocate_arguments(&self, memory: &Memory, bytes: u64) -> Option<u64> {
+        self.0.lock().arguments.allocate(memory, bytes)
+    }
+
+    /// Gives `None` unless a block in use starts at `address`.
+    pub(crate) fn free(&self, address: u64) -> Option<()> {
+        let mut arenas = self.0.lock();
+        arenas.blocks.free(address).or_else(|| arenas.arguments.free(address))
+    }
+}
+
+/// One allocation, cut up by best fit.
 #[derive(Default)]
-pub struct Heap {
+struct Arena {
+    name: &'static str,
+    bytes: u64,
     /// Made at the first request.
-    arena: Option<Allocation>,
+    allocation: Option<Allocation>,
     /// The size of each block, by address.
     used: BTreeMap<u64, u64>,
     free: BTreeMap<u64, u64>,
@@ -19,18 +80,18 @@ pub struct Heap {
     free_by_size: BTreeSet<(u64, u64)>,
 }
 
-impl Heap {
-    pub fn reserve(&mut self, memory: &Memory) -> Option<()> {
-        if self.arena.is_none() {
+impl Arena {
+    fn reserve(&mut self, memory: &Memory) -> Option<()> {
+        if self.allocation.is_none() {
             let placement = Placement { sparse: true, ..Placement::default() };
-            let arena = memory.allocate("the device heap", limits::HEAP_BYTES, placement).ok()?;
-            self.add_free(arena.address(), arena.size());
-            self.arena = Some(arena);
+            let allocation = memory.allocate(self.name, self.bytes, placement).ok()?;
+            self.add_free(allocation.address(), allocation.size());
+            self.allocation = Some(allocation);
         }
         Some(())
     }
 
-    pub fn allocate(&mut self, memory: &Memory, bytes: u64) -> Option<u64> {
+    fn allocate(&mut self, memory: &Memory, bytes: u64) -> Option<u64> {
         self.reserve(memory)?;
         let wanted = bytes.max(1).checked_next_multiple_of(GRANULE)?;
         let &(size, address) = self.free_by_size.range((wanted, 0)..).next()?;
@@ -42,8 +103,7 @@ impl Heap {
         Some(address)
     }
 
-    /// Gives `None` unless a block in use starts at `address`.
-    pub fn free(&mut self, address: u64) -> Option<()> {
+    fn free(&mut self, address: u64) -> Option<()> {
         let mut end = self.used.remove(&address)? + address;
         end += self.take_free(end);
         let before = self.free.range(..address).next_back().filter(|&(start, size)| start + size == address);

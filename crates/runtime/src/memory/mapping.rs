@@ -2,19 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
 
-use super::Placement;
-use crate::limits;
+use super::{ALIGNMENT, Placement};
 
 /// Addresses that Linux leaves alone: above a fixed executable's heap, and below a relocated one.
 const ARENA: Range<u64> = 0x1000_0000_0000..0x5000_0000_0000;
 const WIDEST_SPACING: u64 = 64 << 30;
 const FOUR_GIB: u64 = 1 << 32;
 const HUGE_PAGE: u64 = 2 << 20;
-const ALIGNMENT: u64 = 256;
 
 /// The address space belongs to the process, so every device shares this.
 static PLOTS: Mutex<Plots> = Mutex::new(Plots { taken: BTreeMap::new(), cursor: ARENA.start, count: 0 });
@@ -24,16 +21,11 @@ pub struct Mapping {
     base: u64,
     length: usize,
     start: u64,
-    _claim: Claim,
 }
 
 impl Mapping {
     pub fn new(size: u64, placement: Placement) -> Result<Self, String> {
-        if size > limits::ALLOCATION_BYTES {
-            return Err(format!("the limit is {} bytes", limits::ALLOCATION_BYTES));
-        }
-        let claim = Claim::new(if placement.sparse { 0 } else { size })?;
-        let align = u64::from(placement.align).next_power_of_two().max(ALIGNMENT);
+        let align = placement.alignment();
         // The system may ignore the hint, so there is room to find the right start wherever the mapping lands.
         let mut plots = PLOTS.lock();
         let lead = if placement.straddles_4gib { FOUR_GIB } else { plots.stagger() };
@@ -41,7 +33,7 @@ impl Mapping {
         let plot = plots.take(length);
         drop(plots);
 
-        let mut mapping = Self { plot, base: 0, length: length as usize, start: 0, _claim: claim };
+        let mut mapping = Self { plot, base: 0, length: length as usize, start: 0 };
         mapping.base = map(plot.unwrap_or(0), mapping.length)?;
         mapping.start = if placement.straddles_4gib {
             let below = (size / 2).next_multiple_of(align);
@@ -57,6 +49,11 @@ impl Mapping {
 
     pub fn start(&self) -> u64 {
         self.start
+    }
+
+    /// How many there are in the process.
+    pub fn count() -> usize {
+        PLOTS.lock().taken.len()
     }
 
     #[cfg(target_os = "linux")]
@@ -82,42 +79,16 @@ impl Drop for Mapping {
     }
 }
 
+pub fn page_bytes() -> u64 {
+    // SAFETY: `sysconf` only answers a question.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as u64 }
+}
+
 fn map(hint: u64, length: usize) -> Result<u64, String> {
     let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
     // SAFETY: without `MAP_FIXED`, no existing mapping is touched.
     let base = unsafe { libc::mmap(hint as *mut _, length, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
     if base == libc::MAP_FAILED { Err(std::io::Error::last_os_error().to_string()) } else { Ok(base as u64) }
-}
-
-/// A share of the machine's memory. Buffers that together pass it would have the system end the process.
-struct Claim(u64);
-
-static CLAIMED: AtomicU64 = AtomicU64::new(0);
-
-impl Claim {
-    fn new(size: u64) -> Result<Self, String> {
-        let (claim, others, limit) = (Self(size), CLAIMED.fetch_add(size, Ordering::Relaxed), physical_bytes());
-        if size > limit {
-            Err(format!("this machine has {limit} bytes of memory"))
-        } else if size > 0 && others + size > limit {
-            Err(format!("this machine has {limit} bytes of memory, and other buffers take {others}"))
-        } else {
-            Ok(claim)
-        }
-    }
-}
-
-impl Drop for Claim {
-    fn drop(&mut self) {
-        CLAIMED.fetch_sub(self.0, Ordering::Relaxed);
-    }
-}
-
-/// The size of the machine's memory, which all buffers together must fit in.
-pub fn physical_bytes() -> u64 {
-    // SAFETY: `sysconf` only answers a question.
-    let [pages, page_size] = [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|name| unsafe { libc::sysconf(name) });
-    (pages as u64).saturating_mul(page_size as u64)
 }
 
 struct Plots {

@@ -2,7 +2,9 @@
 
 #![allow(unsafe_code)]
 
+mod claim;
 mod heap;
+mod host;
 mod mapping;
 mod region;
 mod remote;
@@ -11,21 +13,24 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use parking_lot::{Mutex, RwLock};
+use parking_lot::RwLock;
 
-pub(crate) use self::heap::Heap;
-use self::mapping::Mapping;
-pub use self::mapping::physical_bytes;
+pub use self::claim::physical_bytes;
+pub use self::heap::Heap;
+use self::host::HostBlock;
 pub use self::region::{Region, RegionCache};
 pub use self::remote::Remote;
 use self::remote::RemoteBlock;
 use crate::Place;
 
+/// Every allocation starts at a multiple of this.
+const ALIGNMENT: u64 = 256;
+
 /// The global memory of one device. Clones share it.
 #[derive(Clone, Default)]
 pub struct Memory {
     table: Arc<RwLock<Table>>,
-    heap: Arc<Mutex<Heap>>,
+    heap: Heap,
     remote: Option<Arc<dyn Remote>>,
 }
 
@@ -40,6 +45,12 @@ pub struct Placement {
     pub straddles_4gib: bool,
     /// A power of two that the address is a multiple of, besides 256.
     pub align: u32,
+}
+
+impl Placement {
+    fn alignment(self) -> u64 {
+        u64::from(self.align).next_power_of_two().max(ALIGNMENT)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -60,7 +71,7 @@ pub enum CopyError {
 
 enum Backing {
     Host {
-        _mapping: Mapping,
+        _block: HostBlock,
     },
     Remote(RemoteBlock),
     /// The memory is somebody else's.
@@ -120,7 +131,7 @@ impl Memory {
     pub fn allocate(&self, name: &str, size: u64, placement: Placement) -> Result<Allocation, AllocationError> {
         let placed = match &self.remote {
             Some(remote) => RemoteBlock::new(remote, size, placement).map(|it| (it.start(), Backing::Remote(it))),
-            None => Mapping::new(size, placement).map(|it| (it.start(), Backing::Host { _mapping: it })),
+            None => HostBlock::new(size, placement).map(|it| (it.start(), Backing::Host { _block: it })),
         };
         let (start, backing) = placed.map_err(|reason| AllocationError { name: name.to_owned(), size, reason })?;
         let entry = Arc::new(Entry { name: name.to_owned(), size, writable: !placement.read_only, start, backing });
@@ -176,12 +187,18 @@ impl Memory {
         (distance <= REACH).then(|| Place::Buffer { name: entry.name.clone(), size: entry.size, offset })
     }
 
-    /// Sets the heap aside now, for a device that cannot do so while a kernel runs. If that fails, so will requests.
-    pub fn reserve_heap(&self) {
-        self.heap.lock().reserve(self);
+    /// The same memory, for modules whose kernels allocate from `heap`.
+    #[must_use]
+    pub fn with_heap(&self, heap: &Heap) -> Self {
+        Self { heap: heap.clone(), ..self.clone() }
     }
 
-    pub(crate) fn heap(&self) -> &Mutex<Heap> {
+    /// Sets the heap aside now, for a device that cannot do so while a kernel runs. If that fails, so will requests.
+    pub fn reserve_heap(&self) {
+        self.heap.reserve(self);
+    }
+
+    pub(crate) fn heap(&self) -> &Heap {
         &self.heap
     }
 }

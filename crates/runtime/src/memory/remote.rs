@@ -36,12 +36,12 @@ pub struct RemoteBlock {
 impl RemoteBlock {
     pub fn new(remote: &Arc<dyn Remote>, size: u64, placement: Placement) -> Result<Self, String> {
         const FOUR_GIB: u64 = 1 << 32;
-        let align = u64::from(placement.align).next_power_of_two().max(256);
+        let align = placement.alignment();
         let (boundary, below) = match placement.straddles_4gib {
             true => (FOUR_GIB, (size / 2).next_multiple_of(align)),
             false => (align, 0),
         };
-        let base = remote.allocate(size.max(1).saturating_add(boundary - 256))?;
+        let base = remote.allocate(size.max(1).saturating_add(boundary - super::ALIGNMENT))?;
         Ok(Self { remote: Arc::clone(remote), base, start: (base + below).next_multiple_of(boundary) - below })
     }
 

@@ -25,6 +25,7 @@ impl Context<'_> {
     pub fn serve(&self, site: Site, service: Service, args: &[u64], memory: &dyn ThreadMemory) -> Result<u64, Stopped> {
         let caller = Caller { context: self, site, memory };
         let arg = |index: usize| args.get(index).copied().unwrap_or(0);
+        let global = self.instance().memory();
         match service {
             Service::Print => printf::print(&caller, arg(0), arg(1)),
             Service::AssertionFailed => {
@@ -32,10 +33,8 @@ impl Context<'_> {
                 let (condition, file, function) = (text(0)?, text(1)?, text(3)?);
                 Err(caller.fault(FaultKind::Assertion { condition, file, line: arg(2) as u32, function }))
             }
-            Service::Allocate | Service::ArgumentBuffer => {
-                let memory = self.instance().memory();
-                Ok(memory.heap().lock().allocate(memory, arg(0)).unwrap_or(0))
-            }
+            Service::Allocate => Ok(global.heap().allocate(global, arg(0)).unwrap_or(0)),
+            Service::ArgumentBuffer => Ok(global.heap().allocate_arguments(global, arg(0)).unwrap_or(0)),
             Service::Free => {
                 self.free(arg(0)).map(|()| 0).ok_or_else(|| caller.fault(FaultKind::BadFree { address: arg(0) }))
             }
@@ -70,7 +69,7 @@ impl Context<'_> {
     }
 
     fn free(&self, address: u64) -> Option<()> {
-        if address == 0 { Some(()) } else { self.instance().memory().heap().lock().free(address) }
+        if address == 0 { Some(()) } else { self.instance().memory().heap().free(address) }
     }
 }
 

@@ -26,6 +26,22 @@ fn thousands_of_large_buffers_are_zeroed_aligned_staggered_and_apart() {
 }
 
 #[test]
+fn more_buffers_than_the_system_has_mappings_are_zeroed_and_apart() {
+    let memory = Memory::new();
+    let sizes = [16, 300, 2048, 1, 5000].into_iter().cycle().take(100_000);
+    let buffers: Vec<_> = sizes.map(|size| memory.allocate("node", size, Placement::default()).unwrap()).collect();
+    assert!(std::fs::read_to_string("/proc/self/maps").unwrap().lines().count() < 20_000);
+    let pinned = memory.pin();
+    for buffer in &buffers {
+        let (end, mut last) = (buffer.address() + buffer.size(), [1]);
+        buffer.read(buffer.size() - 1, &mut last).unwrap();
+        buffer.write(buffer.size() - 1, &[1]).unwrap();
+        assert_eq!((buffer.address() % 256, last), (0, [0]));
+        assert!([end, end + buffer.size() - 1, buffer.address() - 1].iter().all(|&gap| pinned.find(gap).is_none()));
+    }
+}
+
+#[test]
 fn placement_is_honoured() {
     let memory = Memory::new();
     let across = memory.allocate("across", 1000, Placement { straddles_4gib: true, ..SPARSE }).unwrap();

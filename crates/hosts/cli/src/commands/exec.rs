@@ -1,14 +1,15 @@
 //! `crosswarp exec`.
 
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 
 use crosswarp::{Error, Result};
-use crosswarp_guest::FINDINGS_VARIABLE;
+use crosswarp_guest::{CHECK_VARIABLE, TALLY_VARIABLE, Tally};
+use itertools::Itertools;
 use rustix::process::{Pid, Signal, kill_process};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 use signal_hook::iterator::SignalsInfo;
@@ -33,35 +34,51 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<u8> {
     let folder = tempfile::Builder::new().prefix("crosswarp-exec-").tempdir();
     let folder = folder.map_err(|error| Error::io("make a folder in", &std::env::temp_dir(), &error))?;
-    let (program, findings) = (Path::new(&args.command[0]), folder.path().join("findings"));
+    let (program, tally) = (Path::new(&args.command[0]), folder.path().join("tally"));
     let mut command = Command::new(program);
     command.args(&args.command[1..]);
     drivers::offer(folder.path(), &mut command)?;
-    if args.check {
-        File::create(&findings).map_err(|error| Error::io("create", &findings, &error))?;
-        command.env(FINDINGS_VARIABLE, &findings);
+    File::create(&tally).map_err(|error| Error::io("create", &tally, &error))?;
+    command.env(TALLY_VARIABLE, &tally);
+    // An `exec --check` further out covers this program too.
+    let is_checking = args.check || crosswarp_guest::is_checking();
+    if is_checking {
+        command.env(CHECK_VARIABLE, "1");
     }
 
     let status = supervise(&mut command).map_err(|error| Error::io("run", program, &error))?;
     // As a shell reports a signal.
     let status = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or_default() as u8;
-    if !args.check {
-        return Ok(status);
+    let own = summarise(&Tally::read(&tally).map_err(|error| Error::io("read", &tally, &error))?, is_checking);
+    Ok(if status == 0 { own as u8 } else { status })
+}
+
+fn summarise(tally: &Tally, is_checking: bool) -> Status {
+    let status = match tally {
+        Tally { is_incomplete: true, .. } => Status::Refused,
+        Tally { findings: 1.., .. } => Status::Failed,
+        _ => Status::Passed,
+    };
+    let launches = format!("{} launch{} checked", tally.launches, if tally.launches == 1 { "" } else { "es" });
+    let parts = [
+        is_checking.then_some(launches),
+        (is_checking && (tally.findings > 0 || !tally.is_incomplete))
+            .then(|| terminal::count(tally.findings, "finding")),
+        tally.is_incomplete.then(|| "not all of the program's kernels could run".to_owned()),
+    ];
+    let (summary, style) = (parts.into_iter().flatten().join(", "), if status == Status::Passed { GOOD } else { BAD });
+    if !summary.is_empty() {
+        terminal::remark(format!("crosswarp: {style}{summary}{style:#}"));
     }
-    let found = fs::read_to_string(&findings).map_err(|error| Error::io("read", &findings, &error))?.lines().count();
-    let style = if found == 0 { GOOD } else { BAD };
-    terminal::remark(format!("crosswarp: {style}{}{style:#}", terminal::count(found, "finding")));
-    Ok(if status == 0 && found > 0 { Status::Failed as u8 } else { status })
+    status
 }
 
 /// Runs the program to its end, and passes on the signals that other processes send us. The terminal's reach it anyway.
 fn supervise(command: &mut Command) -> io::Result<ExitStatus> {
-    let mut signals = SignalsInfo::<WithRawSiginfo>::new([SIGCHLD])?;
+    // A signal that we were told to ignore gets no handler, so that the program ignores it too.
+    let passed_on = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2].into_iter().filter(|&it| !is_ignored(it));
+    let mut signals = SignalsInfo::<WithRawSiginfo>::new(passed_on.chain([SIGCHLD]))?;
     let mut child: Child = command.spawn()?;
-    // Only now, so that the program inherits those that we were told to ignore.
-    [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2]
-        .into_iter()
-        .try_for_each(|signal| signals.add_signal(signal))?;
     loop {
         if let Some(status) = child.try_wait()? {
             return Ok(status);
@@ -71,4 +88,10 @@ fn supervise(command: &mut Command) -> io::Result<ExitStatus> {
             kill_process(Pid::from_child(&child), signal)?;
         }
     }
+}
+
+fn is_ignored(signal: i32) -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    ignored.is_some_and(|mask| mask >> (signal - 1) & 1 == 1)
 }

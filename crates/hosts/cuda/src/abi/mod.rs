@@ -3,12 +3,14 @@
 mod handle;
 mod pointer;
 
+use std::cell::Cell;
 use std::fmt::Display;
 use std::num::NonZeroU32;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use self::handle::{Handle, Object};
 pub use self::pointer::{In, Out, Text};
+use crate::driver::status;
 
 /// A status other than success, in the numbering of whichever library returns it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +51,18 @@ pub fn contain<E>(bug: E, body: impl FnOnce() -> Result<(), E>) -> Result<(), E>
     catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(bug))
 }
 
+/// Runs the body of an exported function. Only the call that the program made is reported, and not those within it.
+pub fn called(name: &str, body: impl FnOnce() -> Result) -> Result {
+    thread_local!(static IS_INSIDE: Cell<bool> = const { Cell::new(false) });
+    if IS_INSIDE.replace(true) {
+        return body();
+    }
+    let _mode = crosswarp::DefaultFloatMode::enter();
+    let outcome = contain(status::UNKNOWN, body);
+    IS_INSIDE.set(false);
+    outcome.inspect_err(|&error| status::report_failed_call(name, error))
+}
+
 /// Exports functions whose bodies give a [`Result`], each run through the `guard` that is in scope.
 ///
 /// A function may leave out last parameters that it has no use for, as in C the caller removes the arguments.
@@ -74,7 +88,7 @@ macro_rules! entry {
         $crate::abi::entry!($name ($($arg: $ty),*) { $wrapper(|| $target($($arg),*)) });
     };
     ($name:ident $params:tt $body:block) => {
-        $crate::abi::entry!($name $params -> $crate::abi::Result $body);
+        $crate::abi::entry!($name $params -> $crate::abi::Result { $crate::abi::called(stringify!($name), || $body) });
     };
     ($name:ident ($($arg:ident: $ty:ty),* $(,)?) -> $result:ty $body:block) => {
         // SAFETY: the name is NVIDIA's, whose library this one replaces.

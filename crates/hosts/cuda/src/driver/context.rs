@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use crosswarp::ir::Space;
-use crosswarp::limits;
+use crosswarp::{Heap, limits};
 use parking_lot::Mutex;
 
 use super::device::Ordinal;
@@ -20,12 +20,13 @@ use crate::abi::{Error, Handle, In, Object, Out, Result, entries};
 /// The version that NVIDIA's driver gives for every context of the 64-bit API.
 const API_VERSION: u32 = 3020;
 const KNOWN_FLAGS: u32 = 0xff;
+const HEAP_LIMIT: usize = 2;
 
-/// For each `CUlimit`, what it starts as and the most that the device has. The device always offers the most.
+/// For each `CUlimit`, what it starts as and the most that the device has. Only the heap keeps to its limit.
 const LIMITS: [(u64, u64); 7] = [
     (1 << 10, Space::PRIVATE_BYTES as u64),
     (1 << 20, u64::MAX),
-    (8 << 20, limits::HEAP_BYTES),
+    (8 << 20, limits::ALLOCATION_BYTES),
     (2, limits::LAUNCH_DEPTH as u64),
     (2048, limits::PENDING_LAUNCHES as u64),
     (64, 128),
@@ -36,6 +37,7 @@ pub struct Context {
     pub handle: Handle<Self>,
     pub timeline: Arc<Timeline>,
     pub legacy_stream: Arc<Stream>,
+    pub heap: Heap,
     flags: AtomicU32,
     limits: Mutex<[u64; LIMITS.len()]>,
     cache_config: AtomicU32,
@@ -59,6 +61,7 @@ impl Context {
             handle,
             legacy_stream: Arc::new(Stream::legacy(handle, &timeline)),
             timeline,
+            heap: Heap::new(LIMITS[HEAP_LIMIT].0),
             flags: flags.into(),
             limits: Mutex::new(LIMITS.map(|(first, _)| first)),
             cache_config: 0.into(),
@@ -117,13 +120,15 @@ fn retain_primary() -> Result<Handle<Context>> {
     Ok(*PRIMARY)
 }
 
-/// What the runtime API does before each call: a thread with no context gets the primary one, which then stays.
-pub fn adopt_primary() -> Result {
+/// Makes the primary context the calling thread's. The runtime API, which does this, never releases it.
+pub fn select_primary() -> Result {
     static RETAINED: LazyLock<Result<Handle<Context>>> = LazyLock::new(retain_primary);
-    if CURRENT.get() == Handle::NULL {
-        push((*RETAINED)?);
-    }
-    Ok(())
+    RETAINED.map(|primary| CURRENT.set(primary))
+}
+
+/// What the runtime API does before each call.
+pub fn adopt_primary() -> Result {
+    if CURRENT.get() == Handle::NULL { select_primary() } else { Ok(()) }
 }
 
 /// The parts of a `CUctxCreateParams`.
@@ -232,10 +237,17 @@ entries!(
 
     fn cuCtxSetLimit(limit: u32, value: u64) {
         let &(_, most) = LIMITS.get(limit as usize).ok_or(UNSUPPORTED_LIMIT)?;
+        let most = if limit as usize == HEAP_LIMIT { most.min(crosswarp_guest::memory_bytes()) } else { most };
         if value > most {
             return Err(OUT_OF_MEMORY.because(format_args!("limit {limit} of a context can be {most} at most")));
         }
-        Context::current().map(|context| context.limits.lock()[limit as usize] = value)
+        let context = Context::current()?;
+        if limit as usize == HEAP_LIMIT {
+            context.timeline.synchronize()?;
+            INVALID_VALUE.unless(context.heap.resize(value))?;
+        }
+        context.limits.lock()[limit as usize] = value;
+        Ok(())
     }
 
     fn cuCtxGetCacheConfig(config: Out<u32>) {

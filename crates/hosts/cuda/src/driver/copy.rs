@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::guard;
 use super::memory::Block;
-use super::status::{INVALID_VALUE, NOT_SUPPORTED};
+use super::status::{INVALID_VALUE, NOT_SUPPORTED, OUT_OF_MEMORY};
 use super::stream::Stream;
 use super::timeline::Work;
 use crate::abi::{Handle, In, Result, entries};
@@ -29,7 +29,8 @@ pub struct Transfer {
     to: End,
     from: End,
     shape: [u64; 3],
-    blocks: Vec<Arc<Block>>,
+    /// Those of the target and the source.
+    blocks: [Option<Arc<Block>>; 2],
 }
 
 impl End {
@@ -59,9 +60,9 @@ impl End {
 impl Transfer {
     pub fn new(to: End, from: End, shape: [u64; 3]) -> Result<Self> {
         if shape.contains(&0) {
-            return Ok(Self { to, from, shape: [0; 3], blocks: Vec::new() });
+            return Ok(Self { to, from, shape: [0; 3], blocks: [None, None] });
         }
-        Ok(Self { to, from, shape, blocks: to.block(shape)?.into_iter().chain(from.block(shape)?).collect() })
+        Ok(Self { to, from, shape, blocks: [to.block(shape)?, from.block(shape)?] })
     }
 
     pub fn linear((to_memory, to): (u32, u64), (from_memory, from): (u32, u64), bytes: u64) -> Result<Self> {
@@ -71,22 +72,43 @@ impl Transfer {
     /// Returns when it is done. A copy within the device need not, and must not wait for a kernel that waits for us.
     pub fn now(self) -> Result {
         let stream = Stream::named(Handle::NULL)?;
-        let is_within_device = self.blocks.iter().filter(|block| block.is_on_device()).count() == 2;
+        let is_within_device = self.blocks.iter().all(|block| block.as_ref().is_some_and(|block| block.is_on_device()));
         if is_within_device { stream.submit(self.into_work()) } else { stream.complete(self.into_work()) }
     }
 
-    /// The program may reuse memory that is not pinned once the call returns, so a copy of that is awaited.
+    /// The program may reuse memory that is not pinned once the call returns. So a copy to it is awaited, and what is
+    /// copied from it to the device is read at once.
     pub fn in_stream(self, stream: Handle<Stream>) -> Result {
         let stream = Stream::named(stream)?;
-        if self.blocks.len() == 1 || (self.blocks.is_empty() && self.shape != [0; 3]) {
-            return stream.complete(self.into_work());
+        match &self.blocks {
+            [Some(_), Some(_)] => stream.submit(self.into_work()),
+            _ if self.shape == [0; 3] => stream.submit(Work::nothing()),
+            [Some(to), None] if !to.is_on_host() && stream.is_held_up() => stream.submit(self.staged()?),
+            _ => stream.complete(self.into_work()),
         }
-        stream.submit(self.into_work())
     }
 
+    /// Reads the source now, and writes the target as work.
+    fn staged(self) -> Result<Work> {
+        let [width, height, depth] = self.shape;
+        let mut stage = bytemuck::try_zeroed_vec::<u8>((width * height * depth) as usize).or(Err(OUT_OF_MEMORY))?;
+        let end = End { memory: HOST, address: stage.as_mut_ptr() as u64, pitches: [width, width * height] };
+        Self { to: end, blocks: [None, None], ..self }.run();
+        let rest = Self { from: end, ..self };
+        Ok(Work::new(move || {
+            _ = &stage;
+            rest.run();
+            Ok(())
+        }))
+    }
+
+    /// The work holds no memory while it is not running, since a graph may keep it for longer than the memory lasts.
     pub fn into_work(self) -> Work {
+        let Self { to, from, shape, blocks } = self;
+        let blocks = blocks.map(|block| block.as_ref().map(Arc::downgrade));
         Work::new(move || {
-            self.run();
+            let [to_block, from_block] = blocks.each_ref().map(|block| block.as_ref().map(Block::revive).transpose());
+            Self { to, from, shape, blocks: [to_block?, from_block?] }.run();
             Ok(())
         })
     }

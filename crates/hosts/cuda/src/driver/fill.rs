@@ -1,5 +1,6 @@
 //! Setting memory to a value, and waiting for it to hold one.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use crosswarp::Pod;
@@ -26,7 +27,9 @@ pub fn fill<T: Pod + Send + Sync>(address: u64, pitch: u64, value: T, width: u64
     let end = End { pitches: [pitch, 0], ..End::new(DEVICE, address) };
     let block = end.block([width.saturating_mul(size), height, 1])?.ok_or(INVALID_VALUE)?;
     let (start, chunk) = (address - block.buffer.address(), vec![value; width.min(CHUNK) as usize]);
+    let block = Arc::downgrade(&block);
     Ok(Work::new(move || {
+        let block = Block::revive(&block)?;
         let mut pieces = (0..height).flat_map(|y| (0..width).step_by(CHUNK as usize).map(move |x| (x, y)));
         let write = |(x, y)| block.buffer.write(start + y * pitch + x * size, &chunk[..CHUNK.min(width - x) as usize]);
         pieces.try_for_each(write).or(Err(UNKNOWN))

@@ -5,12 +5,13 @@ use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicI32, Ordering};
 
-use crosswarp::ir::Storage;
-use crosswarp::{Kernel, ParamKind};
+use crosswarp::ir::{KernelId, Storage};
+use crosswarp::{Kernel, KernelInfo, ParamKind};
 
 use super::attributes::{
     ARCHITECTURE, BLOCK_THREADS, MOST_SHARED_BYTES, PROCESSOR_REGISTERS, PROCESSOR_THREADS, SHARED_BYTES,
 };
+use super::context::Context;
 use super::device::Ordinal;
 use super::guard;
 use super::module::Module;
@@ -22,7 +23,8 @@ const SHARED_MEMORY_CARVEOUT: u32 = 9;
 const LAST_ATTRIBUTE: u32 = 17;
 
 pub struct Function {
-    pub kernel: Kernel,
+    code: crosswarp::Module,
+    id: KernelId,
     /// Where each parameter lies when they are packed.
     pub layout: Vec<Range<usize>>,
     pub static_shared_bytes: u32,
@@ -38,8 +40,7 @@ impl Object for Function {
 }
 
 impl Function {
-    pub fn new(kernel: Kernel, module: Handle<Module>) -> Self {
-        let info = kernel.info();
+    pub fn new(code: &crosswarp::Module, info: KernelInfo<'_>, module: Handle<Module>) -> Self {
         let layout = info.params().iter().scan(0, |end: &mut usize, param| {
             let (size, align) = match param.kind {
                 ParamKind::Bytes { size, align } => (size, align),
@@ -58,12 +59,22 @@ impl Function {
             max_dynamic_shared_bytes: AtomicI32::new(SHARED_BYTES.saturating_sub(static_shared_bytes) as i32),
             carveout: AtomicI32::new(-1),
             may_wait: OnceLock::new(),
-            kernel,
+            code: code.clone(),
+            id: info.id(),
         }
     }
 
+    /// The kernel with the variables that it has in `context`.
+    pub fn kernel_in(&self, context: &Context) -> Result<Kernel> {
+        self.module.get()?.loaded_in(context)?.kernel(self.info())
+    }
+
+    fn info(&self) -> KernelInfo<'_> {
+        self.code.kernel_by_id(self.id)
+    }
+
     pub fn max_threads(&self) -> u32 {
-        let kernel = self.kernel.info().ir();
+        let kernel = self.info().ir();
         let required = kernel.required_block.map(|shape| shape.into_iter().fold(1, u32::saturating_mul));
         required.or(kernel.max_threads).unwrap_or(BLOCK_THREADS).min(BLOCK_THREADS)
     }
@@ -73,13 +84,13 @@ impl Function {
     }
 
     pub fn may_wait(&self) -> bool {
-        *self.may_wait.get_or_init(|| self.kernel.info().may_wait())
+        *self.may_wait.get_or_init(|| self.info().may_wait())
     }
 
     /// The number in its file's `.target sm_NN`. CUB picks by it the launch shapes that the code was compiled for.
     fn target(&self) -> Option<u32> {
-        let file = self.kernel.info().ir().span.line?.file;
-        let text = self.kernel.instance().module().ir().sources.files[file].text.as_deref()?;
+        let file = self.info().ir().span.line?.file;
+        let text = self.code.ir().sources.files[file].text.as_deref()?;
         let target = text.lines().find_map(|line| line.trim_start().strip_prefix(".target"))?;
         target.split(|c: char| !c.is_ascii_digit()).find_map(|digits| digits.parse().ok())
     }
@@ -87,12 +98,12 @@ impl Function {
     /// A `CUfunction_attribute`.
     pub fn attribute(&self, attribute: u32) -> Result<i32> {
         let narrow = |number: u64| i32::try_from(number).unwrap_or(i32::MAX);
-        let variables = self.kernel.instance().module().ir().globals.values();
+        let variables = self.code.ir().globals.values();
         Ok(match attribute {
             0 => self.max_threads() as i32,
             1 => narrow(self.static_shared_bytes.into()),
             2 => narrow(variables.filter(|data| data.storage == Storage::Constant).map(|data| data.size).sum()),
-            3 => narrow(self.kernel.info().private_bytes()),
+            3 => narrow(self.info().private_bytes()),
             // Registers never limit occupancy here, so a thread has its even share of them.
             4 => (PROCESSOR_REGISTERS / PROCESSOR_THREADS) as i32,
             5 => self.target().unwrap_or(ARCHITECTURE) as i32,

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 
+use super::context::Context;
 use super::copy::Copy3d;
 use super::fill::fill;
 use super::function::Function;
@@ -17,7 +18,7 @@ use super::status::{
     ILLEGAL_STATE, INVALID_VALUE, STREAM_CAPTURE_INVALIDATED, STREAM_CAPTURE_UNMATCHED, STREAM_CAPTURE_UNSUPPORTED,
 };
 use super::stream::{Stream, host_work};
-use super::timeline::Work;
+use super::timeline::{Completion, Work};
 use super::user_object::Held;
 use crate::abi::{Error, Handle, In, Object, Out, Result, entries};
 
@@ -32,7 +33,11 @@ pub struct Graph {
 }
 
 /// A copy of a graph's nodes, to be launched.
-pub struct Executable(Nodes);
+pub struct Executable {
+    nodes: Nodes,
+    /// Each launch follows the one before, in whichever stream.
+    last_launch: Mutex<Option<Completion>>,
+}
 
 impl Object for Graph {
     const INVALID: Error = INVALID_VALUE;
@@ -51,7 +56,7 @@ impl Graph {
             Ok(())
         };
         nodes.insert(Node::fresh().number(), Work::new(hold));
-        Executable(Mutex::new(nodes))
+        Executable { nodes: Mutex::new(nodes), last_launch: Mutex::default() }
     }
 
     fn add(&self, work: Work) -> Node {
@@ -100,13 +105,13 @@ pub struct KernelNode {
 
 fn kernel_work(node: In<KernelNode>) -> Result<Work> {
     let KernelNode { function, shape, arguments } = node.get()?;
-    launch::prepare(function, shape, arguments, false)
+    launch::prepare(&*Context::current()?, function, shape, arguments, false)
 }
 
 fn kernel_work_v2(node: In<KernelNode>) -> Result<Work> {
     match node.get()? {
         KernelNode { function, shape, arguments } if function == Handle::NULL => {
-            launch::prepare(node.at(1).cast().get()?, shape, arguments, false)
+            launch::prepare(&*Context::current()?, node.at(1).cast().get()?, shape, arguments, false)
         }
         _ => kernel_work(node),
     }
@@ -149,7 +154,7 @@ fn add(out: Out<Node>, graph: Handle<Graph>, after: In<Node>, count: usize, work
 }
 
 fn replace(executable: Handle<Executable>, node: Node, work: Work) -> Result {
-    executable.get()?.0.lock().get_mut(&node.number()).map(|old| *old = work).ok_or(INVALID_VALUE)
+    executable.get()?.nodes.lock().get_mut(&node.number()).map(|old| *old = work).ok_or(INVALID_VALUE)
 }
 
 entries!(
@@ -241,8 +246,13 @@ entries!(
 
     #[per_thread(cuGraphLaunch_ptsz)]
     fn cuGraphLaunch(executable: Handle<Executable>, stream: Handle<Stream>) {
-        let nodes = executable.get()?.0.lock().values().cloned().collect();
-        Stream::named(stream)?.submit(Work::sequence(nodes))
+        let (executable, stream) = (executable.get()?, Stream::named(stream)?);
+        let work = Work::sequence(executable.nodes.lock().values().cloned().collect());
+        if stream.capture().is_some() {
+            return stream.submit(work);
+        }
+        let mut last_launch = executable.last_launch.lock();
+        stream.mark(work, last_launch.clone()).map(|completion| *last_launch = Some(completion))
     }
 
     /// The mode only says which unsafe calls are refused meanwhile, and none is unsafe here.

@@ -8,7 +8,7 @@ use object::{Object, ObjectSection};
 
 use super::attributes::ARCHITECTURE;
 use super::status::{INVALID_IMAGE, NO_BINARY_FOR_GPU};
-use crate::abi::{In, Result};
+use crate::abi::{Error, In, Result};
 
 const ELF: &[u8] = b"\x7fELF";
 const ARCHIVE: &[u8] = b"!<arch>\n";
@@ -22,6 +22,9 @@ const PTX_ENTRY: u64 = 1;
 const CUBIN_ENTRY: u64 = 2;
 const LZ4: u64 = 0x2000;
 const ZSTD: u64 = 0x8000;
+/// As in `sm_90a` and `sm_100f`.
+const ONE_ARCHITECTURE: u64 = 0x10_0000;
+const ONE_FAMILY: u64 = 0x20_0000;
 
 const NO_PTX: &str = "the program loads machine code for a GPU (a cubin) with no PTX in it, and Crosswarp runs only PTX. \
     Have it compile to PTX (`nvcc -ptx`, `-arch=compute_80`, or NVRTC's PTX output), or to a cubin with `-lineinfo`";
@@ -143,7 +146,8 @@ impl Entry<'_> {
     }
 }
 
-/// Takes the PTX for the latest architecture that the device claims to be, or else for the earliest after that.
+/// Takes what a GPU would: the code for the latest architecture that the device claims to be, or else for the earliest
+/// after that. Code with an architecture's own features comes first, and nothing else can stand in for it.
 fn in_fat_binary(image: &[u8], name: &str) -> Result<Vec<Ptx>> {
     let own = u64::from(ARCHITECTURE);
     let mut rest = image.get(field(image, 6, 2)? as usize..fat_binary_size(image)?).ok_or(INVALID_IMAGE)?;
@@ -151,15 +155,33 @@ fn in_fat_binary(image: &[u8], name: &str) -> Result<Vec<Ptx>> {
     while !rest.is_empty() {
         let (header, after) = rest.split_at_checked(field(rest, 4, 4)? as usize).ok_or(INVALID_IMAGE)?;
         let (payload, after) = after.split_at_checked(field(header, 8, 8)? as usize).ok_or(INVALID_IMAGE)?;
-        let (kind, architecture) = (field(header, 0, 2)?, field(header, 28, 4)?);
+        let (kind, architecture, flags) = (field(header, 0, 2)?, field(header, 28, 4)?, field(header, 40, 8)?);
+        let generality = [ONE_ARCHITECTURE, ONE_FAMILY].iter().position(|flag| flags & flag != 0).unwrap_or(2);
+        // What is specific to an earlier architecture does not run on this one.
+        let is_foreign = architecture > own || (architecture < own && flags & ONE_ARCHITECTURE != 0);
         if matches!(kind, PTX_ENTRY | CUBIN_ENTRY) {
-            entries.push(((kind, architecture > own, architecture.abs_diff(own)), Entry { header, payload }));
+            entries.push(((is_foreign, architecture.abs_diff(own), generality, kind), Entry { header, payload }));
         }
         rest = after;
     }
-    let best = entries.into_iter().min_by_key(|&(rank, _)| rank).ok_or_else(|| NO_BINARY_FOR_GPU.because(NO_PTX))?;
-    let contents = best.1.contents()?;
-    if best.0.0 == CUBIN_ENTRY { in_cubin(&elf(&contents)?, name) } else { Ok(vec![text(name, &contents)]) }
+    NO_BINARY_FOR_GPU.unless(!entries.is_empty())?;
+    entries.sort_by_key(|&(rank, _)| rank);
+    for ((is_foreign, _, generality, kind), entry) in entries {
+        let contents = entry.contents()?;
+        let files = if kind == CUBIN_ENTRY { in_cubin(&elf(&contents)?, name)? } else { vec![text(name, &contents)] };
+        if !files.is_empty() {
+            return Ok(files);
+        }
+        if generality < 2 && !is_foreign {
+            break;
+        }
+    }
+    Err(no_ptx())
+}
+
+fn no_ptx() -> Error {
+    crosswarp_guest::refused_code();
+    NO_BINARY_FOR_GPU.because(NO_PTX)
 }
 
 fn elf(image: &[u8]) -> Result<object::File<'_>> {
@@ -171,7 +193,7 @@ fn in_elf(image: &[u8], name: &str) -> Result<Vec<Ptx>> {
     let file = elf(image)?;
     match ["__nv_relfatbin", ".nv_fatbin"].into_iter().find_map(|section| file.section_by_name(section)) {
         Some(section) => in_fat_binary(section.data().or(Err(INVALID_IMAGE))?, name),
-        None => in_cubin(&file, name),
+        None => Some(in_cubin(&file, name)?).filter(|files| !files.is_empty()).ok_or_else(no_ptx),
     }
 }
 
@@ -189,7 +211,7 @@ fn in_cubin(file: &object::File<'_>, name: &str) -> Result<Vec<Ptx>> {
             files.last_mut().into_iter().for_each(|(_, text)| text.extend([line, "\n"]));
         }
     }
-    if files.is_empty() { Err(NO_BINARY_FOR_GPU.because(NO_PTX)) } else { Ok(files) }
+    Ok(files)
 }
 
 fn in_archive(image: &[u8]) -> Result<Vec<Ptx>> {

@@ -4,6 +4,7 @@ use crosswarp::{Arg, Buffer, Call, GRID_WORKSPACE, Launch};
 use parking_lot::Mutex;
 
 use super::attributes::{BLOCK_SHAPE, GRID_SHAPE, multiprocessors};
+use super::context::Context;
 use super::function::Function;
 use super::status::{
     self, COOPERATIVE_LAUNCH_TOO_LARGE, INVALID_VALUE, LAUNCH_OUT_OF_RESOURCES, NOT_SUPPORTED, UNKNOWN,
@@ -77,18 +78,36 @@ impl Arguments {
     }
 }
 
+pub fn submit(
+    stream: Handle<Stream>,
+    function: Handle<Function>,
+    shape: Shape,
+    arguments: Arguments,
+    is_cooperative: bool,
+) -> Result {
+    let stream = Stream::named(stream)?;
+    stream.submit(prepare(&*stream.context.get()?, function, shape, arguments, is_cooperative)?)
+}
+
 /// Checks a launch, and copies its arguments.
-pub fn prepare(function: Handle<Function>, shape: Shape, arguments: Arguments, is_cooperative: bool) -> Result<Work> {
+pub fn prepare(
+    context: &Context,
+    function: Handle<Function>,
+    shape: Shape,
+    arguments: Arguments,
+    is_cooperative: bool,
+) -> Result<Work> {
     let function = function.get()?;
     INVALID_VALUE.unless(shape.fits_device() && shape.shared_bytes <= function.max_dynamic_shared_bytes())?;
     let launch = Launch::new(shape.grid, shape.block).with_shared_bytes(shape.shared_bytes);
-    let call = function.kernel.bind(launch, &arguments.read(&function)?).map_err(status::refusal)?;
+    let kernel = function.kernel_in(context)?;
+    let call = kernel.bind(launch, &arguments.read(&function)?).map_err(status::refusal)?;
     let mut workspace = None;
     if is_cooperative {
         let room =
             occupancy::resident_blocks(&function, shape.threads(), shape.shared_bytes.into()) * multiprocessors();
         COOPERATIVE_LAUNCH_TOO_LARGE.unless(shape.grid.into_iter().fold(1, u32::saturating_mul) <= room)?;
-        workspace = function.kernel.instance().variable(GRID_WORKSPACE).ok();
+        workspace = kernel.instance().variable(GRID_WORKSPACE).ok();
     }
     let work = match workspace {
         Some(workspace) => Work::fallible(move || run_cooperatively(&call, &workspace)),
@@ -157,7 +176,7 @@ entries!(
         extra: In<In<u8>>,
     ) {
         let shape = Shape { grid: [grid_x, grid_y, grid_z], block: [x, y, z], shared_bytes };
-        Stream::named(stream)?.submit(prepare(function, shape, Arguments { each, extra }, false)?)
+        submit(stream, function, shape, Arguments { each, extra }, false)
     }
 
     #[per_thread(cuLaunchCooperativeKernel_ptsz)]
@@ -174,7 +193,7 @@ entries!(
         each: In<In<u8>>,
     ) {
         let shape = Shape { grid: [grid_x, grid_y, grid_z], block: [x, y, z], shared_bytes };
-        Stream::named(stream)?.submit(prepare(function, shape, Arguments { each, extra: In::NULL }, true)?)
+        submit(stream, function, shape, Arguments { each, extra: In::NULL }, true)
     }
 
     #[per_thread(cuLaunchKernelEx_ptsz)]
@@ -186,6 +205,6 @@ entries!(
     ) {
         let Configuration { shape, stream, attributes, attribute_count } = configuration.get()?;
         let is_cooperative = is_cooperative(attributes, attribute_count)?;
-        Stream::named(stream)?.submit(prepare(function, shape, Arguments { each, extra }, is_cooperative)?)
+        submit(stream, function, shape, Arguments { each, extra }, is_cooperative)
     }
 );

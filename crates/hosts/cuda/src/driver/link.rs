@@ -75,6 +75,7 @@ pub fn read(mut files: Vec<Ptx>) -> crosswarp::Result<crosswarp::Module> {
     let module = crosswarp::Module::read(&sources.collect::<crosswarp::Result<Vec<_>>>()?, &ReadOptions::default())?;
     let obstacles: Option<Vec<_>> = module.kernels().map(|kernel| kernel.obstacles().next()).collect();
     if let Some(obstacle) = obstacles.into_iter().flatten().next() {
+        crosswarp_guest::refused_code();
         return Err(crosswarp::Error::new(ErrorKind::Module, obstacle));
     }
     *LAST.lock() = Some((files, module.clone()));

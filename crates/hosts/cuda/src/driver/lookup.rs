@@ -3,8 +3,12 @@
 #![allow(unsafe_code)]
 
 use std::ffi::{CString, c_void};
+use std::fs::File;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, Once};
+
+use object::{Object, ObjectSymbol, ReadCache};
 
 use super::status::{self, INVALID_VALUE, NOT_FOUND, NOT_INITIALIZED, NOT_SUPPORTED, UNKNOWN};
 use crate::abi::{Out, Result, Text, contain, entries};
@@ -83,22 +87,29 @@ entries!(
 
     fn cuGetExportTable(table: Out<usize>, _id: usize) {
         table.put(0)?;
-        Err(if is_compiler_calling() { NOT_SUPPORTED } else { NOT_SUPPORTED.because(PRIVATE_INTERFACE) })
+        // Compilers ask for it too, and do without it.
+        let Some(path) = file_with_own_runtime() else { return Err(NOT_SUPPORTED) };
+        crosswarp_guest::refused_code();
+        Err(NOT_SUPPORTED.because(format_args!("{} {OWN_RUNTIME}", path.display())))
     }
 );
 
-const PRIVATE_INTERFACE: &str = "this program holds NVIDIA's own CUDA runtime or one of its math libraries, usually \
-    linked statically. Those need a private interface of NVIDIA's driver (cuGetExportTable), which Crosswarp cannot \
-    offer. Link the runtime dynamically (`nvcc -cudart shared`), so that Crosswarp's takes its place, or use the driver \
-    API";
+const OWN_RUNTIME: &str = "has NVIDIA's CUDA runtime linked statically. That needs a private interface of NVIDIA's driver \
+    (cuGetExportTable), which Crosswarp cannot offer. Link the runtime dynamically (`nvcc -cudart shared`), so that \
+    Crosswarp's takes its place, or use the driver API";
 
-/// NVRTC and nvJitLink ask for the private interface too, and do without it.
-fn is_compiler_calling() -> bool {
-    let mut frames = [std::ptr::null_mut(); 16];
-    // SAFETY: the array has so many elements.
-    let count = unsafe { libc::backtrace(frames.as_mut_ptr(), frames.len() as i32) };
-    let mut files = frames.iter().take(count as usize).filter_map(|&address| file_of(address));
-    files.any(|file| ["libnvrtc", "libnvJitLink", "libnvvm"].iter().any(|name| file.to_string_lossy().contains(name)))
+/// A loaded file that registers kernels, and not with a shared runtime.
+fn file_with_own_runtime() -> Option<PathBuf> {
+    let has_own_runtime = |path: &&str| {
+        let Ok(data) = File::open(path).map(ReadCache::new) else { return false };
+        object::File::parse(&data).is_ok_and(|file| {
+            let is_shared = |symbol: object::Symbol<'_, '_, _>| symbol.name() == Ok("__cudaRegisterFatBinary");
+            file.section_by_name(".nvFatBinSegment").is_some() && !file.dynamic_symbols().any(is_shared)
+        })
+    };
+    let maps = std::fs::read_to_string("/proc/self/maps").ok()?;
+    let code = maps.lines().filter(|line| line.contains(" r-xp "));
+    code.filter_map(|line| Some(&line[line.find('/')?..])).find(has_own_runtime).map(PathBuf::from)
 }
 
 fn put_or_null(out: Out<*const u8>, text: Option<*const u8>) -> Result {

@@ -1,8 +1,8 @@
 //! Allocating memory. Every kind is the process's own, at one address for the host and for kernels.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
 
 use crosswarp::{Buffer, BufferOptions};
 use parking_lot::RwLock;
@@ -12,7 +12,8 @@ use super::context::Context;
 use super::device::device;
 use super::guard;
 use super::status::{
-    HOST_MEMORY_ALREADY_REGISTERED, HOST_MEMORY_NOT_REGISTERED, INVALID_VALUE, NOT_SUPPORTED, OUT_OF_MEMORY,
+    HOST_MEMORY_ALREADY_REGISTERED, HOST_MEMORY_NOT_REGISTERED, ILLEGAL_ADDRESS, INVALID_VALUE, NOT_SUPPORTED,
+    OUT_OF_MEMORY,
 };
 use super::stream::Stream;
 use super::timeline::Work;
@@ -21,6 +22,9 @@ use crate::abi::{Handle, Out, Result, entries};
 const HOST_ALLOC_FLAGS: u32 = 7;
 const REGISTER_FLAGS: u32 = 15;
 const REGISTER_READ_ONLY: u32 = 8;
+/// Programs that cut up a large allocation themselves count on it to start on a page, as it does on a GPU.
+const LARGE_BYTES: u64 = 16 << 20;
+const PAGE_BYTES: u32 = 4096;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -58,6 +62,14 @@ impl Block {
         Ok((block, offset))
     }
 
+    /// The block that earlier work was given, for that work to run now.
+    pub fn revive(block: &Weak<Self>) -> Result<Arc<Self>> {
+        block.upgrade().ok_or_else(|| {
+            crosswarp_guest::failed_call("a copy or a fill", "memory that had been freed");
+            ILLEGAL_ADDRESS.because("a copy or a fill runs after its memory has been freed or unregistered")
+        })
+    }
+
     /// Whether the program can reach it only through calls.
     pub fn is_on_device(&self) -> bool {
         matches!(self.kind, Kind::Device | Kind::Variable)
@@ -78,12 +90,17 @@ fn add(kind: Kind, flags: u32, context: Handle<Context>, make: impl FnOnce(&str)
     Ok(address)
 }
 
-/// Lets copies reach a module's variable, until [`forget`].
+/// Lets copies reach a module's variable, until [`forget_variable`].
 pub fn add_variable(buffer: Buffer, context: Handle<Context>) -> Result<u64> {
     add(Kind::Variable, 0, context, |_| Ok(buffer))
 }
 
-pub fn forget(address: u64) {
+/// One that contexts share is known for as long as the first of them lasts.
+pub fn forget_variable(address: u64, context: Handle<Context>) {
+    BLOCKS.write().extract_if(address..=address, |_, block| block.context == context).for_each(drop);
+}
+
+fn forget(address: u64) {
     BLOCKS.write().remove(&address);
 }
 
@@ -94,7 +111,9 @@ pub fn free_all(context: Handle<Context>) {
 fn allocate(out: Out<u64>, bytes: u64, kind: Kind, flags: u32) -> Result {
     let context = Context::current()?;
     INVALID_VALUE.unless(bytes > 0)?;
-    let allocate = |name: &str| device()?.allocate_with(bytes, &BufferOptions::named(name)).or(Err(OUT_OF_MEMORY));
+    let align = if bytes >= LARGE_BYTES { PAGE_BYTES } else { PITCH_ALIGNMENT };
+    let allocate =
+        |name: &str| device()?.allocate_with(bytes, &BufferOptions::named(name).aligned(align)).or(Err(OUT_OF_MEMORY));
     out.make(|| add(kind, flags, context.handle, allocate))
 }
 

@@ -38,6 +38,11 @@ errors! {
     OUT_OF_MEMORY 2 MemoryAllocation c"out of memory",
     NOT_INITIALIZED 3 InitializationError c"the driver is not initialised",
     DEINITIALIZED 4 CudartUnloading c"the driver is shutting down",
+    INVALID_CONFIGURATION 9 InvalidConfiguration c"invalid configuration argument",
+    INVALID_SYMBOL 13 InvalidSymbol c"invalid device symbol",
+    INVALID_MEMCPY_DIRECTION 21 InvalidMemcpyDirection c"invalid direction for a copy",
+    MISSING_CONFIGURATION 52 MissingConfiguration c"a kernel was called without a launch configuration",
+    INVALID_DEVICE_FUNCTION 98 InvalidDeviceFunction c"invalid device function",
     NO_DEVICE 100 NoDevice c"no device is available",
     INVALID_DEVICE 101 InvalidDevice c"no device has this number",
     INVALID_IMAGE 200 InvalidKernelImage c"the module's image is damaged",
@@ -126,5 +131,33 @@ pub fn refusal(error: crosswarp::Error) -> Error {
         ErrorKind::Unavailable => NO_DEVICE,
         ErrorKind::Internal => UNKNOWN,
         _ => INVALID_VALUE,
+    }
+}
+
+/// Tells `exec` of a launch, a copy or a free that failed. Any other call may only be probing the driver.
+pub fn report_failed_call(function: &str, error: Error) {
+    let is_any = |words: &[&str]| words.iter().any(|word| function.contains(word));
+    let is_launch = is_any(&["Launch", "AddKernelNode"]);
+    if !is_launch && !is_any(&["Memcpy", "Memset", "Free", "HostUnregister"]) {
+        return;
+    }
+    match error {
+        // These tell of a kernel's fault, which has been reported.
+        ILLEGAL_ADDRESS | MISALIGNED_ADDRESS | ASSERT | HARDWARE_STACK_ERROR | INVALID_PC | LAUNCH_FAILED => {}
+        NOT_SUPPORTED | NO_BINARY_FOR_GPU | INVALID_PTX | INVALID_IMAGE | UNKNOWN => {
+            if is_launch || crosswarp_guest::is_checking() {
+                crosswarp_guest::refused_launch();
+            }
+        }
+        _ => {
+            if is_launch && matches!(error, INVALID_HANDLE | NO_DEVICE | NOT_INITIALIZED) {
+                crosswarp_guest::launch_without_kernel();
+            }
+            let spelling = spelling(error.code()).map(|it| it.description.to_string_lossy());
+            crosswarp_guest::failed_call(
+                function,
+                format_args!("error {} ({})", error.code(), spelling.unwrap_or_default()),
+            );
+        }
     }
 }

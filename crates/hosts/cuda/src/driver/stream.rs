@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
+use crosswarp::FloatMode;
 use parking_lot::Mutex;
 
 use super::context::Context;
@@ -20,7 +21,7 @@ const NON_BLOCKING: u32 = 1;
 pub struct Stream {
     pub id: usize,
     pub timeline: Arc<Timeline>,
-    context: Handle<Context>,
+    pub context: Handle<Context>,
     lane: Lane,
     capture: Mutex<Option<Arc<Capture>>>,
 }
@@ -99,6 +100,11 @@ impl Stream {
 
     pub fn mark(&self, work: Work, after: Option<Completion>) -> Result<Completion> {
         self.timeline.add(&self.lane, work, after)
+    }
+
+    /// Whether new work would wait for earlier work, and is not captured.
+    pub fn is_held_up(&self) -> bool {
+        self.capture().is_none() && self.timeline.is_held_up(&self.lane)
     }
 
     /// The capture that this stream is in.
@@ -201,15 +207,17 @@ entries!(
     fn cuStreamAddCallback(handle: Handle<Stream>, callback: Option<Callback>, data: usize, flags: u32) {
         let (stream, callback) = (Stream::named(handle)?, callback.filter(|_| flags == 0).ok_or(INVALID_VALUE)?);
         stream.pending()?;
-        stream.mark(Work::reporting(move |health| callback(handle, health, data)), None).map(drop)
+        let mode = FloatMode::of_caller();
+        stream.mark(Work::reporting(move |health| mode.call(|| callback(handle, health, data))), None).map(drop)
     }
 );
 
 /// A call of the program's own code, which may take its locks.
 pub fn host_work(function: Option<extern "C" fn(usize)>, data: usize) -> Result<Work> {
     let function = function.ok_or(INVALID_VALUE)?;
+    let mode = FloatMode::of_caller();
     let call = move || {
-        function(data);
+        mode.call(|| function(data));
         Ok(())
     };
     Ok(Work::new(call).waiting(true))

@@ -56,7 +56,18 @@ impl Work {
 
     pub fn sequence(parts: Vec<Self>) -> Self {
         let may_wait = parts.iter().any(|part| part.may_wait);
-        Self::fallible(move || parts.iter().try_for_each(|part| (part.task)(Ok(())))).waiting(may_wait)
+        let run = move || {
+            let mut outcome = Ok(());
+            for part in &parts {
+                match (part.task)(Ok(())) {
+                    Ok(()) => {}
+                    passing @ Err(Failure::Passing(_)) => outcome = passing,
+                    lasting => return lasting,
+                }
+            }
+            outcome
+        };
+        Self::fallible(run).waiting(may_wait)
     }
 
     /// Says whether it might not end until the program or another stream has done something.
@@ -144,6 +155,7 @@ struct Job {
 impl Job {
     fn run(self) {
         self.after.iter().for_each(|earlier| _ = earlier.wait());
+        let _mode = crosswarp::DefaultFloatMode::enter();
         match contain(Failure::Lasting(UNKNOWN), || (self.work.task)(self.timeline.health())) {
             Ok(()) => {}
             Err(Failure::Lasting(error)) => _ = self.timeline.lasting_failure.set(error),
@@ -178,9 +190,20 @@ impl Timeline {
         self.pending_in(|name| name == lane.name || (lane.kind() == Kind::Legacy && lane.name.follows(name)))
     }
 
+    /// Whether new work of the stream would have to wait.
+    pub fn is_held_up(&self, lane: &Lane) -> bool {
+        !self.pending_in(|name| lane.name.follows(name)).is_empty()
+    }
+
     /// Waits for all streams.
+    pub fn drain(&self) {
+        self.pending_in(|_| true).iter().for_each(|completion| _ = completion.wait());
+    }
+
+    /// Waits for all streams, and tells how their work went.
     pub fn synchronize(&self) -> Result {
-        self.wait_for(&self.pending_in(|_| true))
+        self.drain();
+        self.wait_for(&[])
     }
 
     pub fn wait_for(&self, completions: &[Completion]) -> Result {

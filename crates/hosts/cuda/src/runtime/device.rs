@@ -13,7 +13,7 @@ entries!(
     }
 
     fn cudaSetDevice(device: Ordinal) {
-        device.check()
+        device.check().and_then(|()| context::select_primary())
     }
 
     fn cudaDeviceReset() {

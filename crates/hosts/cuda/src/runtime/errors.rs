@@ -3,23 +3,9 @@
 use std::cell::Cell;
 use std::ffi::CStr;
 
-use crate::abi::{Error, Handle, Result, entry};
-use crate::driver::context::Context;
+use crate::abi::{Result, entry};
 use crate::driver::status::{self, NOT_READY, Spelling};
 
-pub const INVALID_CONFIGURATION: Error = Error::new(9);
-pub const INVALID_SYMBOL: Error = Error::new(13);
-pub const INVALID_MEMCPY_DIRECTION: Error = Error::new(21);
-pub const MISSING_CONFIGURATION: Error = Error::new(52);
-pub const INVALID_DEVICE_FUNCTION: Error = Error::new(98);
-
-const OWN: &[(Error, &CStr, &CStr)] = &[
-    (INVALID_CONFIGURATION, c"cudaErrorInvalidConfiguration", c"invalid configuration argument"),
-    (INVALID_SYMBOL, c"cudaErrorInvalidSymbol", c"invalid device symbol"),
-    (INVALID_MEMCPY_DIRECTION, c"cudaErrorInvalidMemcpyDirection", c"invalid direction for a copy"),
-    (MISSING_CONFIGURATION, c"cudaErrorMissingConfiguration", c"a kernel was called without a launch configuration"),
-    (INVALID_DEVICE_FUNCTION, c"cudaErrorInvalidDeviceFunction", c"invalid device function"),
-];
 const UNRECOGNIZED: &CStr = c"unrecognized error code";
 
 thread_local! {
@@ -33,20 +19,14 @@ pub fn remember(outcome: Result) -> Result {
     outcome
 }
 
-/// A kernel's fault stays until the device is reset.
-fn fault() -> Result {
-    Context::named(Handle::NULL).map_or(Ok(()), |context| context.timeline.health())
-}
-
-entry!(cudaGetLastError () { LAST.replace(Ok(())).and_then(|()| fault()) });
-entry!(cudaPeekAtLastError () { LAST.get().and_then(|()| fault()) });
+entry!(cudaGetLastError () { LAST.replace(Ok(())) });
+entry!(cudaPeekAtLastError () { LAST.get() });
 
 /// The name and the description.
 fn spell(code: u32) -> [*const u8; 2] {
-    match (status::spelling(code), OWN.iter().find(|(error, ..)| error.code() == code)) {
-        (Some(Spelling { runtime_name, description, .. }), _) => [runtime_name.as_ptr(), description.as_ptr().cast()],
-        (None, Some(&(_, name, description))) => [name, description].map(|text| text.as_ptr().cast()),
-        (None, None) => [UNRECOGNIZED.as_ptr().cast(); 2],
+    match status::spelling(code) {
+        Some(Spelling { runtime_name, description, .. }) => [runtime_name.as_ptr(), description.as_ptr().cast()],
+        None => [UNRECOGNIZED.as_ptr().cast(); 2],
     }
 }
 

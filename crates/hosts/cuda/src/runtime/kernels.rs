@@ -2,12 +2,12 @@
 
 use std::cell::RefCell;
 
-use super::errors::{INVALID_CONFIGURATION, MISSING_CONFIGURATION};
 use super::{guard, registry};
 use crate::abi::{Handle, In, Out, Result, entries};
 use crate::driver::function::{Function, cuFuncSetAttribute, cuFuncSetCacheConfig};
 use crate::driver::launch::{self, Arguments, Attribute, Shape};
 use crate::driver::occupancy::cuOccupancyMaxActiveBlocksPerMultiprocessor;
+use crate::driver::status::{INVALID_CONFIGURATION, MISSING_CONFIGURATION};
 use crate::driver::stream::Stream;
 
 /// The address of the host's function that has the kernel's name.
@@ -54,9 +54,13 @@ impl Configuration {
         let shared_bytes = u32::try_from(self.shared_bytes).unwrap_or(u32::MAX);
         let shape = Shape { grid: self.grid.0, block: self.block.0, shared_bytes };
         INVALID_CONFIGURATION.unless(shape.fits_device())?;
-        let work =
-            launch::prepare(registry::function(symbol)?, shape, Arguments { each, extra: In::NULL }, is_cooperative)?;
-        Stream::named(self.stream)?.submit(work)
+        launch::submit(
+            self.stream,
+            registry::function(symbol)?,
+            shape,
+            Arguments { each, extra: In::NULL },
+            is_cooperative,
+        )
     }
 }
 

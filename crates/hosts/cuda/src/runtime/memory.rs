@@ -1,10 +1,10 @@
 //! Allocating, copying and setting memory.
 
-use super::errors::INVALID_MEMCPY_DIRECTION;
 use super::{forward, guard, registry};
 use crate::abi::{Handle, Out, Result, entries, entry};
 use crate::driver::copy::{DEVICE, End, Transfer, UNIFIED};
 use crate::driver::memory::{self, Block, Kind};
+use crate::driver::status::INVALID_MEMCPY_DIRECTION;
 use crate::driver::status::INVALID_VALUE;
 use crate::driver::stream::Stream;
 use crate::driver::{fill, pointer};

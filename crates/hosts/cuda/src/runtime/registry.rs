@@ -5,17 +5,16 @@ use std::sync::Arc;
 
 use parking_lot::{Mutex, RwLock};
 
-use super::errors::{INVALID_DEVICE_FUNCTION, INVALID_SYMBOL};
 use crate::abi::{Error, Handle, In, Object, Out, Result, Text, entry};
-use crate::driver::context::Context;
 use crate::driver::function::Function;
 use crate::driver::image;
 use crate::driver::module::Module;
 use crate::driver::status::INVALID_IMAGE;
+use crate::driver::status::{INVALID_DEVICE_FUNCTION, INVALID_SYMBOL};
 
 pub struct Binary {
     image: In<u8>,
-    /// It is loaded when it is first used, and again after the device is reset.
+    /// It is loaded when it is first used, as a library.
     module: Mutex<Handle<Module>>,
     /// The name of each `__managed__` variable, and the pointer through which the host's code reaches it.
     managed: Mutex<Vec<(String, Out<u64>)>>,
@@ -30,12 +29,13 @@ static SYMBOLS: RwLock<BTreeMap<usize, (Handle<Binary>, String)>> = RwLock::new(
 impl Binary {
     fn module(&self) -> Result<Arc<Module>> {
         let mut handle = self.module.lock();
-        handle.get().or_else(|_| {
-            *handle = Module::load_plain(image::at(self.image, "module")?, Context::current()?.handle)?;
-            let module = handle.get()?;
-            self.managed.lock().iter().try_for_each(|(name, pointer)| pointer.put(module.variable(name)?.0))?;
-            Ok(module)
-        })
+        if *handle == Handle::NULL {
+            *handle = Module::load_plain(image::at(self.image, "module")?, Handle::NULL)?;
+        }
+        let module = handle.get()?;
+        // A reset of the device moves them.
+        self.managed.lock().iter().try_for_each(|(name, pointer)| pointer.put(module.managed_variable(name)?.0))?;
+        Ok(module)
     }
 }
 
