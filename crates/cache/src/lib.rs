@@ -1,6 +1,6 @@
 //! A bounded disk cache for what compilers produce.
 //!
-//! An entry is one file: a checksum, then the contents. It appears by renaming, so other processes see all of it or
+//! An entry is one file: a checksum, then the contents. Other processes see all of it or
 //! none. The cache is disposable: an entry that is damaged, or cannot be read or written, is a miss and no error.
 
 #![forbid(unsafe_code)]
@@ -9,6 +9,8 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::SystemTime;
+
+use crosswarp_atomic_file::AtomicFile;
 
 /// Names the cache's folder. Empty turns the cache off.
 pub const FOLDER_VARIABLE: &str = "CROSSWARP_CACHE";
@@ -84,12 +86,10 @@ impl Cache {
     }
 
     fn write(&self, key: Key, contents: &[u8]) -> io::Result<()> {
-        let shard = self.shard(key);
-        fs::create_dir_all(&shard)?;
-        let mut file = tempfile::NamedTempFile::new_in(shard)?;
-        file.write_all(&[key.checksum(contents).as_bytes(), contents].concat())?;
-        file.persist(self.path(key))?;
-        Ok(())
+        fs::create_dir_all(self.shard(key))?;
+        let mut entry = AtomicFile::create_unnamed(&self.path(key), 0o600)?;
+        entry.file().write_all(&[key.checksum(contents).as_bytes(), contents].concat())?;
+        entry.commit()
     }
 
     fn trim(&self, key: Key) -> io::Result<()> {

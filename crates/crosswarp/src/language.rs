@@ -4,16 +4,16 @@ use crosswarp_front_clang as clang;
 use crosswarp_ir::{self as ir, Diagnostic};
 use itertools::Itertools;
 
-use crate::{Error, ErrorKind, ReadOptions, Result, Source, llvm};
+use crate::{Error, ErrorKind, ReadOptions, Result, Source, detect, llvm};
 
 /// What a module is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[non_exhaustive]
 pub enum Language {
-    /// NVIDIA's PTX, in one or more `.ptx` files.
+    /// NVIDIA's PTX, in one or more files.
     #[strum(to_string = "PTX")]
     Ptx,
-    /// AMD's assembly for the gfx9 family, in a `.s` file.
+    /// AMD's assembly for the gfx9 family, in a `.s` or `.amdgcn` file.
     #[strum(to_string = "AMD GCN")]
     Gcn,
     /// UPMEM's assembly for its DPU, in one or more `.s` files.
@@ -22,7 +22,7 @@ pub enum Language {
     /// The text form of Crosswarp's own IR, in a `.cwir` file.
     #[strum(to_string = "Crosswarp IR")]
     Ir,
-    /// LLVM IR for nvptx64, amdgcn or spir64, in a `.ll` or `.bc` file.
+    /// LLVM IR for nvptx64, amdgcn or spir64, in a `.ll`, `.llir` or `.bc` file.
     #[strum(to_string = "LLVM IR")]
     Llvm,
     /// OpenCL C, in a `.cl` file. It needs clang.
@@ -39,28 +39,27 @@ pub(crate) struct Reading {
     pub warnings: String,
 }
 
-/// The extensions that [`Language::of`] knows, for its message.
-const EXTENSIONS: &[&str] = &[".ptx", ".ll", ".bc", ".cl", ".cu", ".s", ".cwir"];
-
 impl Language {
-    /// The language of a source, told by its extension in any letter case. A `.s` file is AMD GCN if it has one of
-    /// AMD's directives, and else for a DPU.
+    /// The language of a source. Its extension tells that, in any letter case. Where it does not, as with `.s` and
+    /// `.txt`, the contents do.
     ///
     /// # Errors
     /// If no reader takes such a file.
     pub fn of(source: &Source) -> Result<Self> {
+        let by_contents = || detect::language(source.bytes());
         match source.extension().as_str() {
             "ptx" => Ok(Self::Ptx),
-            "s" if is_for_amd(source) => Ok(Self::Gcn),
-            "s" => Ok(Self::Dpu),
+            "amdgcn" => Ok(Self::Gcn),
+            "s" => Ok(by_contents().filter(|it| !matches!(it, Self::OpenCl | Self::Cuda)).unwrap_or(Self::Dpu)),
             "cwir" => Ok(Self::Ir),
-            "ll" | "bc" => Ok(Self::Llvm),
+            "ll" | "llir" | "bc" => Ok(Self::Llvm),
             "cl" => Ok(Self::OpenCl),
             "cu" => Ok(Self::Cuda),
-            _ => {
-                let (name, known) = (source.name(), EXTENSIONS.join(", "));
-                Err(refusal(format!("cannot tell the language of {name}: a module's name ends in one of {known}")))
-            }
+            _ => by_contents().ok_or_else(|| {
+                let message = format!("cannot tell the language of {} from its name or its contents", source.name());
+                let advice = "end its name in .ptx, .ll, .bc, .cl, .cu, .s or .cwir".to_owned();
+                source.text().err().unwrap_or_else(|| source.explain(refusal(message).with_notes([advice])))
+            }),
         }
     }
 
@@ -102,12 +101,6 @@ impl Language {
         let [source] = sources else { return Err(refusal(format!("a module in {self} is one file"))) };
         Ok(source)
     }
-}
-
-fn is_for_amd(source: &Source) -> bool {
-    let starts = [".amdgcn", ".amdhsa", ".amdgpu", ".amd_", ".hsa_", "s_endpgm"];
-    let text = String::from_utf8_lossy(source.bytes());
-    text.split(['\n', '\r']).any(|line| starts.iter().any(|start| line.trim_start().starts_with(start)))
 }
 
 /// Reads a language whose files are linked. `read` gets the name and text of each.

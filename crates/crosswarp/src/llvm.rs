@@ -9,10 +9,7 @@ use crosswarp_libllvm::Llvm;
 use crosswarp_math::Library;
 
 use crate::language::Reading;
-use crate::{Error, ErrorKind, ReadOptions, Result, Source};
-
-/// How bitcode starts, bare or in its wrapper.
-const BITCODE_MAGIC: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
+use crate::{Error, ErrorKind, ReadOptions, Result, Source, detect};
 
 /// One line about the clang that compiles OpenCL C and CUDA C++.
 ///
@@ -25,7 +22,7 @@ pub fn describe_clang() -> Result<String> {
 
 /// Reads text or bitcode, whichever the file holds: compilers write either under either extension.
 pub(crate) fn read(source: &Source) -> Result<Reading> {
-    let (name, text) = if BITCODE_MAGIC.iter().any(|magic| source.bytes().starts_with(magic)) {
+    let (name, text) = if detect::is_bitcode(source.bytes()) {
         let failure =
             |kind, error| Error::plain(kind, format!("cannot read the bitcode in {}: {error}", source.name()));
         let library = Llvm::get().map_err(|error| failure(ErrorKind::Unavailable, error))?;

@@ -51,7 +51,7 @@ impl ReadOptions {
 }
 
 impl Module {
-    /// Reads a file, whose extension tells its language.
+    /// Reads a file, whose extension or contents tell its [`Language`].
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Self::read(&[Source::file(path)?], &ReadOptions::default())
     }
@@ -68,7 +68,10 @@ impl Module {
     pub fn read(sources: &[Source], options: &ReadOptions) -> Result<Self> {
         let first = sources.first().ok_or_else(|| Error::invalid("a module needs at least one file"))?;
         let language = Language::of_all(sources)?;
-        Self::from_reading(first.name(), language, language.read(sources, options)?)
+        let explain = |error| sources.iter().fold(error, |error, source| source.explain(error));
+        let reading = language.read(sources, options).map_err(explain)?;
+        sources.iter().try_for_each(|source| source.check_pasting(language, &reading.ir))?;
+        Self::from_reading(first.name(), language, reading)
     }
 
     pub(crate) fn from_reading(name: &str, language: Language, reading: Reading) -> Result<Self> {

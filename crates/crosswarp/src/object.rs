@@ -75,18 +75,21 @@ impl Object {
 
     /// Bytes for [`Object::from_bytes`] of the same release of Crosswarp, on any machine.
     pub fn to_bytes(&self) -> Vec<u8> {
-        [MAGIC.as_bytes(), &serde_json::to_vec(self).unwrap_or_default()].concat()
+        let json = serde_json::to_vec(self).unwrap_or_default();
+        [MAGIC.as_bytes(), blake3::hash(&json).as_bytes(), &json].concat()
     }
 
-    /// Reads what [`Object::to_bytes`] wrote.
+    /// Reads what [`Object::to_bytes`] wrote, unless it has been damaged since.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         bytes
             .strip_prefix(MAGIC.as_bytes())
-            .and_then(|json| serde_json::from_slice(json).ok())
+            .and_then(<[u8]>::split_first_chunk::<{ blake3::OUT_LEN }>)
+            .filter(|&(checksum, json)| blake3::hash(json) == *checksum)
+            .and_then(|(_, json)| serde_json::from_slice(json).ok())
             .ok_or_else(not_an_object)
     }
 }
 
 fn not_an_object() -> Error {
-    Error::plain(ErrorKind::Module, "this is not an object that this release of Crosswarp wrote")
+    Error::plain(ErrorKind::Module, "this object is damaged, or not one that this release of Crosswarp wrote")
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::{Error, ErrorKind, Result};
 
-/// The contents of a file, and the name that messages call it by. The name's extension tells its language.
+/// The contents of a file, and the name that messages call it by.
 #[derive(Clone, Debug)]
 pub struct Source {
     name: String,

@@ -35,6 +35,7 @@ pub struct Job {
     path: PathBuf,
     text: String,
     spec: JobSpec,
+    has_strict_types: bool,
 }
 
 /// What a launch of a job runs.
@@ -51,7 +52,8 @@ pub struct Target<'a> {
 impl Job {
     /// Reads a job file, but none of the files that it names.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Self::from_text(path.as_ref(), Source::file(&path)?.text()?)
+        let source = Source::file(&path)?;
+        Self::from_text(path, source.text()?).map_err(|error| source.explain(error))
     }
 
     /// Reads text as if it were the job file at `path`.
@@ -61,7 +63,13 @@ impl Job {
         if spec.launch.is_empty() {
             return Err(Error::invalid(format!("{name} has no `[[launch]]`")));
         }
-        Ok(Self { path: path.to_owned(), text, spec })
+        Ok(Self { path: path.to_owned(), text, spec, has_strict_types: false })
+    }
+
+    /// Holds every buffer that is passed by name to its type. Otherwise unsigned integers and bytes stand for any bits.
+    #[must_use]
+    pub fn with_strict_types(self) -> Self {
+        Self { has_strict_types: true, ..self }
     }
 
     pub fn path(&self) -> &Path {

@@ -6,6 +6,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crosswarp::{Error, Result};
+use crosswarp_atomic_file::AtomicFile;
 
 use crate::array::DeviceArray;
 use crate::{Job, npy};
@@ -30,10 +31,9 @@ fn replace(path: &Path, write: impl FnOnce(&mut File) -> Result<()>) -> Result<(
         return write(&mut File::create(path).map_err(failure)?);
     }
     let target = path.canonicalize().or_else(|_| std::path::absolute(path)).map_err(failure)?;
-    let create = |path: &Path| File::create_new(path);
-    let mut temporary = tempfile::Builder::new().make_in(target.with_file_name(""), create).map_err(failure)?;
-    write(temporary.as_file_mut())?;
-    temporary.persist(&target).map(drop).map_err(|error| failure(error.error))
+    let mut file = AtomicFile::create(&target, 0o666).map_err(failure)?;
+    write(file.file())?;
+    file.commit().map_err(failure)
 }
 
 /// A file name that stays in its folder whatever `name` holds, and that no other name gives.

@@ -1,10 +1,13 @@
 //! A job on a device.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crosswarp::{Arg, Call, Device, Diagnostic, Error, ErrorKind, Instance, Kernel, Launch, Result, RunOptions};
+use crosswarp::{
+    Arg, Call, Device, Diagnostic, Error, ErrorKind, Instance, Kernel, Launch, Result, RunOptions, ScalarType,
+};
 use itertools::Itertools;
 use parking_lot::Mutex;
 use toml::Spanned;
@@ -53,18 +56,32 @@ impl<'a> Session<'a> {
             let array = job.lookup(&session.buffers, name.get_ref(), name.span())?;
             session.expectations.push(job.expectation(name, spec, array)?);
         }
+        session.check_types()?;
         Ok(session)
     }
 
     /// Refuses a buffer that is passed to a kernel which would take its elements for another type.
-    pub fn check_types(&self) -> Result<()> {
-        for step in &self.steps {
-            for (arg, pointee) in step.spec.args().iter().zip(step.kernel.info().pointees()) {
-                let ArgSpec::Address { buffer: name, .. } = arg.get_ref() else { continue };
+    fn check_types(&self) -> Result<()> {
+        let mut known = HashMap::new();
+        for (step, target) in self.steps.iter().zip(self.job.targets()) {
+            let kernel = step.kernel.info();
+            for (index, arg) in step.spec.args().iter().enumerate() {
+                let ArgSpec::Buffer(name) = arg.get_ref() else { continue };
                 let ty = self.job.lookup(&self.buffers, name, arg.span())?.layout.ty();
-                if let Some(other) = pointee.mistakes(ty) {
+                // Jobs keep structures, and the exact bits of floats, in unsigned integers.
+                let is_raw = matches!(ty, ScalarType::U8 | ScalarType::U16 | ScalarType::U32 | ScalarType::U64);
+                if is_raw && !self.job.has_strict_types {
+                    continue;
+                }
+                let pointees = known.entry((target.module, kernel.name())).or_insert_with(|| kernel.pointees());
+                if let Some(other) = pointees.get(index).and_then(|pointee| pointee.mistakes(ty))
+                    // Anything may be accessed as bytes, as in C, and translations do so where alignment is unknown.
+                    && (self.job.has_strict_types || other != ScalarType::U8)
+                {
                     let message = format!("`{name}` holds {ty}, but the kernel accesses it as {other}");
-                    return Err(self.job.invalid(arg, message));
+                    let quoted = toml::Value::from(name.as_str());
+                    let advice = format!("if that is meant, pass {{ address = {quoted} }} in a job file");
+                    return Err(self.job.invalid(arg, message).with_notes([advice]));
                 }
             }
         }
@@ -183,6 +200,7 @@ impl<'a> Session<'a> {
         Ok(match arg.get_ref() {
             ArgSpec::Number(number) => Arg::Number(*number),
             ArgSpec::Bits(scalar) => Arg::Bits(*scalar),
+            ArgSpec::Buffer(name) => Arg::Buffer(buffer(name)?, 0),
             ArgSpec::Address { buffer: name, offset } => Arg::Buffer(buffer(name)?, *offset),
             ArgSpec::Local(bytes) => Arg::Local(*bytes),
             ArgSpec::Bytes(name) => Arg::Contents(buffer(name)?),

@@ -152,7 +152,12 @@ impl<'de> Deserialize<'de> for NumberSpec {
 pub enum ArgSpec {
     Number(Number),
     Bits(Scalar),
-    Address { buffer: String, offset: i64 },
+    /// A name alone, which passes the address to a kernel that must take the elements for what they are.
+    Buffer(String),
+    Address {
+        buffer: String,
+        offset: i64,
+    },
     Local(u32),
     Bytes(String),
 }
@@ -190,7 +195,7 @@ impl<'de> Visitor<'de> for ArgVisitor {
     }
 
     fn visit_str<E: de::Error>(self, name: &str) -> Result<ArgSpec, E> {
-        Ok(ArgSpec::Address { buffer: name.to_owned(), offset: 0 })
+        Ok(ArgSpec::Buffer(name.to_owned()))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<ArgSpec, A::Error> {

@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 mod api;
+mod isolate;
 mod jit;
 mod locate;
 mod module;

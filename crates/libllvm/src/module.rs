@@ -4,6 +4,7 @@ use std::ffi::{CStr, CString, c_int, c_void};
 use std::ptr::null_mut;
 
 use crate::api::{Handle, Owned};
+use crate::isolate::{self, Limits};
 use crate::{Error, Llvm};
 
 const RETURN_STATUS: c_int = 2;
@@ -41,10 +42,17 @@ impl Llvm {
         }
     }
 
+    /// LLVM trusts bitcode, and on a damaged file it may crash, loop or take all memory. So a child process reads it.
     pub fn bitcode_to_text(&self, bitcode: &[u8]) -> Result<String, Error> {
-        let module = self.parse(bitcode)?;
-        // SAFETY: the module is live, and printing returns a new message.
-        Ok(unsafe { self.api.take((self.api.LLVMPrintModuleToString)(module.handle)) })
+        let size = bitcode.len() as u64;
+        let limits = Limits { bytes: (256 << 20) + 200 * size, cpu_seconds: 2 + (size >> 18) };
+        let outcome = isolate::run(limits, || {
+            let module = self.parse(bitcode).map_err(|error| error.to_string())?;
+            // SAFETY: the module is live, and printing returns a new message.
+            Ok(unsafe { self.api.take((self.api.LLVMPrintModuleToString)(module.handle)) })
+        });
+        let outcome = outcome.map_err(|error| Error::Rejected(format!("cannot start a process for it: {error}")))?;
+        outcome.unwrap_or_else(|| Err("it is damaged, and LLVM's reader failed on it".into())).map_err(Error::Rejected)
     }
 
     /// Runs a pipeline of passes on textual IR, and gives an object file.

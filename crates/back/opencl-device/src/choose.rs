@@ -22,6 +22,9 @@ const FP_CORRECTLY_ROUNDED_DIVIDE_SQRT: u64 = 1 << 7;
 /// More platforms, or devices of one, are not looked at.
 const MOST: usize = 64;
 
+pub const PLATFORM_ADVICE: &str =
+    "install your GPU's OpenCL driver or, for the CPU, PoCL: `sudo apt install pocl-opencl-icd`";
+
 pub struct Candidate {
     pub handle: Handle,
     pub description: String,
@@ -41,8 +44,11 @@ pub fn choose(api: &Api, wanted: &str) -> Result<Candidate, Diagnostic> {
     let name = |&platform: &Handle| text(&unsafe { property(api.clGetPlatformInfo, platform, PLATFORM_NAME) });
     let names: Vec<String> = platforms.iter().map(name).collect();
     if names.is_empty() {
-        let advice = "install your GPU's driver, or PoCL for the CPU: `apt install pocl-opencl-icd`";
-        return Err(Diagnostic::new("no OpenCL platform is installed").with_note(advice));
+        let listing = match std::env::var("OCL_ICD_VENDORS") {
+            Ok(vendors) => format!("the loader looks only in {vendors}, since OCL_ICD_VENDORS is set"),
+            Err(_) => "the loader looks for `.icd` files in /etc/OpenCL/vendors, each naming a library".to_owned(),
+        };
+        return Err(Diagnostic::new("no OpenCL platform is installed").with_note(PLATFORM_ADVICE).with_note(listing));
     }
 
     let mut candidates = Vec::new();

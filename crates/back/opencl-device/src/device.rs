@@ -13,7 +13,7 @@ use crosswarp_runtime::Remote;
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
 use crate::api::{self, Api, Handle, Owned, check};
-use crate::choose::{Candidate, choose};
+use crate::choose::{Candidate, PLATFORM_ADVICE, choose};
 
 const MEM_READ_WRITE: u64 = 1;
 const PROGRAM_BUILD_LOG: u32 = 0x1183;
@@ -62,8 +62,12 @@ impl OpenClDevice {
     /// Opens a device of a platform that has `platform` in its name, in any letter case. A GPU is preferred.
     pub fn open(platform: &str) -> Result<Self, Diagnostic> {
         let api = Api::get().map_err(|error| {
+            let error = std::error::Error::source(error).unwrap_or(error);
             Diagnostic::new(format!("OpenCL's loader, libOpenCL.so.1, cannot be used: {error}"))
-                .with_note("install it with a driver, such as PoCL for the CPU: `apt install pocl-opencl-icd`")
+                .with_note(
+                    "install it: `sudo apt install ocl-icd-libopencl1` on Debian and Ubuntu, `ocl-icd` elsewhere",
+                )
+                .with_note(format!("it needs a platform too: {PLATFORM_ADVICE}"))
         })?;
         let chosen = choose(api, platform)?;
         // SAFETY: the device is live, the lists are empty, and each object gets its own releasing function.

@@ -52,3 +52,11 @@ fn a_header_cannot_name_a_place_outside() {
         assert_eq!(compile("one.cl", "", &[(name, "")]).unwrap_err().kind(), ErrorKind::Invalid);
     }
 }
+
+#[test]
+fn a_damaged_object_is_refused() {
+    let mut bytes = compile("one.cl", "int f() { return 4321; }", &[]).unwrap().to_bytes();
+    let constant = bytes.windows(4).position(|word| word == b"4321").unwrap();
+    bytes[constant] ^= 1;
+    assert!(Object::from_bytes(&bytes).unwrap_err().message().contains("damaged"));
+}

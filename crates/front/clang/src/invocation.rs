@@ -3,16 +3,18 @@
 use std::fmt::Write;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use crate::options::Options;
-use crate::{Clang, Error, Input, Language, Output, device_launch, headers};
+use crate::{Clang, Error, Input, Language, Output, device_launch, headers, process};
 
 /// `-O1` makes clang emit the bodies of C's `inline` functions. No pass runs. Lifetime markers would only add
-/// branches, wherever a jump leaves a variable's scope.
+/// branches, wherever a jump leaves a variable's scope. The driver compiles in its own process, as it could not wait for
+/// another if it inherits an ignored `SIGCHLD`.
 const COMMON: &str = "-S -emit-llvm -O1 -Xclang -disable-llvm-passes -Xclang -disable-lifetime-markers \
     -Xclang -debug-info-kind=line-tables-only -gno-column-info -fdebug-compilation-dir=. -fno-strict-aliasing \
-    -fno-discard-value-names -fno-crash-diagnostics -Wno-unused-command-line-argument -Xclang -sys-header-deps";
+    -fno-discard-value-names -fno-crash-diagnostics -Wno-unused-command-line-argument -Xclang -sys-header-deps \
+    -fintegrated-cc1";
 
 const OPENCL: &str = "-x cl --target=spir64 -nostdlibinc -cl-kernel-arg-info -D__OPENCL_VERSION__=300 \
     -U__IMAGE_SUPPORT__";
@@ -109,21 +111,26 @@ impl Invocation<'_> {
             fs::copy(&source, &path)?;
             path
         };
-        command.args(extra).args(&self.options.arguments).args(["-o", "-"]).arg(path);
-        let ran = command.stdin(File::open(source)?).current_dir(Path::new(".").join(self.input.folder())).output()?;
+        let result = self.scratch.join("result");
+        command.args(extra).args(&self.options.arguments).arg("-o").arg(&result).arg(path);
+        command.stdin(File::open(source)?).current_dir(Path::new(".").join(self.input.folder()));
+        let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
+        let pipe = child.stderr.take();
+        let (printed, status) = process::finish(child, pipe)?;
 
-        let printed = String::from_utf8_lossy(&ran.stderr).trim_end().to_owned();
-        if !ran.status.success() {
-            return Err(match printed.lines().next() {
-                None => Error::Rejected(format!("clang ended with {}", ran.status)),
-                Some(line) if is_about_an_option(line) => Error::Option(printed),
-                Some(_) => Error::Rejected(printed),
+        // The status may be lost, but clang gives the result its name only once it has succeeded.
+        if !result.exists() || status.is_some_and(|status| !status.success()) {
+            return Err(match (printed.lines().next(), status) {
+                (None, Some(status)) => Error::Rejected(format!("clang ended with {status}")),
+                (None, None) => Error::Rejected("clang ended without a result".to_owned()),
+                (Some(line), _) if is_about_an_option(line) => Error::Option(printed),
+                (Some(_), _) => Error::Rejected(printed),
             });
         }
         let list = fs::read(list)?;
         let names = String::from_utf8_lossy(&list).replace("\\\"", "\"").replace("\\\\", "\\");
         Ok(Compiled {
-            output: Output { ir: String::from_utf8_lossy(&ran.stdout).into_owned(), warnings: printed },
+            output: Output { ir: String::from_utf8_lossy(&fs::read(result)?).into_owned(), warnings: printed },
             included: names.lines().map(PathBuf::from).filter(|path| !path.starts_with(self.scratch)).collect(),
         })
     }

@@ -11,6 +11,7 @@ mod headers;
 mod invocation;
 mod locate;
 mod options;
+mod process;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -2,9 +2,9 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
-use crate::Error;
+use crate::{Error, process};
 
 /// Names the program to use.
 pub const PATH_VARIABLE: &str = "CROSSWARP_CLANG";
@@ -43,9 +43,13 @@ impl Clang {
         if let Some(version) = self.named_version {
             return Ok(version);
         }
-        let printed = Command::new(&self.path).arg("-dumpversion").output()?.stdout;
+        let mut command = Command::new(&self.path);
+        command.arg("-dumpversion").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut child = command.spawn()?;
+        let pipe = child.stdout.take();
+        let (printed, _) = process::finish(child, pipe)?;
         let path = self.path.display();
-        match String::from_utf8_lossy(&printed).trim().split('.').next().and_then(|major| major.parse().ok()) {
+        match printed.trim().split('.').next().and_then(|major| major.parse().ok()) {
             Some(version @ OLDEST_VERSION..) => Ok(version),
             Some(version) => Err(Error::Missing(format!("{path} is version {version}"))),
             None => Err(Error::Missing(format!("{path} does not tell its version"))),

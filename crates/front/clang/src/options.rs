@@ -74,6 +74,9 @@ impl Options {
     }
 
     fn add_value(&mut self, flag: &str, value: &str) -> Result<(), Error> {
+        // pyopencl's users quote a path even in a list of options.
+        let unquoted = value.strip_prefix('"').and_then(|value| value.strip_suffix('"'));
+        let value = unquoted.filter(|_| !matches!(flag, "-D" | "-U")).unwrap_or(value);
         // clang would take these for a file of further options, or for a longer flag.
         if value.starts_with(['@', '-']) {
             return Err(Error::Option(format!("the value of the compiler option `{flag}` cannot be `{value}`")));

@@ -157,7 +157,15 @@ pub enum Terminator<'a> {
     Unsupported(&'a str),
 }
 
-impl Terminator<'_> {
+impl<'a> Terminator<'a> {
+    pub fn operand(&self) -> Option<&Operand<'a>> {
+        match self {
+            Self::Return(value) => value.as_ref(),
+            Self::Branch(value, _) | Self::Switch { value, .. } => Some(value),
+            Self::Jump(_) | Self::Unreachable | Self::Unsupported(_) => None,
+        }
+    }
+
     pub fn successors(&self) -> Vec<Local> {
         match self {
             Self::Jump(target) => vec![*target],
@@ -174,6 +182,10 @@ pub struct Operand<'a> {
 }
 
 impl Operand<'_> {
+    pub fn local(&self) -> Option<Local> {
+        if let Expr::Local(name) = self.expr { Some(name) } else { None }
+    }
+
     /// The value of an integer literal that fits.
     pub fn literal(&self) -> Option<i64> {
         match self.expr {

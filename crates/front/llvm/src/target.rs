@@ -18,6 +18,8 @@ pub struct Target {
     pub null_is_zero: bool,
     /// Pointers to constants may lead to private memory, where we build amdgcn's descriptions of the launch.
     pub private_constants: bool,
+    /// The triple names an AMD processor from gfx1000 on.
+    pub from_gfx10: bool,
     /// Bits and alignment in bytes, by address space.
     pointers: FxHashMap<u32, (u32, u32)>,
     /// Alignments in bytes, by the layout's letter for a kind of type and the type's bits.
@@ -29,7 +31,7 @@ impl Target {
     pub fn new(family: Family, layout: Option<&str>) -> Result<Self, String> {
         let layout = layout.unwrap_or(match family {
             Family::Nvptx => "i64:64-i128:128",
-            Family::Amdgcn => "p2:32:32-p3:32:32-p5:32:32-p6:32:32-i64:64",
+            Family::Amdgcn => "p2:32:32-p3:32:32-p5:32:32-p6:32:32-p8:128:128-i64:64",
             Family::Spir => "i64:64",
         });
         let mut target = Self {
@@ -37,6 +39,7 @@ impl Target {
             opencl_numbering: family == Family::Spir,
             null_is_zero: false,
             private_constants: false,
+            from_gfx10: false,
             pointers: FxHashMap::default(),
             alignments: FxHashMap::default(),
         };
@@ -50,8 +53,10 @@ impl Target {
         }
         target.opencl_numbering |= family == Family::Amdgcn && target.pointer_bits(0) == 32;
         target.null_is_zero = target.opencl_numbering;
-        let narrow =
-            |space| target.space(space).is_some_and(|ours| ours.address_type().bits() > target.pointer_bits(space));
+        let narrow = |space| {
+            let wanted = target.space(space).map_or(0, |ours| ours.address_type().bits());
+            wanted > target.pointer_bits(space) && !target.is_short_constant(space)
+        };
         if (0..=5).any(narrow) {
             return Err(NARROW_POINTERS.into());
         }
@@ -100,6 +105,16 @@ impl Target {
 
     pub fn is_constant(&self, number: u32) -> bool {
         number == if self.opencl_numbering { 2 } else { 4 }
+    }
+
+    /// Whether this is NVIDIA's constant memory, with pointers of 32 bits.
+    pub fn is_short_constant(&self, number: u32) -> bool {
+        self.family == Family::Nvptx && self.is_constant(number) && self.pointer_bits(number) == 32
+    }
+
+    /// Whether the pointers of this address space are AMD's buffer resources.
+    pub fn is_resource(&self, number: u32) -> bool {
+        self.family == Family::Amdgcn && number == 8 && self.pointer_bits(number) == 128
     }
 
     /// The null pointer, as one of our shared or private addresses. It cannot be 0, which is in use.
@@ -155,6 +170,8 @@ impl Family {
         match triple.split('-').next().unwrap_or_default() {
             "nvptx64" => Ok(Self::Nvptx),
             "amdgcn" => Ok(Self::Amdgcn),
+            // Newer releases name the processor too, as `amdgpu9.42` does gfx942.
+            arch if arch.starts_with("amdgpu") => Ok(Self::Amdgcn),
             "spir64" => Ok(Self::Spir),
             arch if arch.starts_with("spirv64") => Ok(Self::Spir),
             "nvptx" | "spir" | "spirv32" | "r600" => Err(NARROW_POINTERS.into()),

@@ -41,7 +41,7 @@ pub enum Scalar {
     /// Held zero-extended, in the next wider type or else in `i64` limbs, the lowest first.
     Int(u32),
     Float(Type),
-    /// Held as an address in our space for this address space.
+    /// Held as an address in our space for this address space. A buffer resource is held as an `i128` is.
     Pointer(u32),
 }
 
@@ -61,6 +61,7 @@ impl Scalar {
             Self::Int(bits) if bits > MAX_INT_BITS => Err(format!("integers are limited to {MAX_INT_BITS} bits")),
             Self::Int(bits) => Ok((container(bits), bits.div_ceil(64) as usize)),
             Self::Float(ty) => Ok((ty, 1)),
+            Self::Pointer(number) if target.is_resource(number) => Ok((Type::I64, 2)),
             Self::Pointer(number) => match target.space(number) {
                 Some(space) => Ok((space.address_type(), 1)),
                 None => Err(format!("address space {number} is not supported")),
@@ -216,7 +217,7 @@ impl<'a> Types<'a> {
                 let (align, leaves) = match scalar {
                     Scalar::Int(bits) => (target.int_align(bits), bits.div_ceil(64)),
                     Scalar::Float(ty) => (target.float_align(ty.bits()), 1),
-                    Scalar::Pointer(space) => (target.pointer_align(space), 1),
+                    Scalar::Pointer(space) => (target.pointer_align(space), 1 + u32::from(target.is_resource(space))),
                 };
                 let size = padded(scalar.bits(target).div_ceil(8).into(), align)?;
                 Ok(Layout { size, align, leaf_count: leaves.into(), ..Layout::default() })

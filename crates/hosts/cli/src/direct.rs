@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crosswarp::{Dim, Error, Result, ScalarType};
-use crosswarp_job::{Job, Session};
+use crosswarp_job::Job;
 use toml::{Table, Value};
 
 use crate::options::parse_dim;
@@ -48,12 +48,6 @@ impl JobArgs {
         self.grid.is_some()
     }
 
-    /// A job file means the types that it gives. On a command line, NumPy's default of 64 bits is usually a slip.
-    pub fn check(&self, session: &Session<'_>) -> Result<()> {
-        let advice = "if that is meant, use a job file; `crosswarp inspect --job` drafts one";
-        if self.is_direct() { session.check_types().map_err(|error| error.with_notes([advice.into()])) } else { Ok(()) }
-    }
-
     pub fn load(&self) -> Result<Job> {
         let (Some(grid), Some(block)) = (self.grid, self.block) else {
             let advice = (!has_extension(&self.file, "toml"))
@@ -72,7 +66,7 @@ impl JobArgs {
         lines.push(format!("grid = {:?}\nblock = {:?}", given_sizes(grid), given_sizes(block)));
         lines.extend(self.shared.map(|bytes| format!("shared = {bytes}")));
         lines.push(format!("options = {}\nargs = [{}]", Value::from(self.options.clone()), args.join(", ")));
-        Job::from_text("<command line>", lines.join("\n"))
+        Job::from_text("<command line>", lines.join("\n")).map(Job::with_strict_types)
     }
 }
 

@@ -13,7 +13,7 @@ use crate::context::Context;
 use crate::device::Device;
 use crate::object::{Handle, Ref};
 use crate::program::{Binary, Executable, Origin, Program, State};
-use crate::{Result, require};
+use crate::{Result, options, require};
 
 /// A step's errors: for wrong options, and for anything else.
 struct Codes(cl_int, cl_int);
@@ -150,7 +150,7 @@ fn code_of(error: &Error, &Codes(wrong_options, failure): &Codes) -> cl_int {
 }
 
 fn compile_source(program: &Program, headers: &[(Ref<Program>, String)], options: &str) -> crosswarp::Result<Object> {
-    let options = shlex::split(options).ok_or_else(|| Error::invalid("a quotation in the options does not end"))?;
+    let options = options::split(options).ok_or_else(|| Error::invalid("a quotation in the options does not end"))?;
     let text = program.source().unwrap_or_default();
     // The same source gets the same name in every run, so that it is found in the cache.
     let name = format!("program-{:06x}.cl", rustc_hash::FxBuildHasher.hash_one(text) >> 40);

@@ -86,8 +86,7 @@ pub fn of_type(types: cl_device_type) -> Result<Handle> {
     let is_valid = types == CL_DEVICE_TYPE_ALL || (1..2 * CL_DEVICE_TYPE_CUSTOM).contains(&types);
     require(is_valid, CL_INVALID_DEVICE_TYPE)?;
     let is_found = types & (CL_DEVICE_TYPE_DEFAULT | own_type()) != 0;
-    // Where the platform is only one of those registered, another may well have a GPU.
-    if !is_found && types & CL_DEVICE_TYPE_GPU != 0 && std::env::var_os("OCL_ICD_VENDORS").is_some() {
+    if !is_found && types & CL_DEVICE_TYPE_GPU != 0 && platform::is_alone() {
         guest::say_once(format_args!("the program asks for a GPU; with {TYPE_VARIABLE}=gpu, the CPU passes for one"));
     }
     is_found.then(handle).ok_or(CL_DEVICE_NOT_FOUND)

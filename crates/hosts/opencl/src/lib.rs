@@ -21,6 +21,7 @@ mod kernel;
 mod launch;
 mod mapping;
 mod object;
+mod options;
 mod place;
 mod platform;
 mod program;

@@ -30,6 +30,15 @@ pub fn list(listing: Listing) -> Result {
     listing.answer_with(Ok(handle()))
 }
 
+/// Whether the loader was told of no other platform, as under `exec`. Among several, another may well have a GPU, and
+/// the loader itself asks each for one, to sort them.
+pub fn is_alone() -> bool {
+    let Some(vendors) = std::env::var_os("OCL_ICD_VENDORS").filter(|vendors| !vendors.is_empty()) else { return false };
+    // If it is no folder, it names one platform.
+    let entries = std::fs::read_dir(vendors).into_iter().flatten().flatten();
+    entries.filter(|entry| entry.path().extension().is_some_and(|extension| extension == "icd")).count() <= 1
+}
+
 pub fn info(_: Option<Ref<Platform>>, name: cl_platform_info, answer: Answer) -> Result {
     match name {
         CL_PLATFORM_PROFILE => answer.is(PROFILE),

@@ -11,12 +11,17 @@ pub struct Target {
 }
 
 impl Target {
-    /// From the string of `.amdgcn_target`, such as `amdgcn-amd-amdhsa--gfx906:xnack-`.
+    /// From the string of `.amdgcn_target`, such as `amdgcn-amd-amdhsa--gfx906:xnack-` or, from newer compilers,
+    /// `amdgpu9.42-amd-amdhsa-unknown-gfx942`.
     pub fn parse(text: &str) -> Result<Self, Refusal> {
-        let Some(processor) = text.strip_prefix("amdgcn-amd-amdhsa-") else {
+        let is_amd = |&(architecture, _): &(&str, &str)| architecture == "amdgcn" || architecture.starts_with("amdgpu");
+        let Some((architecture, rest)) = text.split_once("-amd-amdhsa").filter(is_amd) else {
             return Err(format!("`{text}` is not supported: compile for the target amdgcn-amd-amdhsa"));
         };
-        let processor = processor.split_once('-').map_or(processor, |(_environment, processor)| processor);
+        let processor = match rest.find("gfx") {
+            Some(start) => rest[start..].to_owned(),
+            None => architecture.replace("amdgpu", "gfx").replace('.', ""),
+        };
         match processor.split([':', '+']).next().unwrap_or_default() {
             "gfx900" | "gfx902" | "gfx904" | "gfx906" | "gfx908" | "gfx909" | "gfx90c" | "gfx9-generic" => {
                 Ok(Self { packs_thread_id: false, architected_scratch: false })

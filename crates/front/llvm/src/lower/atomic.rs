@@ -85,7 +85,13 @@ fn atomic(b: &Builder<'_>, op: AtomicOp, location: Location, operands: &[Value])
     }
     let ty = b.ty(operands[0]);
     let aligned = Location { align: ty.bytes(), ..location };
-    Ok(b.atomic(op, aligned.access(ty, 1), true, location.address, operands))
+    Ok(b.atomic(
+        op,
+        aligned.access(ty, 1),
+        location.predicate.unwrap_or(b.constant(Type::I1, 1)),
+        location.address,
+        operands,
+    ))
 }
 
 fn update_cell(b: &Builder<'_>, update: Update, location: Location, x: Value) -> Result<Value> {

@@ -47,6 +47,11 @@ impl<'a, 'm> Lowering<'a, 'm> {
             (Cast::SiToFp | Cast::UiToFp, Scalar::Int(_), Float(ty)) => {
                 one(int_to_float(&int, cast == Cast::SiToFp, ty))
             }
+            (Cast::PtrToInt | Cast::PtrToAddr, Pointer(space), Scalar::Int(bits))
+                if self.unit.target.is_resource(space) =>
+            {
+                int.resize_u(if cast == Cast::PtrToAddr { 48 } else { 128 }).resize_u(bits).limbs
+            }
             (Cast::PtrToInt | Cast::PtrToAddr, Pointer(space), Scalar::Int(bits)) => {
                 self.encode(from, &[self.with_one_null(space, first)])?.resize_u(bits).limbs
             }
@@ -66,6 +71,8 @@ impl<'a, 'm> Lowering<'a, 'm> {
         Ok(match scalar {
             Scalar::Int(_) => Int { b, bits, limbs: leaves.into() },
             Scalar::Float(_) => Int::of(b, b.as_int(leaves[0])),
+            Scalar::Pointer(space) if self.unit.target.is_resource(space) => Int { b, bits, limbs: leaves.into() },
+            Scalar::Pointer(space) if self.unit.target.is_short_constant(space) => Int::of(b, self.shorten(leaves[0])),
             Scalar::Pointer(_) => Int::of(b, self.toggle_bias(leaves[0])).resize_u(bits),
         })
     }
@@ -74,6 +81,8 @@ impl<'a, 'm> Lowering<'a, 'm> {
         let value = match scalar {
             Scalar::Int(_) => return Ok(bits.limbs.clone()),
             Scalar::Float(ty) => self.b.bitcast(bits.value(), ty),
+            Scalar::Pointer(space) if self.unit.target.is_resource(space) => return Ok(bits.limbs.clone()),
+            Scalar::Pointer(space) if self.unit.target.is_short_constant(space) => self.lengthen(bits.value()),
             Scalar::Pointer(space) => {
                 self.toggle_bias(self.b.resize_u(bits.value(), self.space(space)?.address_type()))
             }

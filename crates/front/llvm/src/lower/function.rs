@@ -4,6 +4,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use crosswarp_ir::analysis::{Cfg, Dominators, check_nesting};
 use crosswarp_ir::{Block, Builder, Diagnostic, Function, Span, Terminator, Type, Value, Values, ssa};
 
+use super::components::Components;
 use super::memory::{Arena, Location};
 use super::{Context, Lowering, Problem, Result, invalid, one};
 use crate::ast::{self, Local, Passing, Place, Sym};
@@ -87,14 +88,19 @@ impl<'m> Lowering<'_, 'm> {
             self.b.unsupported("a module's kernels must require one subgroup size, a power of two up to 64");
         }
         self.params(sym, function, role)?;
+        let components = Components::new(self.unit, function);
         for (start, block) in order {
             if start != Function::ENTRY {
                 self.b.switch_to(start);
             }
             self.frame.block = Some(start);
-            for statement in &block.instructions {
+            let narrowed = components.narrow(block);
+            for (position, statement) in block.instructions.iter().enumerate() {
                 self.enter(&statement.place);
-                let values = self.instruction(statement.result, &statement.what);
+                let values = match narrowed.get(&position) {
+                    Some(narrowed) => self.access_components(&statement.what, narrowed),
+                    None => self.instruction(statement.result, &statement.what),
+                };
                 self.bind(statement.result, start, values)?;
             }
             self.enter(&block.terminator.place);

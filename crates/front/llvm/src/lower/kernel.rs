@@ -74,7 +74,8 @@ impl<'m> Context<'m> {
     pub(super) fn subgroup_size(&self, function: &ast::Function<'m>) -> u32 {
         let features = self.unit.attribute(function, "target-features").unwrap_or_default();
         // From gfx1000 on, waves are narrow unless a feature says otherwise.
-        let narrow_by_default = self.unit.attribute(function, "target-cpu").is_some_and(|cpu| cpu.starts_with("gfx1"));
+        let narrow_by_default = self.unit.target.from_gfx10
+            || self.unit.attribute(function, "target-cpu").is_some_and(|cpu| cpu.starts_with("gfx1"));
         let narrow =
             !features.contains("+wavefrontsize64") && (narrow_by_default || features.contains("+wavefrontsize32"));
         self.required_subgroup_size.unwrap_or(if self.unit.target.family == Family::Amdgcn && !narrow {
@@ -134,8 +135,8 @@ impl<'m> Context<'m> {
             .iter()
             .find_map(|key| self.annotation(sym, key).get(index)?.text())
             .unwrap_or_default();
-        if declared.starts_with("image") && declared.ends_with("_t") || declared == "sampler_t" {
-            return unsupported("images and samplers are not supported");
+        if declared.starts_with("image") && declared.ends_with("_t") {
+            return unsupported("images are not supported");
         }
         let bytes = |ty, align: Option<u32>| {
             let layout = self.unit.types.layout(ty).or_else(unsupported)?;
@@ -152,6 +153,9 @@ impl<'m> Context<'m> {
             }),
             (_, Some(Scalar::Float(ty))) => Ok(ParamKind::Float(ty)),
             (_, Some(Scalar::Pointer(space))) => match self.unit.target.space(space) {
+                _ if self.unit.target.is_short_constant(space) => {
+                    unsupported("a kernel cannot take a 32-bit pointer to constant memory, as no buffer lies there")
+                }
                 Some(Space::Global | Space::Generic) => Ok(ParamKind::Pointer),
                 Some(Space::Shared) => Ok(ParamKind::Local),
                 _ => unsupported(format!("a kernel cannot take a pointer into address space {space}")),

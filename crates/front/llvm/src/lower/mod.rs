@@ -8,6 +8,7 @@ mod atomic;
 mod bits;
 mod call;
 mod cast;
+mod components;
 mod control;
 mod function;
 mod in_place;
@@ -19,6 +20,7 @@ mod operand;
 mod operation;
 mod places;
 mod pointer;
+mod short_pointer;
 mod transfer;
 mod variable;
 mod vector;
@@ -57,6 +59,7 @@ pub fn run<'m>(
         called_kernels: FxHashMap::default(),
         provided: FxHashMap::default(),
         pending: Vec::new(),
+        constant_bank: Vec::new(),
         required_subgroup_size: None,
         room_for_contents: variable::MAX_CONTENTS,
         values: 0,
@@ -65,6 +68,7 @@ pub fn run<'m>(
     context.required_subgroup_size = unit.symbols.keys().find_map(|sym| context.asked_subgroup_size(sym));
     context.required_subgroup_size.take_if(|size| !size.is_power_of_two() || *size > 64);
     context.declare_symbols();
+    context.lay_out_constant_bank();
     context.read_assembly(&assembly_name)?;
     context.initialize_variables()?;
     while let Some((sym, role, func)) = context.pending.pop() {
@@ -89,6 +93,7 @@ struct Context<'m> {
     provided: FxHashMap<String, Func>,
     /// Functions that have no body yet.
     pending: Vec<(Sym, Role, Func)>,
+    constant_bank: Vec<short_pointer::Banked>,
     /// What the first kernel that names a subgroup size asks for. All get it, since they share functions.
     required_subgroup_size: Option<u32>,
     room_for_contents: u64,

@@ -73,6 +73,7 @@ impl<'m> Lowering<'_, 'm> {
         operands: &[Operand<'m>; 2],
     ) -> Result<Values> {
         same_types(&operands.each_ref())?;
+        self.space(space)?;
         let tests_null = operands.iter().any(|operand| matches!(operand.expr, Expr::Zero));
         let (left, right) = (self.operand(&operands[0])?, self.operand(&operands[1])?);
         let int = |pointer| Int::of(self.b, if tests_null { self.with_one_null(space, pointer) } else { pointer });
@@ -85,7 +86,8 @@ impl<'m> Lowering<'_, 'm> {
         base: &Operand<'m>,
         indices: &[Operand<'m>],
     ) -> Result<Values> {
-        let (Scalar::Pointer(_), _) = self.lanes(base.ty)? else { return mistyped() };
+        let (Scalar::Pointer(space), _) = self.lanes(base.ty)? else { return mistyped() };
+        self.space(space)?;
         let (b, bases) = (self.b, self.operand(base)?);
         let indices: Vec<_> = indices.iter().map(|index| self.ints(index)).collect::<Result<_>>()?;
         // Among vectors, a scalar serves every lane.

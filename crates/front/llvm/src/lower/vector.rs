@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
-use crosswarp_ir::{Value, Values};
+use crosswarp_ir::{Type, Value, Values};
 
+use super::components::{Lanes, Narrowed};
+use super::memory::Location;
 use super::operation::same_types;
 use super::{Lowering, Result, invalid, mistyped};
-use crate::ast::Operand;
+use crate::ast::{Operand, Operation};
 use crate::types::Ty;
 
 impl<'m> Lowering<'_, 'm> {
@@ -57,4 +59,44 @@ impl<'m> Lowering<'_, 'm> {
         let pick = |index: Value| b.bits_of(index).and_then(|index| elements.get(index as usize)).unwrap_or(&undefined);
         Ok(self.ints(mask)?.iter().flat_map(|index| pick(index.value())).copied().collect())
     }
+
+    /// Lowers an access to some lanes of a vector in memory. Each lane is one cell and one leaf.
+    pub(super) fn access_components(&mut self, operation: &Operation<'m>, narrowed: &Narrowed<'m>) -> Result<Values> {
+        let b = self.b;
+        match (operation, narrowed) {
+            (Operation::Load(ty, memory), &Narrowed::Load(lanes)) => {
+                let (location, cells) = (self.location(memory, *ty)?, self.cells(*ty)?);
+                let mut loaded = location.read(b, &among(lanes, &cells)).into_iter();
+                let value = |(lane, &(_, ty)): (usize, &(u64, Type))| {
+                    (lanes >> lane & 1 == 1).then(|| loaded.next()).flatten().unwrap_or_else(|| b.constant(ty, 0))
+                };
+                Ok(cells.iter().enumerate().map(value).collect())
+            }
+            (Operation::Store(vector, memory), &Narrowed::Store(lanes, ref indices)) => {
+                let (values, location) = (self.operand(vector)?, self.location(memory, vector.ty)?);
+                let cells = self.cells(vector.ty)?;
+                location.write(b, &among(lanes, &cells), &among(lanes, &values));
+                for index in indices {
+                    let matches = self.lane_matches(index, values.len())?.into_iter().enumerate();
+                    for (lane, matches) in matches.filter(|&(lane, _)| lanes >> lane & 1 == 0) {
+                        Location { predicate: Some(matches), ..location }.write(b, &[cells[lane]], &[values[lane]]);
+                    }
+                }
+                Ok(Values::new())
+            }
+            (Operation::ExtractElement([vector, index]), Narrowed::Extract(memory)) => {
+                let values = self.operand(vector)?;
+                let (location, ty) = (self.location(memory, vector.ty)?, b.ty(values[0]));
+                let index = self.int(index)?.resize_u(32).value();
+                let lane = b.select(b.lt_u(index, values.len() as u32), index, 0);
+                Ok(location.advanced(b, b.mul(lane, ty.bytes()), ty.bytes().into()).read(b, &[(0, ty)]))
+            }
+            _ => mistyped(),
+        }
+    }
+}
+
+/// The items whose positions are in `lanes`.
+fn among<T: Copy>(lanes: Lanes, items: &[T]) -> Vec<T> {
+    items.iter().enumerate().filter(|&(lane, _)| lanes >> lane & 1 == 1).map(|(_, &item)| item).collect()
 }

@@ -32,6 +32,7 @@ pub enum Kind {
     #[regex(r"-?[0-9]+")]
     Int,
     #[regex(r"[-+]?[0-9]+\.[0-9]*([eE][-+]?[0-9]+)?|0x[KLMHR]?[0-9A-Fa-f]+|[-+](inf|qnan)")]
+    #[regex(r"[-+]s?nan\(0x[0-9A-Fa-f]+\)")]
     #[regex(r"f0x[0-9A-Fa-f]+", priority = 10)]
     Float,
     #[regex(r#""[^"]*""#)]

@@ -80,6 +80,7 @@ impl<'a> Parser<'a> {
         // Assembly needs the true addresses, and then the first shared variable is null, as on the hardware.
         target.null_is_zero |= triple.is_some_and(|triple| triple.text.contains("nvidiacl"))
             && !self.tokens.iter().any(|token| token.text == "asm");
+        target.from_gfx10 = triple.is_some_and(|triple| unquote(triple.text).starts_with("amdgpu1"));
         self.types.lay_out(&target);
         let Self { types, symbols, .. } = self;
         Ok(Unit { target, types, symbols, assembly, metadata, named_metadata, attribute_groups })

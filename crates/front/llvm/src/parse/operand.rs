@@ -106,6 +106,9 @@ impl<'a> Parser<'a> {
         let hex = |digits| u64::from_str_radix(digits, 16).ok();
         let bits = match token.text.split_once('x') {
             Some(("f0", digits)) => hex(digits),
+            Some((kind, digits)) if kind.contains("nan") => {
+                hex(digits.trim_end_matches(')')).and_then(|payload| nan(ty, kind, payload))
+            }
             Some((_, digits)) if digits.starts_with(['H', 'R']) => hex(&digits[1..]),
             Some((_, digits)) => hex(digits).map(|double| narrow(double, ty)),
             None => token.text.replace("qnan", "nan").parse().ok().map(|number: f64| narrow(number.to_bits(), ty)),
@@ -220,4 +223,13 @@ fn narrow(double: u64, ty: Type) -> u64 {
         number if number.is_nan() && ty == Type::F32 => double >> 63 << 31 | 0xff << 23 | double >> 29 & 0x7f_ffff,
         number => eval::from_f64(ty, Rounding::Nearest, number),
     }
+}
+
+/// The bits of `+nan(PAYLOAD)` or `-snan(PAYLOAD)`, given how it starts. The payload lies below the quiet bit.
+fn nan(ty: Type, start: &str, payload: u64) -> Option<u64> {
+    let infinity = narrow(f64::INFINITY.to_bits(), ty);
+    let quiet = 1 << (infinity.trailing_zeros() - 1);
+    let fraction = if start.contains("snan") { payload } else { quiet | payload };
+    let sign = u64::from(start.starts_with('-')) << (ty.bits() - 1);
+    (payload < quiet && fraction != 0).then_some(sign | infinity | fraction)
 }

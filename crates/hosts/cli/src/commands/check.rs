@@ -41,7 +41,6 @@ pub fn run(args: &Args) -> Result<Status> {
     let instances = job.load_modules(&device, &ReadOptions::default())?;
     instances.iter().for_each(|instance| terminal::warn(instance.module()));
     let session = Session::new(&job, &instances, &device)?;
-    args.job.check(&session)?;
 
     let stopped = progress::run(&session, &options).err();
     let errors: Vec<Diagnostic> = match &stopped {

@@ -50,7 +50,6 @@ pub fn run(args: &Args) -> Result<Status> {
     let instances = job.load_modules(&device, &ReadOptions::default())?;
     instances.iter().for_each(|instance| terminal::warn(instance.module()));
     let session = Session::new(&job, &instances, &device)?;
-    args.job.check(&session)?;
     args.out.iter().try_for_each(|folder| job.prepare_output(folder))?;
 
     progress::run(&session, &options)?;

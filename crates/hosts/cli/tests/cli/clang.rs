@@ -58,3 +58,52 @@ fn an_odd_file_name_stays_text() {
     let folder = scratch(&[(name, "\u{feff}kernel void k() {\r\n  missing;\r\n}")]);
     crosswarp(&folder, &["inspect", &format!("./{name}")]).check(2, &[&format!("{name}:2:3: error")]);
 }
+
+#[test]
+fn a_component_of_a_vector_is_accessed_alone() {
+    let source = root().join("tests/jobs/opencl/components");
+    crosswarp(&source, &["check", "job.toml"]).check(0, &[]);
+    let job = fs::read_to_string(source.join("job.toml")).unwrap().replace("kernel.cl", "kernel.ll");
+    for (target, level) in iproduct!(["spir64", "nvptx64--nvidiacl", "amdgcn-amd-amdhsa"], ["-O0", "-O2"]) {
+        let folder = scratch(&[("job.toml", &job)]);
+        let mut clang = Command::new(Clang::find().unwrap().path());
+        clang.args(["-target", target, level, "-S", "-emit-llvm", "-nogpulib", "-w"]).arg(source.join("kernel.cl"));
+        assert!(clang.arg("-o").arg(folder.path().join("kernel.ll")).status().unwrap().success());
+        let objection = crosswarp(&folder, &["check", "job.toml"]).objection(0, &[""]);
+        assert_eq!(objection, None, "{target} {level}");
+    }
+}
+
+#[test]
+fn a_whole_vector_is_still_accessed_whole() {
+    for (body, status) in [
+        ("int2 v = *y; if (i == 0) v.x = 1; else v.y = 1; *y = v;", 1),
+        ("if (i == 0) y->x = 1; else y[1] = *y;", 1),
+        ("if (i == 0) y->x = 1; else y[1].x = (*y)[i / 64];", 1),
+        ("if (i == 0) y->x = 1; else y[1].x = (*y)[i / 32];", 0),
+    ] {
+        let source = format!("kernel void k(global int2 *y) {{ int i = get_local_id(0); if (i % 32) return; {body} }}");
+        let folder = scratch(&[("k.cl", &source)]);
+        crosswarp(&folder, &["check", "k.cl", "--grid", "1", "--block", "64", "y=i32:4"]).check(status, &[]);
+    }
+}
+
+#[test]
+fn a_sampler_that_reads_no_image_is_no_obstacle() {
+    let source = "constant sampler_t edge = CLK_FILTER_NEAREST;
+        int seven(sampler_t unused) { return 7; }
+        kernel void k(global int *y, sampler_t given) { *y = seven(edge) + seven(given); }";
+    let folder = scratch(&[("k.cl", source)]);
+    crosswarp(&folder, &["run", "k.cl", "--grid", "1", "--block", "1", "y=i32:1", "0"]).check(0, &["[14]"]);
+}
+
+#[test]
+fn clang_runs_where_children_are_ignored() {
+    let folder = scratch(&[("good.cl", "kernel void k() {}"), ("bad.cl", "kernel void k() { missing; }")]);
+    for (file, status, mention) in [("good.cl", 0, "kernel k"), ("bad.cl", 2, "undeclared identifier")] {
+        let mut ignoring = Command::new("bash");
+        ignoring.args(["-c", "trap '' CHLD; exec \"$0\" inspect $1", env!("CARGO_BIN_EXE_crosswarp"), file]);
+        ignoring.current_dir(&folder).env("CROSSWARP_CACHE", "").env(PATH_VARIABLE, Clang::find().unwrap().path());
+        Ran::from(ignoring.output().unwrap()).check(status, &[mention]);
+    }
+}

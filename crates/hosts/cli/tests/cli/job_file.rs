@@ -138,3 +138,16 @@ fn files_are_read_as_users_save_them() {
     std::fs::File::create(folder.path().join("K.CWIR")).unwrap().set_len(1 << 30).unwrap();
     crosswarp(&folder, &["run", "job.toml", "--device", "interp"]).check(2, &["limit of 256 MiB"]);
 }
+
+#[test]
+fn an_array_of_another_type_must_be_passed_as_an_address() {
+    let run = |arg: &str, verb: &str| {
+        let job = format!("buffers.y = {{ type = 'f64', shape = [4] }}\n{}", launch("k.cl", "twice", 4, arg));
+        let source = "kernel void twice(global float *y) { y[get_global_id(0)] *= 2; }";
+        crosswarp(scratch(&[("job.toml", &job), ("k.cl", source)]), &[verb, "job.toml"])
+    };
+    for verb in ["run", "test", "check", "bench"] {
+        run("'y'", verb).check(2, &["holds f64", "as f32", r#"{ address = "y" }"#]);
+    }
+    run("{ address = 'y' }", "run").check(0, &[]);
+}

@@ -8,6 +8,7 @@ mod commands;
 mod data;
 mod dpu;
 mod faults;
+mod files;
 mod first_run;
 mod job_file;
 mod opencl;

@@ -1,4 +1,4 @@
-//! AMD's intrinsics, but for those that cross lanes.
+//! AMD's intrinsics, but for those that cross lanes or access buffers.
 
 use crosswarp_front_amd::{bits, divide};
 use crosswarp_ir::{
@@ -54,6 +54,10 @@ impl<'a, 'm> Lowering<'a, 'm> {
                 let [pointer, operand] = call.operands()?;
                 let location = Location { order: Order::Relaxed, ..self.pointed_at(pointer, 1)? };
                 self.update(update, operand, location)?
+            }
+            ["make", "buffer", "rsrc"] => self.make_resource(call)?,
+            ["raw", "ptr", "buffer", ref access @ ..] | ["raw", "buffer", ref access @ ..] => {
+                self.raw_buffer(access, call)?
             }
             _ => {
                 let found = self.amdgcn_lanes(name, call).transpose();

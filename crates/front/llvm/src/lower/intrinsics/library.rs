@@ -18,6 +18,9 @@ impl<'m> Lowering<'_, 'm> {
             self.c_function(name.rsplit_once('_')?.0.trim_start_matches("native_"), call)
         } else if let Some(name) = call.name.strip_prefix("__ockl_") {
             self.ockl(name, call)
+        } else if call.name == "__translate_sampler_initializer" {
+            // Only a read of an image looks into a sampler, and that is refused.
+            Ok(Some(call.results.iter().map(|&ty| self.b.constant(ty, 0)).collect()))
         } else if call.name == "__nvvm_reflect" {
             self.reflect(call).map(Some)
         } else {

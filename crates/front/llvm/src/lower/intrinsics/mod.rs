@@ -1,6 +1,7 @@
 //! Intrinsics, and the functions of the vendors' device libraries.
 
 mod amdgcn;
+mod amdgcn_buffer;
 mod amdgcn_lanes;
 mod float;
 mod integer;
