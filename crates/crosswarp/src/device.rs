@@ -9,7 +9,9 @@ use bytemuck::Pod;
 
 use crate::backend::{Backend, DEVICES, Loaded, Open};
 use crate::bank::Banks;
-use crate::{Buffer, BufferOptions, Error, ErrorKind, Heap, Kernel, Module, Result, RunOptions, names, suggest};
+use crate::{
+    Buffer, BufferOptions, DefaultFloatMode, Error, ErrorKind, Heap, Kernel, Module, Result, RunOptions, names, suggest,
+};
 
 /// Something that runs kernels, with a memory of its own. Clones are the same device.
 #[derive(Clone)]
@@ -101,6 +103,7 @@ impl Device {
 
     /// [`Device::open`] with options.
     pub fn open_with(name: &str, options: &DeviceOptions) -> Result<Self> {
+        let _mode = DefaultFloatMode::enter();
         let (kind, pick) = name.split_once(':').unwrap_or((name, ""));
         let is_meant = |(known, open): &&(&str, Open)| {
             known.eq_ignore_ascii_case(if matches!(open, Open::Picked(_)) { kind } else { name })
@@ -116,7 +119,11 @@ impl Device {
             Open::Only(open) => open(options)?,
             Open::Picked(open) => open(pick, options)?,
         };
-        Ok(Self(Arc::new(OpenDevice { name, backend, defaults: RunOptions::default() })))
+        Ok(Self(Arc::new(OpenDevice {
+            name,
+            backend,
+            defaults: RunOptions::default().with_control(&crate::Control::never_cancelled()),
+        })))
     }
 
     /// One of [`Device::names`].
@@ -136,6 +143,7 @@ impl Device {
 
     /// [`Device::load`] with options.
     pub fn load_with(&self, module: &Module, options: &LoadOptions<'_>) -> Result<Instance> {
+        let _mode = DefaultFloatMode::enter();
         for data in module.ir.globals.values() {
             let given = options.variables.and_then(|variables| variables.get(&data.name));
             if given.is_some_and(|buffer| buffer.device() != self || buffer.len() != data.size) {

@@ -9,7 +9,8 @@ use itertools::Itertools;
 use parking_lot::Mutex;
 
 use crate::{
-    Arg, Buffer, BufferOptions, Error, ErrorKind, Instance, KernelInfo, Launch, Result, RunOptions, type_name,
+    Arg, Buffer, BufferOptions, DefaultFloatMode, Error, ErrorKind, Instance, KernelInfo, Launch, Result, RunOptions,
+    type_name,
 };
 
 /// The alignment of a `local` pointer: that of OpenCL's widest type.
@@ -69,6 +70,7 @@ impl Kernel {
     /// # Errors
     /// [`ErrorKind::Argument`], [`ErrorKind::Launch`] or [`ErrorKind::Unsupported`].
     pub fn bind(&self, launch: Launch, args: &[Arg<'_>]) -> Result<Call> {
+        let _mode = DefaultFloatMode::enter();
         let params = self.info().params();
         if args.len() != params.len() {
             return Err(self.wrong_count(args.len()));
@@ -134,6 +136,7 @@ impl Call {
     /// # Errors
     /// [`ErrorKind::Fault`], [`ErrorKind::Cancelled`] or [`ErrorKind::TimedOut`]. The device is usable after each.
     pub fn run_with(&self, options: &RunOptions) -> Result<()> {
+        let _mode = DefaultFloatMode::enter();
         let instance = self.instance();
         let Some(bank) = &instance.module().ir.bank else { return instance.loaded().run(&self.launch, options) };
         let (banks, mut launch) =
@@ -145,7 +148,14 @@ impl Call {
 
     /// Does now whatever compiling the first run would do.
     pub fn compile(&self) -> Result<()> {
+        let _mode = DefaultFloatMode::enter();
         self.instance().loaded().compile(&self.launch)
+    }
+
+    /// As [`Call::compile`], within the timeout of `options` and under its control.
+    pub fn compile_with(&self, options: &RunOptions) -> Result<()> {
+        let (instance, launch) = (self.instance().clone(), self.launch.clone());
+        options.limit(&format!("kernel `{}`", self.kernel.info().name()), move || instance.loaded().compile(&launch))?
     }
 
     fn instance(&self) -> &Instance {

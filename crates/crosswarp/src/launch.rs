@@ -2,9 +2,10 @@
 
 use std::io::Write;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use crosswarp_runtime::{Control, PrintSink};
+use crosswarp_runtime::interrupt::interruptible;
+use crosswarp_runtime::{Control, FloatMode, PrintSink};
 
 use crate::{Checker, Error, ErrorKind, Profiler, Result};
 
@@ -97,7 +98,7 @@ impl TryFrom<&[u64]> for Dim {
 pub struct RunOptions {
     /// Lets another thread cancel the launch, or watch its progress.
     pub control: Control,
-    /// How long the launch may take.
+    /// How long the launch may take, with the compiling that it needs.
     pub timeout: Option<Duration>,
     /// Takes the whole text of each `printf` call, on any thread.
     pub print: PrintSink,
@@ -144,5 +145,39 @@ impl RunOptions {
     #[must_use]
     pub fn with_print(self, print: impl Fn(&[u8]) + Send + Sync + 'static) -> Self {
         Self { print: Arc::new(print), ..self }
+    }
+
+    /// Does `work` that prepares a launch, and gives up on it as on a launch with these options. `task` names it in
+    /// the error, as in "reading x.cu".
+    ///
+    /// # Errors
+    /// [`ErrorKind::Cancelled`] or [`ErrorKind::TimedOut`]. The work then ends on its own thread, unobserved.
+    pub fn limit<T: Send + 'static>(&self, task: &str, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+        let start = Instant::now();
+        let expired = || self.timeout.filter(|&timeout| start.elapsed() >= timeout);
+        let outcome = interruptible(|| self.control.is_cancelled() || expired().is_some(), work)
+            .map_err(|error| Error::plain(ErrorKind::OutOfMemory, format!("cannot start {task}: {error}")))?;
+        outcome.ok_or_else(|| match expired() {
+            Some(timeout) => {
+                Error::plain(ErrorKind::TimedOut, format!("{task} did not end within its timeout of {timeout:?}"))
+            }
+            None => Error::plain(ErrorKind::Cancelled, format!("{task} was cancelled")),
+        })
+    }
+
+    /// The options with a `print` that runs in the caller's floating-point mode, on whichever thread.
+    pub(crate) fn printing_in_callers_mode(&self) -> Self {
+        let mode = FloatMode::of_caller();
+        if mode.is_default() {
+            return self.clone();
+        }
+        let print = Arc::clone(&self.print);
+        self.clone().with_print(move |text| mode.call(|| print(text)))
+    }
+}
+
+impl std::fmt::Debug for RunOptions {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("RunOptions").field("timeout", &self.timeout).finish_non_exhaustive()
     }
 }

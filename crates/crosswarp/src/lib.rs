@@ -39,7 +39,9 @@
 //!
 //! Every handle is cheap to clone, keeps alive what it needs, and may be used from many threads at once. A launch
 //! returns when its kernel has ended; [`RunOptions`] gives it a timeout, a place to print, and a [`Control`] through
-//! which another thread can watch or cancel it.
+//! which another thread can watch or cancel it. Both also cut compiling short.
+//!
+//! The calling thread's floating-point mode affects no result, and is left as it was, with its sticky flags.
 
 #![warn(missing_docs)]
 
@@ -76,6 +78,8 @@ pub use crosswarp_front_llvm::{DeclaredParam, Signature};
 pub use crosswarp_front_ptx::GRID_WORKSPACE;
 pub use crosswarp_ir::{self as ir, Diagnostic, Param, ParamKind};
 pub use crosswarp_profile::{self as profile, Profiler};
+#[doc(hidden)]
+pub use crosswarp_runtime::interrupt;
 pub use crosswarp_runtime::{
     Control, DefaultFloatMode, Direction, Fault, FaultKind, FloatMode, Heap, Place, PrintSink, Progress, limits,
     physical_bytes,

@@ -46,6 +46,7 @@ pub(crate) fn compile(language: clang::Language, source: &Source, options: &Read
 
 pub(crate) fn run_clang(input: &clang::Input<'_>, options: &ReadOptions) -> Result<clang::Output> {
     let cache = Cache::user().filter(|_| options.cache);
+    let input = &clang::Input { gives_up: crate::interrupt::is_abandoned, ..*input };
     Clang::find().and_then(|clang| clang.compile(input, cache.as_ref())).map_err(|error| clang_error(input.name, error))
 }
 

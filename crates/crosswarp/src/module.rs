@@ -8,7 +8,7 @@ use std::sync::Arc;
 use crosswarp_ir::{self as ir, Diagnostic, KernelId, Op, Param};
 
 use crate::language::Reading;
-use crate::{Error, ErrorKind, Language, Result, Source, names};
+use crate::{DefaultFloatMode, Error, ErrorKind, Language, Result, RunOptions, Source, names};
 
 /// Kernels and their variables, read from any [`Language`]. [`Device::load`](crate::Device::load) makes it runnable.
 #[derive(Clone)]
@@ -27,11 +27,13 @@ pub struct ReadOptions {
     pub compiler_options: Vec<String>,
     /// Whether the compiler's output is kept on disk between processes, as it is by default.
     pub cache: bool,
+    /// The options of a launch, whose timeout and control then stop [`Module::read`] too.
+    pub limits: Option<RunOptions>,
 }
 
 impl Default for ReadOptions {
     fn default() -> Self {
-        Self { compiler_options: Vec::new(), cache: true }
+        Self { compiler_options: Vec::new(), cache: true, limits: None }
     }
 }
 
@@ -40,6 +42,12 @@ impl ReadOptions {
     #[must_use]
     pub fn without_cache(self) -> Self {
         Self { cache: false, ..self }
+    }
+
+    /// Sets [`ReadOptions::limits`].
+    #[must_use]
+    pub fn with_limits(self, limits: &RunOptions) -> Self {
+        Self { limits: Some(limits.clone()), ..self }
     }
 
     /// Sets [`ReadOptions::compiler_options`].
@@ -66,7 +74,12 @@ impl Module {
     /// An instruction that is not supported is no error here: it stops only the kernels that reach it, and
     /// [`KernelInfo::obstacles`] lists it.
     pub fn read(sources: &[Source], options: &ReadOptions) -> Result<Self> {
+        let _mode = DefaultFloatMode::enter();
         let first = sources.first().ok_or_else(|| Error::invalid("a module needs at least one file"))?;
+        if let Some(limits) = &options.limits {
+            let (sources, options) = (sources.to_vec(), ReadOptions { limits: None, ..options.clone() });
+            return limits.limit(&format!("reading {}", first.name()), move || Self::read(&sources, &options))?;
+        }
         let language = Language::of_all(sources)?;
         let explain = |error| sources.iter().fold(error, |error, source| source.explain(error));
         let reading = language.read(sources, options).map_err(explain)?;

@@ -7,7 +7,7 @@ use crosswarp_ir::SourceFile;
 use serde::{Deserialize, Serialize};
 
 use crate::language::Reading;
-use crate::{Error, ErrorKind, Language, Module, ReadOptions, Result, Signature, Source, llvm};
+use crate::{DefaultFloatMode, Error, ErrorKind, Language, Module, ReadOptions, Result, Signature, Source, llvm};
 
 /// How the bytes of an object start.
 const MAGIC: &str = concat!("Crosswarp object ", env!("CARGO_PKG_VERSION"), "\n");
@@ -62,6 +62,7 @@ impl Object {
     /// The module, and the signature of each of its kernels. A function that nothing defines is one of the
     /// [obstacles](crate::KernelInfo::obstacles) of the kernels that call it.
     pub fn link(&self) -> Result<(Module, Vec<Signature>)> {
+        let _mode = DefaultFloatMode::enter();
         let on_disk = clang::Input::new(clang::Language::OpenCl, &self.name, "");
         let find = |name: &str| match self.texts.get(name) {
             Some(text) => Some(SourceFile { name: name.to_owned(), text: text.as_deref().map(Into::into) }),

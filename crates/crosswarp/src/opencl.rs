@@ -2,7 +2,9 @@
 
 use crosswarp_back_opencl::{Extra, translate};
 
-use crate::{Dim, Entry, Error, ErrorKind, ExtraArg, KernelInfo, Launch, Module, Result, Translation};
+use crate::{
+    DefaultFloatMode, Dim, Entry, Error, ErrorKind, ExtraArg, KernelInfo, Launch, Module, Result, Translation,
+};
 
 impl Module {
     /// Writes some of this module's kernels, and the variables that they use, as OpenCL C.
@@ -12,6 +14,7 @@ impl Module {
     /// # Errors
     /// [`ErrorKind::Unsupported`], with the line, if a kernel reaches what OpenCL C cannot express.
     pub fn to_opencl(&self, kernels: &[(KernelInfo<'_>, Option<Launch>)]) -> Result<Translation> {
+        let _mode = DefaultFloatMode::enter();
         self.check_own(kernels)?;
         if self.has_group_variables() {
             let why = "OpenCL C has no variables of which each group keeps its own; use the `opencl` device";

@@ -6,7 +6,7 @@ use crosswarp_ir::analysis::Cfg;
 use crosswarp_ir::{Convert, Function, InstData, IntOp, Op, Type, Value};
 use crosswarp_passes::{Facts, flatten, optimize};
 
-use crate::{KernelInfo, ScalarType};
+use crate::{DefaultFloatMode, KernelInfo, ScalarType};
 
 /// How a kernel accesses the memory that one of its parameters points to.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +24,7 @@ struct Use {
 impl KernelInfo<'_> {
     /// One for each parameter. This optimises the kernel, so keep the result.
     pub fn pointees(self) -> Vec<Pointee> {
+        let _mode = DefaultFloatMode::enter();
         let count = self.params().len();
         if count == 0 || self.obstacles().next().is_some() {
             return vec![Pointee::default(); count];

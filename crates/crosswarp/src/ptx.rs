@@ -3,7 +3,7 @@
 use crosswarp_back_ptx::{Shape, apply_notes, translate};
 use crosswarp_ir::{self as ir, Diagnostic};
 
-use crate::{Dim, Entry, Error, ErrorKind, KernelInfo, Launch, Module, Result, Translation};
+use crate::{DefaultFloatMode, Dim, Entry, Error, ErrorKind, KernelInfo, Launch, Module, Result, Translation};
 
 impl Module {
     /// Writes some of this module's kernels, those that they launch, and all of its variables as PTX.
@@ -13,6 +13,7 @@ impl Module {
     /// # Errors
     /// [`ErrorKind::Unsupported`], with the line, if a kernel reaches what PTX cannot express.
     pub fn to_ptx(&self, kernels: &[(KernelInfo<'_>, Option<Launch>)]) -> Result<Translation> {
+        let _mode = DefaultFloatMode::enter();
         self.check_own(kernels)?;
         let shape = |launch: Launch| Shape { block: launch.block.sizes(), dimensions: launch.dimensions() };
         let launches: Vec<_> = kernels.iter().map(|(kernel, launch)| (kernel.id, launch.map(shape))).collect();

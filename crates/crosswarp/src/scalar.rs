@@ -7,7 +7,7 @@ use std::str::FromStr;
 use crosswarp_ir::{Convert, Rounding, Type, eval};
 use itertools::Itertools;
 
-use crate::{Error, Result};
+use crate::{DefaultFloatMode, Error, Result};
 
 /// A number with no width: what a job file or a dynamic language gives.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,6 +21,7 @@ pub enum Number {
 impl Number {
     /// The nearest `f64`.
     pub fn to_f64(self) -> f64 {
+        let _mode = DefaultFloatMode::enter();
         match self {
             Self::Int(value) => value as f64,
             Self::Float(value) => value,
@@ -142,6 +143,7 @@ impl Scalar {
     /// # Errors
     /// If the number is out of the type's range, or has a fraction that an integer type would lose.
     pub fn new(ty: ScalarType, number: Number) -> Result<Self> {
+        let _mode = DefaultFloatMode::enter();
         let bits = ty.range().map_or_else(|| number.to_float(ty.ir()), |range| number.to_int(ty.ir(), range));
         let bits = bits.ok_or_else(|| Error::invalid(format!("{number} does not fit {ty}")))?;
         Ok(Self { ty, bytes: bits.to_le_bytes() })
@@ -173,6 +175,7 @@ impl Scalar {
 
     /// The value, exactly.
     pub fn number(self) -> Number {
+        let _mode = DefaultFloatMode::enter();
         match self.ty.range() {
             None => Number::Float(eval::to_f64(self.ty.ir(), self.bits())),
             Some(range) if range.contains(&-1) => Number::Int(self.ty.ir().signed(self.bits()).into()),
@@ -183,6 +186,7 @@ impl Scalar {
 
 impl fmt::Display for Scalar {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let _mode = DefaultFloatMode::enter();
         match (self.ty, self.number()) {
             (ScalarType::F16 | ScalarType::F32, Number::Float(value)) => write!(f, "{:?}", value as f32),
             (_, number) => number.fmt(f),

@@ -4,7 +4,7 @@ use crosswarp_back_cpu::Form;
 use crosswarp_ir::Diagnostic;
 use crosswarp_runtime::Launch;
 
-use crate::{Dim, Error, ErrorKind, KernelInfo, Result};
+use crate::{DefaultFloatMode, Dim, Error, ErrorKind, KernelInfo, Result};
 
 /// How the `cpu` device turns a kernel's threads into the lanes of vectors.
 #[derive(Clone, Debug)]
@@ -31,6 +31,7 @@ pub enum VectorForm {
 impl KernelInfo<'_> {
     /// How the kernel is vectorised for any launch with this block shape.
     pub fn vectorization(self, block: impl Into<Dim>) -> Result<Vectorization> {
+        let _mode = DefaultFloatMode::enter();
         let module = self.module.ir();
         let description = crosswarp_back_cpu::describe(module, self.id, self.runnable(block.into())?);
         let form = match description.form {
@@ -43,6 +44,7 @@ impl KernelInfo<'_> {
 
     /// The vector code for any launch with this block shape, as LLVM IR.
     pub fn llvm_text(self, block: impl Into<Dim>) -> Result<String> {
+        let _mode = DefaultFloatMode::enter();
         crosswarp_back_cpu::llvm_text(self.module.ir(), self.id, self.runnable(block.into())?)
             .map_err(|diagnostic| Error::new(ErrorKind::Unsupported, diagnostic))
     }

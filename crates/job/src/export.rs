@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 
-use crosswarp::{Entry, Error, ExtraArg, Result};
+use crosswarp::{DefaultFloatMode, Entry, Error, ExtraArg, Result};
 use toml::Spanned;
 
 use crate::output::file_name;
@@ -25,6 +25,7 @@ impl Job {
         modules: &[(String, String)],
         entries: &[Entry],
     ) -> Result<Vec<String>> {
+        let _mode = DefaultFloatMode::enter();
         let job_name = base_name(&self.path);
         let mut taken = HashSet::from([job_name.clone()]);
         let mut edits: Vec<(Range<usize>, String)> = Vec::new();

@@ -20,7 +20,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use crosswarp::{Device, Diagnostic, Dim, Error, ErrorKind, Instance, Module, ReadOptions, Result, Source, suggest};
+use crosswarp::{
+    DefaultFloatMode, Device, Diagnostic, Dim, Error, ErrorKind, Instance, Module, ReadOptions, Result, Source, suggest,
+};
 use itertools::Itertools;
 use toml::Spanned;
 
@@ -58,6 +60,7 @@ impl Job {
 
     /// Reads text as if it were the job file at `path`.
     pub fn from_text(path: impl AsRef<Path>, text: String) -> Result<Self> {
+        let _mode = DefaultFloatMode::enter();
         let (path, name) = (path.as_ref(), path.as_ref().to_string_lossy());
         let spec: JobSpec = toml::from_str(&text).map_err(|error| syntax_error(&name, &text, &error))?;
         if spec.launch.is_empty() {

@@ -1,12 +1,13 @@
 //! A job on a device.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crosswarp::{
-    Arg, Call, Device, Diagnostic, Error, ErrorKind, Instance, Kernel, Launch, Result, RunOptions, ScalarType,
+    Arg, Call, DefaultFloatMode, Device, Diagnostic, Error, ErrorKind, Instance, Kernel, Launch, Result, RunOptions,
+    ScalarType,
 };
 use itertools::Itertools;
 use parking_lot::Mutex;
@@ -37,6 +38,12 @@ struct Step<'a> {
 impl<'a> Session<'a> {
     /// Sets a job up, given the result of its [`Job::load_modules`].
     pub fn new(job: &'a Job, instances: &[Instance], device: &Device) -> Result<Self> {
+        Self::with_limits(job, instances, device, &RunOptions::default())
+    }
+
+    /// As [`Session::new`]. Checking types optimises the kernels, which the timeout and control of `limits` can stop.
+    pub fn with_limits(job: &'a Job, instances: &[Instance], device: &Device, limits: &RunOptions) -> Result<Self> {
+        let _mode = DefaultFloatMode::enter();
         let buffers = job.make_buffers(device)?;
         let mut session = Self {
             job,
@@ -56,12 +63,12 @@ impl<'a> Session<'a> {
             let array = job.lookup(&session.buffers, name.get_ref(), name.span())?;
             session.expectations.push(job.expectation(name, spec, array)?);
         }
-        session.check_types()?;
+        session.check_types(limits)?;
         Ok(session)
     }
 
     /// Refuses a buffer that is passed to a kernel which would take its elements for another type.
-    fn check_types(&self) -> Result<()> {
+    fn check_types(&self, limits: &RunOptions) -> Result<()> {
         let mut known = HashMap::new();
         for (step, target) in self.steps.iter().zip(self.job.targets()) {
             let kernel = step.kernel.info();
@@ -73,7 +80,13 @@ impl<'a> Session<'a> {
                 if is_raw && !self.job.has_strict_types {
                     continue;
                 }
-                let pointees = known.entry((target.module, kernel.name())).or_insert_with(|| kernel.pointees());
+                let pointees = match known.entry((target.module, kernel.name())) {
+                    Entry::Occupied(entry) => entry.into_mut(),
+                    Entry::Vacant(entry) => {
+                        let (task, kernel) = (format!("kernel `{}`", kernel.name()), step.kernel.clone());
+                        entry.insert(limits.limit(&task, move || kernel.info().pointees())?)
+                    }
+                };
                 if let Some(other) = pointees.get(index).and_then(|pointee| pointee.mistakes(ty))
                     // Anything may be accessed as bytes, as in C, and translations do so where alignment is unknown.
                     && (self.job.has_strict_types || other != ScalarType::U8)
@@ -89,8 +102,8 @@ impl<'a> Session<'a> {
     }
 
     /// Does now whatever compiling the first run would do.
-    pub fn compile(&self) -> Result<()> {
-        self.steps.iter().try_for_each(|step| self.bind(step)?.compile())
+    pub fn compile(&self, options: &RunOptions) -> Result<()> {
+        self.steps.iter().try_for_each(|step| self.bind(step)?.compile_with(options))
     }
 
     /// Runs the launches once, in order, on the buffers as they are.
@@ -120,6 +133,7 @@ impl<'a> Session<'a> {
 
     /// A report for each expectation that fails after the last run.
     pub fn compare(&self) -> Result<Vec<Diagnostic>> {
+        let _mode = DefaultFloatMode::enter();
         let mut reports = Vec::new();
         for expectation in &self.expectations {
             let array = self.job.lookup(&self.buffers, expectation.name.get_ref(), expectation.name.span())?;
@@ -146,6 +160,7 @@ impl<'a> Session<'a> {
 
     /// A line for each buffer, with its first few elements.
     pub fn previews(&self) -> Result<Vec<String>> {
+        let _mode = DefaultFloatMode::enter();
         self.buffers.iter().map(|(name, array)| Ok(format!("{name}: {}", array.preview()?))).collect()
     }
 

@@ -61,7 +61,8 @@ mod tests {
     fn text_becomes_a_function_that_runs() {
         let llvm = Llvm::get().unwrap();
         let text = "define i32 @triple(i32 %x) {\n  %y = mul i32 %x, 3\n  ret i32 %y\n}";
-        let code = llvm.link(&llvm.compile(text, c"instsimplify", &llvm.host()).unwrap(), c"triple").unwrap();
+        let code =
+            llvm.link(&llvm.compile(text, c"instsimplify", &llvm.host(), &|| false).unwrap(), c"triple").unwrap();
         // SAFETY: this is the function's type, and `code` is live.
         let triple = unsafe { std::mem::transmute::<*const (), extern "C" fn(i32) -> i32>(code.entry()) };
         assert_eq!(triple(14), 42);

@@ -27,6 +27,8 @@ pub enum Error {
     Missing,
     #[error("cannot use {} as the LLVM library: {reason}", path.display())]
     Unusable { path: PathBuf, reason: String },
+    #[error("compiling was given up")]
+    Abandoned,
     /// LLVM's own message.
     #[error("{0}")]
     Rejected(String),

@@ -55,8 +55,14 @@ impl Llvm {
         outcome.unwrap_or_else(|| Err("it is damaged, and LLVM's reader failed on it".into())).map_err(Error::Rejected)
     }
 
-    /// Runs a pipeline of passes on textual IR, and gives an object file.
-    pub fn compile(&self, text: &str, passes: &CStr, target: &Target) -> Result<Vec<u8>, Error> {
+    /// Runs a pipeline of passes on textual IR, and gives an object file, unless `gives_up` holds between the two.
+    pub fn compile(
+        &self,
+        text: &str,
+        passes: &CStr,
+        target: &Target,
+        gives_up: &dyn Fn() -> bool,
+    ) -> Result<Vec<u8>, Error> {
         let api = &self.api;
         let module = self.parse(text.as_bytes())?;
         let machine = self.machine(&module, target)?;
@@ -67,6 +73,9 @@ impl Llvm {
             let options =
                 Owned { handle: (api.LLVMCreatePassBuilderOptions)(), dispose: api.LLVMDisposePassBuilderOptions };
             api.check((api.LLVMRunPasses)(module.handle, passes.as_ptr(), machine.handle, options.handle))?;
+            if gives_up() {
+                return Err(Error::Abandoned);
+            }
             api.attempt(|message| {
                 (api.LLVMTargetMachineEmitToMemoryBuffer)(
                     machine.handle,

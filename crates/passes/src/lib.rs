@@ -31,7 +31,7 @@ pub use compact::compact;
 pub use counter::{Counter, induction, plus_constant};
 pub use expand_floats::{expand_floats, expand_floats_except};
 pub use facts::Facts;
-pub use flatten::{flatten, flatten_with_stack, inline_calls};
+pub use flatten::{InlineBudget, flatten, flatten_with_stack, inline_calls, inline_cost};
 pub use fold_tables::fold_tables;
 pub use fuse::fuse;
 pub use hoist::hoist;

@@ -11,15 +11,17 @@ use crosswarp_ir::{Diagnostic, Kernel, Module};
 use parking_lot::Mutex;
 
 use crate::control::{Counter, Status};
+use crate::interrupt::interruptible;
 use crate::service::Children;
 use crate::workers::{Lineage, STACK_BYTES};
-use crate::{Control, Error, Instance, Launch, Pinned, Stopped, Workers};
+use crate::{Control, DefaultFloatMode, Error, Instance, Launch, Pinned, Stopped, Workers};
 
 /// How soon children start once their parent is seen to wait for them.
 const CHILD_LATENCY: Duration = Duration::from_millis(1);
 
 /// Runs a launch, and every grid that it launches, to the end.
 pub fn run(program: &dyn Program, launch: &Launch, settings: &Settings) -> Result<(), Error> {
+    let _mode = DefaultFloatMode::enter();
     launch.validate(program.instance()).map_err(Error::Refused)?;
     let memory = &program.instance().memory().pin();
     settings.control.watch(launch.groups(), |status| {
@@ -140,6 +142,15 @@ impl<'a> Context<'a> {
     /// Ends the launch with an error, and raises the stop flag.
     pub fn fail(&self, error: Error) -> Stopped {
         self.status.stop(error)
+    }
+
+    /// Compiles for the launch, but waits for that only until the stop flag is raised.
+    pub fn compile<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T, Stopped> {
+        if self.settings.timeout.is_none() && !self.settings.control.may_be_cancelled() {
+            return Ok(work());
+        }
+        let refuse = |error| self.fail(Error::Refused(Diagnostic::new(format!("cannot start compiling: {error}"))));
+        interruptible(|| self.poll().is_err(), work).map_err(refuse)?.ok_or(Stopped)
     }
 
     /// Has up to `workers` threads, this one among them, share out the groups in ascending runs of `chunk`.

@@ -14,6 +14,7 @@ pub struct Control(Arc<Mutex<Watched>>);
 #[derive(Default)]
 struct Watched {
     cancelled: bool,
+    is_never_cancelled: bool,
     running: Vec<Arc<Status>>,
 }
 
@@ -27,6 +28,15 @@ pub struct Progress {
 impl Control {
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// For a caller that will not cancel. Compiling then needs no thread of its own, unless there is a timeout.
+    pub fn never_cancelled() -> Self {
+        Self(Arc::new(Mutex::new(Watched { is_never_cancelled: true, ..Watched::default() })))
+    }
+
+    pub(crate) fn may_be_cancelled(&self) -> bool {
+        !self.0.lock().is_never_cancelled
     }
 
     /// Ends the running launches with [`Error::Cancelled`], and later ones too until [`Control::resume`].

@@ -8,6 +8,7 @@ mod control;
 mod fault;
 mod float_mode;
 mod instance;
+pub mod interrupt;
 mod launch;
 pub mod limits;
 mod memory;

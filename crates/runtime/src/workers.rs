@@ -14,6 +14,8 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
+use crate::DefaultFloatMode;
+
 /// How long an idle thread spins before it sleeps. Waking costs more than a small launch.
 const SPIN: Duration = Duration::from_micros(100);
 pub(crate) const STACK_BYTES: usize = 64 << 20;
@@ -118,6 +120,7 @@ struct Offer {
 
 impl Board {
     fn serve(&self) {
+        let _mode = DefaultFloatMode::enter();
         let mut offers = self.offers.lock();
         while !offers.closed {
             self.help_or_wait(&mut offers, |_| true);

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crosswarp_cache::{Cache, Key};
 use crosswarp_ir::{Diagnostic, KernelId, Module};
 use crosswarp_libllvm::{Error, Llvm, Target};
+use crosswarp_runtime::interrupt::{call_compiler, is_abandoned};
 
 use crate::abi::ENTRY;
 use crate::run::Executable;
@@ -71,13 +72,15 @@ impl Compiler {
         let features = emit::Features { avx512: self.target.has("avx512f") };
         let lowered = lower::lower(module, kernel, assumptions, features);
         let (text, interface) = emit::emit(module, lowered, features)?;
-        let code = self.object(&text).and_then(|object| self.llvm.link(&object, ENTRY)).map_err(|error| {
-            let kernel = &module.kernels[kernel];
-            module
-                .sources
-                .diagnose(kernel.span, format!("LLVM cannot compile kernel `{}`", kernel.name))
-                .with_note(error.to_string())
-        })?;
+        let code = self.object(&text).and_then(|object| unless_abandoned(|| self.llvm.link(&object, ENTRY))).map_err(
+            |error| {
+                let kernel = &module.kernels[kernel];
+                module
+                    .sources
+                    .diagnose(kernel.span, format!("LLVM cannot compile kernel `{}`", kernel.name))
+                    .with_note(error.to_string())
+            },
+        )?;
         Ok(Executable::new(code, interface))
     }
 
@@ -97,8 +100,13 @@ impl Compiler {
         if let Some(object) = self.cache.as_ref().and_then(|cache| cache.get(key)) {
             return Ok(object);
         }
-        let object = stacker::grow(COMPILER_STACK_BYTES, || self.llvm.compile(text, &passes, &self.target))?;
+        let compile = || self.llvm.compile(text, &passes, &self.target, &is_abandoned);
+        let object = unless_abandoned(|| stacker::grow(COMPILER_STACK_BYTES, compile))?;
         self.cache.iter().for_each(|cache| cache.put(key, &object));
         Ok(object)
     }
+}
+
+fn unless_abandoned<T>(call: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    call_compiler(call).unwrap_or(Err(Error::Abandoned))
 }

@@ -21,16 +21,17 @@ use crate::emit::Features;
 use crate::variants::{Assumptions, Variant, Variants};
 
 /// A module on the CPU. A kernel is compiled when it is first launched.
+#[derive(Clone)]
 pub struct CpuProgram {
     instance: Arc<Instance>,
     compiler: Compiler,
-    kernels: PrimaryMap<KernelId, Variants>,
+    kernels: Arc<PrimaryMap<KernelId, Variants>>,
 }
 
 impl CpuProgram {
     pub fn new(instance: Arc<Instance>, compiler: Compiler) -> Self {
         let kernels = instance.module().kernels.keys().map(|_| Variants::default()).collect();
-        Self { instance, compiler, kernels }
+        Self { instance, compiler, kernels: Arc::new(kernels) }
     }
 
     fn variant(&self, launch: &Launch) -> Result<Arc<Variant>, Diagnostic> {
@@ -49,11 +50,20 @@ impl Program for CpuProgram {
 
     fn run(&self, context: &Context<'_>) -> Result<(), Stopped> {
         let launch = context.launch();
-        let variant = self.variant(launch).map_err(|diagnostic| context.fail(Error::Refused(diagnostic)))?;
+        let variant = match self.kernels[launch.kernel].find(launch) {
+            Some(variant) => variant,
+            None => {
+                let (program, launch) = (self.clone(), launch.clone());
+                context.compile(move || program.variant(&launch))?.map_err(|why| context.fail(Error::Refused(why)))?
+            }
+        };
         let start = variant.is_watched().then(Instant::now);
         variant.executable.run(context)?;
-        if let Some(start) = start {
-            self.kernels[launch.kernel].note(&self.compiler, context.module(), launch, &variant, start.elapsed());
+        if let Some(steady) = start.and_then(|start| variant.note(context.module(), launch, start.elapsed())) {
+            let (Self { instance, compiler, kernels }, launch) = (self.clone(), launch.clone());
+            // The launch has ended, so it stands even if this is cut short.
+            _ = context
+                .compile(move || kernels[launch.kernel].specialize(&compiler, instance.module(), &launch, steady));
         }
         Ok(())
     }

@@ -133,6 +133,16 @@ impl Variant {
     pub fn is_watched(&self) -> bool {
         self.watch.is_some()
     }
+
+    /// Counts the time that a launch took, and gives what a better variant would assume, if one is now worth compiling.
+    pub fn note(&self, module: &Module, launch: &Launch, took: Duration) -> Option<Assumptions> {
+        let mut watch = self.watch.as_ref()?.try_lock()?;
+        let steady =
+            watch.note(module, launch, took).filter(|steady| steady.constants() > self.assumptions.constants())?;
+        // An integer that changes slowly then costs few compilations.
+        watch.patience = watch.patience.saturating_mul(2);
+        Some(steady)
+    }
 }
 
 /// What has stayed the same in a variant's recent launches.
@@ -177,16 +187,10 @@ impl Variants {
         Ok(variant)
     }
 
-    /// Counts the time that a launch took, and compiles a better variant for those like it if that is now worth it.
-    pub fn note(&self, compiler: &Compiler, module: &Module, launch: &Launch, variant: &Variant, took: Duration) {
-        let Some(mut watch) = variant.watch.as_ref().and_then(Mutex::try_lock) else { return };
-        let Some(steady) = watch.note(module, launch, took) else { return };
-        if steady.constants() > variant.assumptions.constants() {
-            // An integer that changes slowly then costs few compilations.
-            watch.patience = watch.patience.saturating_mul(2);
-            if let Ok(better) = compile(compiler, module, launch, steady) {
-                self.with_room().insert(0, better);
-            }
+    /// Adds the variant that [`Variant::note`] has asked for.
+    pub fn specialize(&self, compiler: &Compiler, module: &Module, launch: &Launch, steady: Assumptions) {
+        if let Ok(better) = compile(compiler, module, launch, steady) {
+            self.with_room().insert(0, better);
         }
     }
 
@@ -198,7 +202,7 @@ impl Variants {
         compiled
     }
 
-    fn find(&self, launch: &Launch) -> Option<Arc<Variant>> {
+    pub fn find(&self, launch: &Launch) -> Option<Arc<Variant>> {
         self.compiled.read().iter().find(|variant| variant.assumptions.hold_for(launch)).cloned()
     }
 
@@ -245,7 +249,9 @@ mod tests {
         let constants = |size, step, seconds| {
             let launch = Launch::new(KernelId::new(0), [1; 3], [32, 1, 1], vec![size, step]);
             let variant = variants.get(&compiler, &module, &launch).unwrap();
-            variants.note(&compiler, &module, &launch, &variant, Duration::from_secs(seconds));
+            if let Some(steady) = variant.note(&module, &launch, Duration::from_secs(seconds)) {
+                variants.specialize(&compiler, &module, &launch, steady);
+            }
             variant.assumptions.values[SPECIALS.len()..].to_vec()
         };
         assert_eq!(constants(8, 0, 0), [Some(8), Some(0)]);

@@ -7,6 +7,7 @@ use std::time::SystemTime;
 use crosswarp_back_gpu::{Offloaded, refusal};
 use crosswarp_back_ptx::{Hosted, Hosting, Request, Shape, host};
 use crosswarp_ir::{Diagnostic, KernelId, Op, Service};
+use crosswarp_runtime::interrupt::call_compiler;
 use crosswarp_runtime::{Context, Error, Instance, Launch, Program, Stopped};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
@@ -18,11 +19,12 @@ use crate::residency::Search;
 /// Groups along the Y or Z axis of a grid.
 const MAX_GRID_YZ: u32 = 65_535;
 
+#[derive(Clone)]
 pub struct CudaProgram {
     gpu: Arc<Gpu>,
     instance: Arc<Instance>,
     cached: bool,
-    variants: Mutex<FxHashMap<Key, Arc<Variant>>>,
+    variants: Arc<Mutex<FxHashMap<Key, Arc<Variant>>>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -30,6 +32,13 @@ struct Key {
     kernel: KernelId,
     shape: Shape,
     has_offsets: bool,
+}
+
+impl Key {
+    fn of(launch: &Launch) -> Self {
+        let shape = Shape { block: launch.block, dimensions: launch.dimensions };
+        Self { kernel: launch.kernel, shape, has_offsets: launch.global_offset != [0; 3] }
+    }
 }
 
 pub(crate) struct Variant {
@@ -42,13 +51,12 @@ pub(crate) struct Variant {
 impl CudaProgram {
     /// The instance's memory is `gpu`. `cached` lets the driver use what it has compiled before.
     pub fn new(instance: Arc<Instance>, gpu: Arc<Gpu>, cached: bool) -> Offloaded<Self> {
-        let program = Self { gpu, instance: Arc::clone(&instance), cached, variants: Mutex::default() };
+        let program = Self { gpu, instance: Arc::clone(&instance), cached, variants: Arc::default() };
         Offloaded::new(instance, program, |op| op == Op::Service(Service::AwaitLaunches))
     }
 
     fn variant(&self, launch: &Launch) -> Result<Arc<Variant>, Diagnostic> {
-        let shape = Shape { block: launch.block, dimensions: launch.dimensions };
-        let key = Key { kernel: launch.kernel, shape, has_offsets: launch.global_offset != [0; 3] };
+        let key = Key::of(launch);
         let mut variants = self.variants.lock();
         let variant = match variants.entry(key) {
             Entry::Occupied(entry) => entry.into_mut(),
@@ -86,7 +94,8 @@ impl CudaProgram {
         if hosted.requests.iter().any(allocates) {
             instance.memory().reserve_heap();
         }
-        let code = gpu.compile(&text).map_err(|why| refusal(&self.instance, key.kernel, "compile", why.trim_end()))?;
+        let code = call_compiler(|| gpu.compile(&text)).unwrap_or_else(|| Err("compiling was given up".into()));
+        let code = code.map_err(|why| refusal(&self.instance, key.kernel, "compile", why.trim_end()))?;
         Ok(Variant { code, hosted, residency: Mutex::default() })
     }
 }
@@ -102,6 +111,11 @@ impl Program for CudaProgram {
 
     fn run(&self, context: &Context<'_>) -> Result<(), Stopped> {
         let refuse = |diagnostic| context.fail(Error::Refused(diagnostic));
+        let is_compiled = self.variants.try_lock().is_some_and(|known| known.contains_key(&Key::of(context.launch())));
+        if !is_compiled {
+            let (program, launch) = (self.clone(), context.launch().clone());
+            context.compile(move || program.variant(&launch))?.map_err(refuse)?;
+        }
         let variant = self.variant(context.launch()).map_err(refuse)?;
         context.poll()?;
         launch::run(&self.gpu, &variant, context)

@@ -23,7 +23,7 @@ use crosswarp_passes::{Facts, simplify};
 
 pub use canonical::Homes;
 pub use ids::derive_from_seat as derive_ids_from_index;
-pub use private::interleaved;
+pub use private::{interleaved, is_cold};
 use routes::Routes;
 pub use shape::{Guesses, Offsets, Regular, Shape, Shapes};
 pub use spin::waiting_edges;

@@ -6,6 +6,19 @@ use smallvec::smallvec;
 use crate::Geometry;
 
 const WORD: u32 = 4;
+/// A kernel with more accesses that may straddle two words is taken not to declare its alignments, as in a debug build
+/// for AMD, and seldom to straddle.
+const FEW_STRADDLING: usize = 64;
+
+/// Whether an interleaved access seldom has an active lane, so that its code should be short rather than fast.
+pub fn is_cold(access: Access) -> bool {
+    access.space == Space::Private && u32::from(access.align) < WORD
+}
+
+/// Whether the elements are whole words, each of which may lie across two.
+fn may_straddle(access: Access) -> bool {
+    access.space == Space::Private && access.ty.bytes() >= WORD && u32::from(access.align) < WORD
+}
 
 /// Where a lane's byte at `address` lies in its vector's private memory.
 pub fn interleaved(address: u32, lane: u32, lanes: u32) -> u64 {
@@ -35,9 +48,12 @@ pub fn interleave(function: &mut Function, geometry: Geometry) -> u32 {
         return 0;
     };
 
+    let insts = function.blocks.values().flat_map(|block| &block.insts);
+    let straddling = insts.filter(|&&inst| function.insts[inst].op.access().is_some_and(may_straddle)).count();
+    let seldom_straddles = straddling > FEW_STRADDLING;
     function.expand(|b, inst| {
         let access = inst.op.access().filter(|access| access.space == Space::Private)?;
-        let place = Place { b, geometry, access, predicate: inst.args[0], address: inst.args[1] };
+        let place = Place { b, geometry, access, seldom_straddles, predicate: inst.args[0], address: inst.args[1] };
         place.check(size);
         let elements = (0..u32::from(access.count)).map(|index| index * access.ty.bytes());
         Some(match inst.op {
@@ -62,6 +78,7 @@ struct Place<'a, 'f> {
     b: &'a Builder<'f>,
     geometry: Geometry,
     access: Access,
+    seldom_straddles: bool,
     predicate: Value,
     address: Value,
 }
@@ -100,6 +117,11 @@ impl Place<'_, '_> {
 
     fn read(&self, offset: u32) -> Value {
         let (b, ty) = (self.b, self.access.ty);
+        if may_straddle(self.access) {
+            let words = (0..ty.bytes()).step_by(WORD as usize);
+            let words = words.map(|at| b.shl(b.resize_u(self.read_straddling(offset + at), ty.as_int()), at * 8));
+            return b.bitcast(words.fold(b.constant(ty.as_int(), 0), |value, word| b.or(value, word)), ty);
+        }
         let pieces = (0..ty.bytes()).step_by(self.piece() as usize).map(|at| {
             let (word, shift) = self.locate(offset + at);
             let piece =
@@ -111,6 +133,12 @@ impl Place<'_, '_> {
 
     fn write(&self, offset: u32, value: Value) {
         let b = self.b;
+        if may_straddle(self.access) {
+            for at in (0..self.access.ty.bytes()).step_by(WORD as usize) {
+                self.write_straddling(offset + at, b.resize_u(b.shr_u(b.as_int(value), at * 8), Type::I32));
+            }
+            return;
+        }
         for at in (0..self.access.ty.bytes()).step_by(self.piece() as usize) {
             let (word, shift) = self.locate(offset + at);
             let mut bits = b.resize_u(b.shr_u(b.as_int(value), at * 8), Type::I32);
@@ -121,6 +149,32 @@ impl Place<'_, '_> {
             }
             b.store(self.word(), self.predicate, word, &[b.bitcast(bits, self.word().ty)]);
         }
+    }
+
+    /// An access that only straddling needs. It may be marked as [cold](is_cold).
+    fn extra_word(&self) -> Access {
+        Access { align: if self.seldom_straddles { 1 } else { WORD as u8 }, ..self.word() }
+    }
+
+    /// The two words that the one at `offset` may lie in, its position in the first, and whether it reaches the second.
+    fn straddled(&self, offset: u32) -> ([Value; 2], Value, Value) {
+        let (b, (low, shift)) = (self.b, self.locate(offset));
+        ([low, b.add(low, WORD * self.geometry.lanes)], shift, b.and(self.predicate, b.ne(shift, 0)))
+    }
+
+    fn read_straddling(&self, offset: u32) -> Value {
+        let (b, ([low, high], shift, straddles)) = (self.b, self.straddled(offset));
+        let (low, high) = (b.load(self.word(), self.predicate, low)[0], b.load(self.extra_word(), straddles, high)[0]);
+        b.select(straddles, b.or(b.shr_u(low, shift), b.shl(high, b.sub(b.number(Type::I32, 32), shift))), low)
+    }
+
+    fn write_straddling(&self, offset: u32, value: Value) {
+        let (b, (words, shift, straddles)) = (self.b, self.straddled(offset));
+        let [low, high] = words.map(|word| b.load(self.extra_word(), straddles, word)[0]);
+        let (upper, rest) = (b.shl(b.number(Type::I32, u32::MAX), shift), b.sub(b.number(Type::I32, 32), shift));
+        let low = b.select(straddles, b.or(b.and(low, b.not(upper)), b.shl(value, shift)), value);
+        b.store(self.word(), self.predicate, words[0], &[low]);
+        b.store(self.extra_word(), straddles, words[1], &[b.or(b.and(high, upper), b.shr_u(value, rest))]);
     }
 
     fn piece_mask(&self) -> u32 {

@@ -6,6 +6,7 @@ use std::time::SystemTime;
 use crosswarp_back_gpu::{Offloaded, refusal};
 use crosswarp_back_opencl::{Extra, Hosted, host, log};
 use crosswarp_ir::{Diagnostic, KernelId, Op, Service};
+use crosswarp_runtime::interrupt::call_compiler;
 use crosswarp_runtime::{Allocation, Context, Error, Instance, Launch, Placement, Program, Stopped};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
@@ -15,17 +16,22 @@ use crate::device::{Argument, Code, OpenClDevice, Range};
 /// A driver for the CPU keeps a whole group's private memory on one thread's stack.
 const CPU_GROUP_PRIVATE_BYTES: u64 = 4 << 20;
 
+#[derive(Clone)]
 pub struct OpenClProgram {
     device: Arc<OpenClDevice>,
     instance: Arc<Instance>,
     cached: bool,
-    variants: Mutex<FxHashMap<Key, Arc<Variant>>>,
+    variants: Arc<Mutex<FxHashMap<Key, Arc<Variant>>>>,
     /// What kernels have needed so far. A launch holds the lock, so that it has the log to itself.
-    tables: Mutex<Tables>,
+    tables: Arc<Mutex<Tables>>,
 }
 
 /// A kernel, its block, and the axes that the launch names.
 type Key = (KernelId, [u32; 3], u32);
+
+fn key(launch: &Launch) -> Key {
+    (launch.kernel, launch.block, launch.dimensions)
+}
 
 struct Variant {
     code: Code,
@@ -51,7 +57,7 @@ impl OpenClProgram {
     }
 
     fn variant(&self, launch: &Launch) -> Result<Arc<Variant>, Diagnostic> {
-        let (key, mut variants) = ((launch.kernel, launch.block, launch.dimensions), self.variants.lock());
+        let (key, mut variants) = (key(launch), self.variants.lock());
         if let Some(known) = variants.get(&key) {
             return Ok(known.clone());
         }
@@ -80,7 +86,8 @@ impl OpenClProgram {
             let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
             text += &format!("typedef int cw_built_at_{now};\n");
         }
-        Ok(Variant { code: self.device.compile(&text).map_err(|why| self.refusal(launch, &why))?, hosted })
+        let code = call_compiler(|| self.device.compile(&text)).unwrap_or_else(|| Err("compiling was given up".into()));
+        Ok(Variant { code: code.map_err(|why| self.refusal(launch, &why))?, hosted })
     }
 
     fn launch(&self, context: &Context<'_>, variant: &Variant, tables: &mut Tables) -> Result<(), String> {
@@ -149,7 +156,14 @@ impl Program for OpenClProgram {
 
     fn run(&self, context: &Context<'_>) -> Result<(), Stopped> {
         let refuse = |diagnostic| context.fail(Error::Refused(diagnostic));
-        let variant = self.variant(context.launch()).map_err(refuse)?;
+        let known = self.variants.try_lock().and_then(|variants| variants.get(&key(context.launch())).cloned());
+        let variant = match known {
+            Some(variant) => variant,
+            None => {
+                let (program, launch) = (self.clone(), context.launch().clone());
+                context.compile(move || program.variant(&launch))?.map_err(refuse)?
+            }
+        };
         let mut tables = self.tables.lock();
         context.poll()?;
         self.launch(context, &variant, &mut tables).map_err(|why| refuse(self.refusal(context.launch(), &why)))?;

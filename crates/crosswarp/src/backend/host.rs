@@ -126,7 +126,7 @@ impl Loaded for HostProgram {
     }
 
     fn run(&self, launch: &Launch, options: &RunOptions) -> Result<()> {
-        let RunOptions { control, timeout, print, profiler, checker } = options.clone();
+        let RunOptions { control, timeout, print, profiler, checker } = options.printing_in_callers_mode();
         let settings = Settings { workers: self.workers.clone(), print, control, timeout };
         Ok(match (checker, profiler) {
             (Some(checker), _) => checker.run(&self.interpreter, launch, &settings),

@@ -2,7 +2,9 @@
 
 #![allow(clippy::unwrap_used, reason = "helpers of tests fail as tests do")]
 
+mod call_graphs;
 mod check;
+mod float_mode;
 mod llvm;
 mod objects;
 mod opencl;

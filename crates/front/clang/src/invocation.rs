@@ -116,7 +116,7 @@ impl Invocation<'_> {
         command.stdin(File::open(source)?).current_dir(Path::new(".").join(self.input.folder()));
         let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
         let pipe = child.stderr.take();
-        let (printed, status) = process::finish(child, pipe)?;
+        let (printed, status) = process::finish(child, pipe, self.input.gives_up)?;
 
         // The status may be lost, but clang gives the result its name only once it has succeeded.
         if !result.exists() || status.is_some_and(|status| !status.success()) {

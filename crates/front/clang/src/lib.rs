@@ -38,6 +38,8 @@ pub struct Input<'a> {
     pub options: &'a [String],
     /// What it can include, before any file. Of several with one name, the first counts.
     pub headers: &'a [Header<'a>],
+    /// Polled while clang runs, which is killed once this holds.
+    pub gives_up: fn() -> bool,
 }
 
 /// A header that is in memory.
@@ -86,7 +88,7 @@ impl Clang {
 impl<'a> Input<'a> {
     /// A source with no options or headers.
     pub fn new(language: Language, name: &'a str, text: &'a str) -> Self {
-        Self { language, name, text, options: &[], headers: &[] }
+        Self { language, name, text, options: &[], headers: &[], gives_up: || false }
     }
 
     /// The file that the output's debug information calls `name`, unless it is part of a library.

@@ -47,7 +47,7 @@ impl Clang {
         command.arg("-dumpversion").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = command.spawn()?;
         let pipe = child.stdout.take();
-        let (printed, _) = process::finish(child, pipe)?;
+        let (printed, _) = process::finish(child, pipe, || false)?;
         let path = self.path.display();
         match printed.trim().split('.').next().and_then(|major| major.parse().ok()) {
             Some(version @ OLDEST_VERSION..) => Ok(version),

@@ -3,6 +3,9 @@
 //! A function is all that its entry reaches without a call, so code that two functions jump to is part of both. A
 //! jump through a register has a set of likely targets. To any other address it is a return, and the caller faults
 //! unless that is the address after its call: a wrong guess is never a wrong result.
+//!
+//! Calls through a register share a *dispatcher* for their set of targets. It calls those that start a function, and
+//! jumps to the others, so the labels of a jump table do not each get a copy of the code that follows them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -17,11 +20,22 @@ use crate::tasklet::{Register, Registers};
 /// The limit on instructions and edges in all functions together.
 const MAX_SIZE: usize = 1 << 19;
 
-/// By entry address.
-pub type Functions = BTreeMap<u32, Function>;
+pub type Functions = BTreeMap<Entry, Function>;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Entry {
+    At(u32),
+    /// The dispatcher for the addresses from this boundary to the next.
+    Within(u32),
+    /// The dispatcher for the addresses that the program takes.
+    Taken,
+}
 
 #[derive(Default)]
 pub struct Function {
+    /// For a dispatcher, the targets that it jumps to and those that it calls.
+    pub labels: Vec<u32>,
+    pub starts: Vec<u32>,
     /// The ways on from each of its instructions.
     pub body: BTreeMap<u32, Exits>,
     /// The registers that it, or anything that it calls, reads or writes.
@@ -37,14 +51,14 @@ pub struct Function {
 pub struct Exits {
     pub falls_through: bool,
     pub jumps: Vec<u32>,
-    pub calls: Vec<u32>,
+    pub call: Option<Entry>,
 }
 
 pub fn recover(program: &Program) -> Result<Functions, Diagnostic> {
     let targets = Targets::new(program);
     let (mut functions, mut order, mut size) = (Functions::new(), Vec::new(), 0);
     // Each function that is open, with the callees that are yet to be visited.
-    let mut stack = vec![(None, vec![program.start])];
+    let mut stack = vec![(None, vec![Entry::At(program.start)])];
     while let Some((caller, callees)) = stack.last_mut() {
         match callees.pop() {
             Some(entry) if functions.contains_key(&entry) => {}
@@ -64,14 +78,19 @@ pub fn recover(program: &Program) -> Result<Functions, Diagnostic> {
 }
 
 impl Function {
-    fn callees(&self) -> Vec<u32> {
-        self.body.values().flat_map(|exits| exits.calls.iter().copied()).unique().collect()
+    fn callees(&self) -> Vec<Entry> {
+        let dispatched = self.starts.iter().copied().map(Entry::At);
+        self.body.values().filter_map(|exits| exits.call).chain(dispatched).unique().collect()
     }
 }
 
-fn explore(targets: &Targets<'_>, entry: u32, size: &mut usize) -> Result<Function, Diagnostic> {
+fn explore(targets: &Targets<'_>, entry: Entry, size: &mut usize) -> Result<Function, Diagnostic> {
     let mut function = Function { touched: Registers::IMPLICIT, written: Registers::FLAGS, ..Function::default() };
-    let mut pending = vec![entry];
+    let mut pending = match entry {
+        Entry::At(address) => vec![address],
+        Entry::Within(boundary) => targets.dispatch(&mut function, targets.extent(boundary)),
+        Entry::Taken => targets.dispatch(&mut function, targets.valid(&targets.program.taken.callable)),
+    };
     while let Some(address) = pending.pop() {
         if function.body.contains_key(&address) {
             continue;
@@ -88,7 +107,7 @@ fn explore(targets: &Targets<'_>, entry: u32, size: &mut usize) -> Result<Functi
             }
             _ => Exits::default(),
         };
-        *size += 1 + exits.jumps.len() + exits.calls.len();
+        *size += 1 + exits.jumps.len();
         if *size > MAX_SIZE {
             return Err(Diagnostic::new(format!(
                 "the program's functions have more than {MAX_SIZE} instructions and targets of jumps, which is the limit"
@@ -132,13 +151,13 @@ pub fn stack_claim(instruction: &Instruction) -> Option<u32> {
 }
 
 /// Adds to each function what its callees do. In `order`, callees come first unless they recurse.
-fn summarise(functions: &mut Functions, order: &[u32]) {
+fn summarise(functions: &mut Functions, order: &[Entry]) {
     let mut finished = BTreeSet::new();
     for &entry in order {
         let (mut touched, mut written, mut deepest, mut recurses) = (Registers::NONE, Registers::NONE, 0, false);
-        for address in functions[&entry].callees() {
-            let callee = &functions[&address];
-            if finished.contains(&address) {
+        for called in functions[&entry].callees() {
+            let callee = &functions[&called];
+            if finished.contains(&called) {
                 (touched, written) = (touched | callee.touched, written | callee.written);
                 (deepest, recurses) = (deepest.max(callee.stack_bytes), recurses | callee.recurses);
             } else {
@@ -194,28 +213,36 @@ impl<'p> Targets<'p> {
             Effect::Call if instruction.result == Destination::None => {
                 Exits { jumps: self.jump_targets(address, instruction), ..Exits::default() }
             }
-            Effect::Call => Exits { falls_through: true, jumps: Vec::new(), calls: self.callees(instruction) },
+            Effect::Call => Exits { falls_through: true, jumps: Vec::new(), call: Some(self.callee(instruction)) },
             _ => Exits {
                 falls_through: instruction.target.is_none() || instruction.condition != Some(Condition::True),
                 jumps: instruction.target.into_iter().collect(),
-                calls: Vec::new(),
+                call: None,
             },
         }
     }
 
-    fn callees(&self, call: &Instruction) -> Vec<u32> {
+    fn callee(&self, call: &Instruction) -> Entry {
         match (fixed_target(call), self.label_in(call)) {
-            (Some(target), _) => vec![target],
-            (None, Some(label)) => self.extent(label).collect(),
-            (None, None) => self.valid(&self.program.taken.callable),
+            (Some(target), _) => Entry::At(target),
+            (None, Some(label)) => Entry::Within(self.extent(label).start),
+            (None, None) => Entry::Taken,
         }
+    }
+
+    /// Makes `function` a dispatcher, and gives the addresses that it jumps to.
+    fn dispatch(&self, function: &mut Function, targets: impl IntoIterator<Item = u32>) -> Vec<u32> {
+        (function.starts, function.labels) = targets.into_iter().partition(|target| self.boundaries.contains(target));
+        function.labels.clone()
     }
 
     fn jump_targets(&self, address: u32, jump: &Instruction) -> Vec<u32> {
         let (taken, extent) = (&self.program.taken, self.extent(address));
         let inner = extent.start + 1..extent.end.max(extent.start + 1);
-        if fixed_target(jump).or(self.label_in(jump)).is_some() {
-            self.callees(jump)
+        if let Some(target) = fixed_target(jump) {
+            vec![target]
+        } else if let Some(label) = self.label_in(jump) {
+            self.extent(label).collect()
         } else if jump.sources[0] == Operand::Register(Register::LINK) {
             self.valid(&self.links)
         } else if let Operand::Register(link) = jump.sources[0]

@@ -36,13 +36,16 @@ enum Command {
 
 /// Runs a command line, the program's name first, and gives the exit status.
 pub fn main(args: Vec<OsString>) -> u8 {
+    let _mode = crosswarp::DefaultFloatMode::enter();
     // Another program's arguments are passed on as they are.
     let is_exec = args.get(1).is_some_and(|word| word == "exec");
     let args = args.into_iter().map(|arg| if is_exec { arg } else { direct::without_exponent(arg) });
-    Command::parse_from(args).run().unwrap_or_else(|error| {
+    let status = Command::parse_from(args).run().unwrap_or_else(|error| {
         terminal::report(error.diagnostic());
         Status::of(&error) as u8
-    })
+    });
+    crosswarp::interrupt::exit_if_compiling(status);
+    status
 }
 
 impl Command {

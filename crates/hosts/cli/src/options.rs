@@ -9,7 +9,7 @@ use crosswarp::{Control, Device, DeviceOptions, Dim, KernelInfo, Module, ReadOpt
 use crate::status::Status;
 use crate::terminal;
 
-/// How long Ctrl-C waits for work that cannot be cancelled, such as compiling.
+/// How long Ctrl-C waits for work that cannot be cancelled, such as writing results.
 const GRACE: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]
@@ -27,7 +27,7 @@ pub struct DeviceArgs {
 
 #[derive(clap::Args)]
 pub struct LaunchArgs {
-    /// Fail a launch that takes longer than this
+    /// Fail a launch, or the reading of a module, that takes longer than this; compiling counts
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     timeout: Option<Duration>,
 }
@@ -51,6 +51,7 @@ impl LaunchArgs {
         drop(ctrlc::set_handler(move || {
             control.cancel();
             std::thread::sleep(GRACE);
+            crosswarp::interrupt::exit_if_compiling(Status::Interrupted as u8);
             std::process::exit(Status::Interrupted as i32);
         }));
         options

@@ -11,7 +11,7 @@ mod tally;
 use std::num::NonZeroUsize;
 use std::sync::{LazyLock, Once};
 
-use crosswarp::{Call, Device, DeviceOptions, Error, ErrorKind, Result, RunOptions};
+use crosswarp::{Call, Control, Device, DeviceOptions, Error, ErrorKind, Result, RunOptions};
 
 pub use crate::checking::{CHECK_VARIABLE, is_checking};
 pub use crate::exit::Pending;
@@ -35,7 +35,7 @@ pub fn device() -> Result<&'static Device> {
 /// Runs a launch, under the checker if there is one, and reports what goes wrong.
 pub fn run(call: &Call) -> Result<()> {
     static FIRST_LAUNCH: Once = Once::new();
-    let options = RunOptions::default().with_print(printing::print);
+    let options = RunOptions::default().with_control(&Control::never_cancelled()).with_print(printing::print);
     let outcome =
         if is_checking() { checking::run(call, options) } else { call.run_with(&options).inspect_err(report) };
     match &outcome {

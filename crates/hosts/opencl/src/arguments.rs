@@ -159,6 +159,12 @@ impl Listing {
 /// A function of the program's, with the data that it is to be given.
 pub type Callback<Args> = Box<dyn Fn(Args) + Send + Sync>;
 
+/// The program's function runs in the floating-point mode in which it was handed over.
+pub fn callback<Args>(function: impl Fn(Args) + Send + Sync + 'static) -> Callback<Args> {
+    let mode = crosswarp::FloatMode::of_caller();
+    Box::new(move |args| mode.call(|| function(args)))
+}
+
 /// The program's own pointer, which we only hand back. Callbacks must be safe to call from any thread.
 #[derive(Clone, Copy)]
 pub struct UserData(usize);
@@ -179,7 +185,7 @@ type ObjectFunction = Option<unsafe extern "C" fn(*mut c_void, *mut c_void)>;
 
 from_c!((function, data): (ObjectFunction, *mut c_void) => Option<Callback<Handle>> {
     let call = |(function, data): (unsafe extern "C" fn(_, _), UserData)| {
-        Box::new(move |object: Handle| function(object.pointer(), data.pointer())) as _
+        callback(move |object: Handle| function(object.pointer(), data.pointer()))
     };
     Ok(UserData::of(function, data)?.map(call))
 });

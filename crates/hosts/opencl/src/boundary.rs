@@ -5,6 +5,7 @@
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use crosswarp::DefaultFloatMode;
 use opencl_sys::{
     CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, CL_INVALID_KERNEL, CL_OUT_OF_RESOURCES, CL_SUCCESS, cl_int,
 };
@@ -71,6 +72,7 @@ pub(crate) use {c_function, converting, creation, status};
 
 /// A panic is a bug of ours, which has printed its message. It must not end the program.
 pub fn guard<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
+    let _mode = DefaultFloatMode::enter();
     catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(CL_OUT_OF_RESOURCES))
 }
 

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use opencl_sys::*;
 
 use crate::answer::Answer;
-use crate::arguments::{Callback, Properties, UserData, from_c};
+use crate::arguments::{Callback, Properties, UserData, callback, from_c};
 use crate::device::{self, Device};
 use crate::object::{Kind, Object, Ref};
 use crate::svm::Allocations;
@@ -28,7 +28,7 @@ type ErrorFunction = unsafe extern "C" fn(*const c_char, *const c_void, usize, *
 
 from_c!((function, data): (Option<ErrorFunction>, *mut c_void) => Option<Callback<CString>> {
     let call = |(function, data): (ErrorFunction, UserData)| {
-        Box::new(move |text: CString| function(text.as_ptr(), std::ptr::null(), 0, data.pointer())) as _
+        callback(move |text: CString| function(text.as_ptr(), std::ptr::null(), 0, data.pointer()))
     };
     Ok(UserData::of(function, data)?.map(call))
 });

@@ -9,7 +9,7 @@ use opencl_sys::*;
 use parking_lot::{Condvar, Mutex};
 
 use crate::answer::Answer;
-use crate::arguments::{Callback, UserData, from_c};
+use crate::arguments::{Callback, UserData, callback, from_c};
 use crate::context::Context;
 use crate::object::{Handle, Kind, Object, Ref};
 use crate::queue::Queue;
@@ -145,7 +145,7 @@ type StatusFunction = unsafe extern "C" fn(cl_event, cl_int, *mut c_void);
 
 from_c!((function, data): (Option<StatusFunction>, *mut c_void) => Callback<(Handle, cl_int)> {
     let (function, data) = UserData::of(function, data)?.ok_or(CL_INVALID_VALUE)?;
-    Ok(Box::new(move |(event, status)| function(event.pointer(), status, data.pointer())))
+    Ok(callback(move |(event, status): (Handle, cl_int)| function(event.pointer(), status, data.pointer())))
 });
 
 pub fn set_callback(event: Ref<Event>, wanted: cl_int, callback: Callback<(Handle, cl_int)>) -> Result {

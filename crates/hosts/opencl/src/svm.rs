@@ -6,7 +6,7 @@ use std::ffi::c_void;
 use opencl_sys::*;
 use parking_lot::Mutex;
 
-use crate::arguments::{Callback, FromC, Unused, UserData, Value, counted, from_c};
+use crate::arguments::{Callback, FromC, Unused, UserData, Value, callback, counted, from_c};
 use crate::buffer::{self, KERNEL_ACCESS};
 use crate::command::Order;
 use crate::context::Context;
@@ -68,10 +68,10 @@ type FreeFunction = unsafe extern "C" fn(cl_command_queue, cl_uint, *mut *mut c_
 
 from_c!((function, data): (Option<FreeFunction>, *mut c_void) => Option<Callback<(Handle, Pointers)>> {
     let call = |(function, data): (FreeFunction, UserData)| {
-        Box::new(move |(queue, Pointers(addresses)): (Handle, Pointers)| {
+        callback(move |(queue, Pointers(addresses)): (Handle, Pointers)| {
             let mut pointers: Vec<_> = addresses.iter().map(|address| address.pointer().cast()).collect();
             function(queue.pointer(), pointers.len() as cl_uint, pointers.as_mut_ptr(), data.pointer());
-        }) as _
+        })
     };
     Ok(UserData::of(function, data).unwrap_or_default().map(call))
 });

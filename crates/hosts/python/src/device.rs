@@ -8,8 +8,8 @@ use pyo3::buffer::PyBuffer;
 use pyo3::exceptions::PyBufferError;
 use pyo3::prelude::*;
 
-use crate::call;
 use crate::kernel::Kernel;
+use crate::{call, call_interruptibly};
 
 #[pyclass(frozen, module = "crosswarp._native")]
 pub struct Device(crosswarp::Device);
@@ -30,17 +30,19 @@ impl Device {
     }
 
     fn load(&self, py: Python<'_>, files: Vec<PathBuf>, options: Vec<String>) -> PyResult<Instance> {
-        call(py, || self.instance(&files.iter().map(Source::file).collect::<Result<Vec<_>, _>>()?, options))
+        self.instance(py, call(py, || files.iter().map(Source::file).collect())?, options)
     }
 
     fn load_text(&self, py: Python<'_>, name: &str, text: &str, options: Vec<String>) -> PyResult<Instance> {
-        call(py, || self.instance(&[Source::new(name, text)?], options))
+        self.instance(py, vec![call(py, || Source::new(name, text))?], options)
     }
 }
 
 impl Device {
-    fn instance(&self, sources: &[Source], options: Vec<String>) -> crosswarp::Result<Instance> {
-        self.0.load(&Module::read(sources, &ReadOptions::default().with_compiler_options(options))?).map(Instance)
+    fn instance(&self, py: Python<'_>, sources: Vec<Source>, options: Vec<String>) -> PyResult<Instance> {
+        let options = ReadOptions::default().with_compiler_options(options);
+        let module = call_interruptibly(py, move || Module::read(&sources, &options))?;
+        call(py, || self.0.load(&module)).map(Instance)
     }
 }
 
@@ -58,7 +60,8 @@ impl Instance {
     }
 
     fn kernel(&self, py: Python<'_>, name: &str) -> PyResult<Kernel> {
-        call(py, || self.0.kernel(name).map(Kernel::new))
+        let kernel = call(py, || self.0.kernel(name))?;
+        call_interruptibly(py, move || Ok(Kernel::new(kernel)))
     }
 
     fn variable(&self, py: Python<'_>, name: &str) -> PyResult<Buffer> {

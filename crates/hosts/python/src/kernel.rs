@@ -105,6 +105,7 @@ impl Argument {
 }
 
 fn options(timeout: Option<f64>) -> PyResult<RunOptions> {
+    let _mode = crosswarp::DefaultFloatMode::enter();
     let timeout = timeout.map(Duration::try_from_secs_f64).transpose();
     Ok(RunOptions::default().with_timeout(timeout.map_err(|error| PyValueError::new_err(error.to_string()))?))
 }

@@ -7,6 +7,7 @@ mod launch;
 use std::ffi::OsString;
 
 use crosswarp::ErrorKind;
+use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
 
 #[pymodule(name = "_native")]
@@ -28,6 +29,21 @@ fn main(py: Python<'_>, args: Vec<OsString>) -> u8 {
 /// Runs library code without the GIL, and raises its error.
 fn call<T: Send>(py: Python<'_>, work: impl FnOnce() -> crosswarp::Result<T> + Send) -> PyResult<T> {
     py.detach(work).map_err(|error| raise(py, &error))
+}
+
+/// As [`call`], for work that may take long. An exception from a signal handler, as of Ctrl-C, abandons it.
+fn call_interruptibly<T: Send + 'static>(
+    py: Python<'_>,
+    work: impl FnOnce() -> crosswarp::Result<T> + Send + 'static,
+) -> PyResult<T> {
+    let mut signals = Ok(());
+    let gives_up = || {
+        signals = Python::attach(|py| py.check_signals());
+        signals.is_err()
+    };
+    let outcome = py.detach(|| crosswarp::interrupt::interruptible(gives_up, work))?;
+    signals?;
+    outcome.ok_or_else(|| PyKeyboardInterrupt::new_err(()))?.map_err(|error| raise(py, &error))
 }
 
 fn raise(py: Python<'_>, error: &crosswarp::Error) -> PyErr {

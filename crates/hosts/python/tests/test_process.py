@@ -1,6 +1,8 @@
 """Threads, signals, output and the command."""
 
+import ctypes
 import io
+import platform
 import signal
 import subprocess
 import sys
@@ -64,3 +66,17 @@ def test_the_package_holds_the_command() -> None:
     job = Path(__file__).parents[4] / "examples/mandelbrot/job.toml"
     assert "1 expectation met" in subprocess.run([*command, job], capture_output=True, text=True, check=True).stderr
     assert subprocess.run([*command, "missing.toml"], capture_output=True).returncode == 2
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the numbers of the modes are x86's")
+def test_the_hosts_rounding_mode_reaches_no_kernel(device: Device) -> None:
+    libm, toward_zero = ctypes.CDLL("libm.so.6"), 0xC00
+    source = "kernel @k(p: pointer, x: f32) {\n y = fdiv.f32 x, 3.0\n store.global.f32 p, y\n return\n}"
+    third = np.zeros(1, np.float32)
+    libm.fesetround(toward_zero)
+    try:
+        device.load_text("third.cwir", source).k[1, 1](third, 1.0)
+        assert libm.fegetround() == toward_zero
+    finally:
+        libm.fesetround(0)
+    assert third.view(np.uint32)[0] == 0x3EAAAAAB

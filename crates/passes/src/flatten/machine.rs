@@ -22,6 +22,10 @@ use crate::edit::{self, Copier};
 /// After so many turns of loops that may be polling memory, a lane lets the others go first.
 const PATIENCE: u32 = 512;
 
+/// Vector code in which each lane picks its own region keeps a mask for each, and tests them all on every turn. With
+/// more regions than this, lanes take turns.
+const MOST_MASKS: usize = 48;
+
 /// The stack that all machines of a kernel use, one after another.
 pub(super) struct Room<'p> {
     pub(super) slots: &'p PrimaryMap<Slot, SlotData>,
@@ -30,6 +34,7 @@ pub(super) struct Room<'p> {
     pub(super) limit: u32,
     /// How deep calls may go, if they recurse.
     pub(super) depth: Option<u32>,
+    pub(super) is_vector: bool,
 }
 
 /// A function without calls that does what `first` does, and the bytes of stack that it uses. `functions` are all
@@ -48,11 +53,13 @@ pub(super) fn build(first: Func, functions: &BTreeMap<Func, &Function>, room: &R
     }
 
     let frames = routines.values().map(|routine| routine.frame);
-    let wanted = match room.depth {
-        Some(depth) => frames.max().unwrap_or(0).saturating_mul(depth),
-        None => frames.fold(0, u32::saturating_add),
+    let (largest, limit) = (frames.clone().max().unwrap_or(0), room.limit / stack.align * stack.align);
+    // With room for any frame above the highest top, the bounds checks of frame accesses fold away.
+    let padding = if room.is_vector && largest <= limit / 16 { largest } else { 0 };
+    let bytes = match room.depth {
+        Some(depth) => largest.saturating_mul(depth).min(limit - padding),
+        None => frames.fold(0, u32::saturating_add).min(limit),
     };
-    let bytes = wanted.min(room.limit / stack.align * stack.align);
     let args = Values::from(function.params());
     let b = Builder::new(&mut function);
     b.set(top, bytes);
@@ -61,12 +68,15 @@ pub(super) fn build(first: Func, functions: &BTreeMap<Func, &Function>, room: &R
     machine.add_case(&b, &model.returns, |results| b.ret(&results));
     b.switch_to(machine.head);
     let ops: Vec<Op> = functions.values().flat_map(|source| ops(source)).collect();
-    if ops.iter().any(|&op| is_observable(op)) {
+    if ops.iter().any(|&op| is_observable(op)) || room.is_vector && machine.cases.len() > MOST_MASKS {
         machine.wait_for_turn(&b, ops.iter().any(|op| op.access().is_some_and(|access| access.order.communicates())));
+    }
+    if padding > 0 {
+        b.set(top, b.and(b.int(IntOp::MinU, b.get(top), bytes), !(stack.align - 1)));
     }
     b.terminate(Terminator::Switch(b.get(region), machine.cases));
     ssa::promote(&mut function);
-    (function, bytes)
+    (function, (bytes + padding).min(limit))
 }
 
 fn ops(function: &Function) -> Vec<Op> {
@@ -194,16 +204,20 @@ impl Machine {
         }
     }
 
-    /// Sends all but the deepest and earliest lanes round the loop again.
+    /// Sends all but the deepest and earliest lanes round the loop again. Lanes that have given way wait until all have.
     fn wait_for_turn(&self, b: &Builder<'_>, polls: bool) {
         let gives_way = if polls { b.ge_u(b.get(self.turns), PATIENCE) } else { b.constant(Type::I1, 0) };
         let place = b.join_halves(b.get(self.region), b.get(self.stack.top));
-        let rank = b.select(gives_way, b.constant(Type::I64, u64::MAX), place);
+        let last = b.constant(Type::I64, u64::MAX);
+        let rank = b.select(gives_way, last, place);
         let first = b.collective(Collective::Reduce(IntOp::MinU), Meeting::Converged, -1, &[rank])[0];
+        b.set(self.turns, b.select(b.eq(first, last), b.constant(Type::I32, 0), b.get(self.turns)));
         let running = b.add_block();
-        b.branch(b.eq(rank, first), running, self.head);
+        b.branch(b.and(b.not(gives_way), b.eq(place, first)), running, self.head);
         b.switch_to(running);
-        b.set(self.turns, b.select(gives_way, b.constant(Type::I32, 0), b.get(self.turns)));
+        // The same values, but visibly uniform: the dispatch stays one jump, and frames are accessed as whole vectors.
+        b.set(self.region, b.resize_u(first, Type::I32));
+        b.set(self.stack.top, b.and(b.resize_u(b.shr_u(first, 32), Type::I32), !(self.stack.align - 1)));
     }
 }
 

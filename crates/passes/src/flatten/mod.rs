@@ -1,5 +1,6 @@
 //! Makes one function without calls of a kernel and all that it calls.
 
+mod budget;
 mod frame;
 mod indirect;
 mod inline;
@@ -7,116 +8,175 @@ mod machine;
 mod regions;
 mod stack;
 
+use std::collections::BTreeMap;
+
 use crosswarp_ir::analysis::Cfg;
 use crosswarp_ir::{
     Builder, EntitySet, Func, Function, KernelId, Module, Op, PrimaryMap, SecondaryMap, Slot, SlotData, Space,
 };
 
+pub use self::budget::{InlineBudget, inline_cost};
 use self::indirect::Lowering;
 pub use self::inline::inline_calls;
 use crate::{Facts, compact, edit, promote_slots, simplify};
 
-/// A function grows to this size by inlining callees that are also called elsewhere.
-const MAX_SIZE: usize = 60_000;
-/// How many instructions such inlining may add to all functions together.
-const MAX_GROWTH: usize = 200_000;
 /// Inlining the only call of a function adds no code, but a long chain of them copies the same code again and again.
 const MAX_MOVED: usize = 1_000_000;
-/// A callee this small costs no more inlined than called.
-const TINY: usize = 16;
 
 /// Gives the kernel as a function with no calls and no function addresses, in which every thread ends with `Exit`.
 ///
-/// Calls are inlined, callees first. Recursive functions, and those that would make the code too large, become a
-/// loop that keeps their frames on a stack in private memory.
+/// Calls are inlined, callees first: all of them if the [budget](InlineBudget) allows, and else those of small
+/// functions. The rest, and recursive functions, become a loop that keeps their frames on a stack in private memory.
 pub fn flatten(module: &Module, kernel: KernelId) -> Function {
-    flatten_with_stack(module, kernel, Space::PRIVATE_BYTES)
+    flatten_for(module, kernel, Target { stack_bytes: Space::PRIVATE_BYTES, is_vector: true })
 }
 
 /// As [`flatten`], with at most `stack_bytes` for those frames. A GPU reserves them for every thread that it can hold.
 pub fn flatten_with_stack(module: &Module, kernel: KernelId, stack_bytes: u32) -> Function {
-    let mut program = Program::default();
+    flatten_for(module, kernel, Target { stack_bytes, is_vector: false })
+}
+
+#[derive(Clone, Copy)]
+struct Target {
+    stack_bytes: u32,
+    /// Whether a branch that parts lanes becomes masks, so that all of its sides are visited.
+    is_vector: bool,
+}
+
+fn flatten_for(module: &Module, kernel: KernelId, target: Target) -> Function {
     let kernel = module.kernels[kernel].function;
+    let graph = CallGraph::new(module, kernel);
+    let input = graph.functions.iter().map(|(_, function)| inline_cost(function)).sum();
+    let mut budgets = [InlineBudget::whole(input)].into_iter().chain(InlineBudget::partial(input));
+    let attempt = |budget| {
+        let mut program = Program::new(&graph);
+        program.inline(budget).then_some(program)
+    };
+    let fits = |program: &Program<'_>| program.cost_of_calls(kernel) <= input + InlineBudget::partial_growth(input);
+    let program = budgets.find_map(|budget| attempt(budget).filter(fits)).unwrap_or_else(|| {
+        let mut program = Program::new(&graph);
+        program.inline(InlineBudget::LEAST);
+        program
+    });
     let mut function = caller_of(module, kernel);
-    for (func, callee) in program.gather(module, kernel) {
-        program.finish(func, callee);
-    }
-    inline_calls(&mut function, |func| program.finished[func].as_ref().filter(|_| !program.recursive.contains(func)));
-    stack::remove_calls(&mut function, program, stack_bytes);
+    inline_calls(&mut function, |func| program.finished[func].as_ref().filter(|_| !graph.recursive.contains(func)));
+    stack::remove_calls(&mut function, program, target, InlineBudget::machine_growth(input));
     compact(&mut function);
     function
 }
 
 /// The functions that a kernel reaches.
 #[derive(Default)]
-struct Program {
-    /// Functions whose calls have been inlined as far as they will be.
-    finished: SecondaryMap<Func, Option<Function>>,
-    sizes: SecondaryMap<Func, usize>,
+struct CallGraph {
+    /// With direct calls only. Callees come before their callers, except where they recurse.
+    functions: Vec<(Func, Function)>,
     /// The slots of all functions. Two inlined copies of a function never run at once, so they share theirs.
     slots: PrimaryMap<Slot, SlotData>,
     /// How many places call each function.
     sites: SecondaryMap<Func, u32>,
     /// At least one function of every cycle of calls.
     recursive: EntitySet<Func>,
-    growth: usize,
-    moved: usize,
 }
 
-impl Program {
-    /// The functions with direct calls only. Callees come before their callers, except where they recurse.
-    fn gather(&mut self, module: &Module, kernel: Func) -> Vec<(Func, Function)> {
-        let mut lowering = Lowering::new(module);
-        let (mut order, mut stack, mut open) = (Vec::new(), Vec::new(), EntitySet::new());
+impl CallGraph {
+    fn new(module: &Module, kernel: Func) -> Self {
+        let (mut graph, mut lowering) = (Self::default(), Lowering::new(module));
+        let (mut stack, mut open) = (Vec::new(), EntitySet::new());
         let mut called = Some(kernel);
         loop {
             match called {
                 Some(func) => {
-                    self.sites[func] += 1;
-                    if self.sites[func] == 1 {
+                    graph.sites[func] += 1;
+                    if graph.sites[func] == 1 {
                         let mut function = lowering.function(func);
                         let own = std::mem::take(&mut function.slots);
-                        inline::append_slots(&mut self.slots, &own, function.insts.values_mut());
+                        inline::append_slots(&mut graph.slots, &own, function.insts.values_mut());
                         open.insert(func);
                         stack.push((func, callees(&function).into_iter(), function));
                     } else if open.contains(func) {
-                        self.recursive.insert(func);
+                        graph.recursive.insert(func);
                     }
                 }
-                None => order.extend(stack.pop().map(|(func, _, function)| {
+                None => graph.functions.extend(stack.pop().map(|(func, _, function)| {
                     open.remove(func);
                     (func, function)
                 })),
             }
-            let Some((_, pending, _)) = stack.last_mut() else { return order };
+            let Some((_, pending, _)) = stack.last_mut() else { return graph };
             called = pending.next();
         }
     }
+}
 
-    fn finish(&mut self, func: Func, mut function: Function) {
-        let mut size = edit::size(&function);
-        inline_calls(&mut function, |callee| {
-            let added = self.sizes[callee];
-            let (spent, limit) = match self.sites[callee] {
-                1 => (&mut self.moved, MAX_MOVED),
-                _ => (&mut self.growth, if size + added <= MAX_SIZE { MAX_GROWTH } else { 0 }),
-            };
-            if self.recursive.contains(callee) || added > TINY && *spent + added > limit {
-                return None;
+/// One attempt at inlining.
+struct Program<'g> {
+    graph: &'g CallGraph,
+    /// Functions whose calls have been inlined as far as they will be.
+    finished: SecondaryMap<Func, Option<Function>>,
+    costs: SecondaryMap<Func, usize>,
+    slots: PrimaryMap<Slot, SlotData>,
+}
+
+impl<'g> Program<'g> {
+    fn new(graph: &'g CallGraph) -> Self {
+        Self { graph, finished: SecondaryMap::new(), costs: SecondaryMap::new(), slots: graph.slots.clone() }
+    }
+
+    /// Says whether the budget was enough. If not, it stops early.
+    fn inline(&mut self, budget: InlineBudget) -> bool {
+        let (graph, mut growth, mut moved, mut fits) = (self.graph, 0, 0, true);
+        for (func, original) in &graph.functions {
+            let (mut function, mut cost) = (original.clone(), inline_cost(original));
+            inline_calls(&mut function, |callee| {
+                let added = self.costs[callee];
+                let is_tiny = InlineBudget::is_tiny(added);
+                let is_moved = graph.sites[callee] == 1;
+                let is_too_large = if is_moved { moved + added > MAX_MOVED } else { added > budget.callee };
+                if graph.recursive.contains(callee) || is_too_large && !is_tiny {
+                    return None;
+                }
+                cost += added;
+                if is_moved {
+                    moved += added;
+                } else {
+                    growth += added;
+                    fits &= is_tiny || growth <= budget.growth && cost <= budget.caller;
+                }
+                self.finished[callee].as_ref().filter(|_| fits)
+            });
+            if !fits {
+                return false;
             }
-            size += added;
-            *spent += added;
-            self.finished[callee].as_ref()
-        });
-        // A function with one caller is cleaned as part of it.
-        if self.sites[func] > 1 {
-            std::mem::swap(&mut function.slots, &mut self.slots);
-            promote_slots(&mut function);
-            simplify(&mut function, &Facts::default());
-            std::mem::swap(&mut function.slots, &mut self.slots);
+            // A function with one caller is cleaned as part of it.
+            if graph.sites[*func] > 1 {
+                std::mem::swap(&mut function.slots, &mut self.slots);
+                promote_slots(&mut function);
+                simplify(&mut function, &Facts::default());
+                std::mem::swap(&mut function.slots, &mut self.slots);
+            }
+            self.costs[*func] = inline_cost(&function);
+            self.finished[*func] = Some(function);
         }
-        self.sizes[func] = edit::size(&function);
-        self.finished[func] = Some(function);
+        true
+    }
+
+    /// The functions that calls of `first` reach, those too.
+    fn reached(&self, first: &[Func]) -> BTreeMap<Func, &Function> {
+        let (mut reached, mut pending) = (BTreeMap::new(), first.to_vec());
+        while let Some(func) = pending.pop() {
+            if let Some(function) = &self.finished[func]
+                && reached.insert(func, function).is_none()
+            {
+                pending.extend(callees(function));
+            }
+        }
+        reached
+    }
+
+    /// The cost of the functions that `func` still calls, at any depth.
+    fn cost_of_calls(&self, func: Func) -> usize {
+        let called = self.finished[func].as_ref().map(callees).unwrap_or_default();
+        self.reached(&called).into_keys().map(|func| self.costs[func]).sum()
     }
 }
 

@@ -20,8 +20,16 @@ fn flattened(depth: usize, calls: usize) -> Function {
 }
 
 #[test]
-fn a_tree_of_calls_stays_within_the_budget() {
-    assert!(flattened(60, 2).insts.len() < 500_000);
+fn a_tree_of_calls_grows_linearly() {
+    for depth in [30, 60, 120, 240] {
+        let size = flattened(depth, 2).insts.len();
+        assert!(size < 4096 + 100 * depth, "{size} instructions at depth {depth}");
+    }
+}
+
+#[test]
+fn a_modest_tree_of_calls_needs_no_stack() {
+    assert!(flattened(8, 2).slots.values().all(|slot| slot.name != "stack"));
 }
 
 #[test]

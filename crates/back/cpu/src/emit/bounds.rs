@@ -42,7 +42,9 @@ impl Guard<'_, '_> {
     ) {
         let (w, values, space) = (self.w(), &self.emitter.values, self.extent.space);
         let fits = w.and(is_regular, self.fits(lowest));
-        if space == Space::Global || values.is_uniform(self.predicate) || stray > MARGIN as u64 {
+        // One private address in all lanes is inside for all of them or for none.
+        let is_row = space == Space::Private && self.extent.reach == u64::from(values.lanes) * self.extent.lane_bytes;
+        if space == Space::Global || is_row || values.is_uniform(self.predicate) || stray > MARGIN as u64 {
             w.expect(fits, slow);
             return;
         }

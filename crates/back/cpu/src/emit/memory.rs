@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use crosswarp_back_lanes::Offsets;
+use crosswarp_back_lanes::{Offsets, is_cold};
 use crosswarp_ir::{Access, AtomicOp, Inst, InstData, Op, Order, Scope, Space, Type, Value};
 use itertools::Itertools;
 
@@ -131,6 +131,20 @@ pub fn access(emitter: &Emitter<'_>, id: Inst, access: Access, address: &Address
     }
 
     let (slow, join) = (w.label(), w.label());
+    if is_cold(access) {
+        w.expect(w.none(guard.mask()), slow);
+        let skipped = w.jump(join);
+        w.start(slow);
+        let (results, from_host) = (values.aside(by_host), w.jump(join));
+        w.start(join);
+        let merged =
+            results.into_iter().map(|reg| w.phi((reg.ty.constant(0), skipped), (reg, from_host))).collect_vec();
+        return merged
+            .into_iter()
+            .zip(&inst.results)
+            .map(|(vector, &result)| transfer.narrowed(vector, result))
+            .collect();
+    }
     let as_vectors = |regs: Vec<Reg>| {
         regs.into_iter().map(|reg| if reg.ty.lanes.is_some() { reg } else { w.splat(reg, values.lanes) }).collect_vec()
     };

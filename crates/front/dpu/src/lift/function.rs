@@ -6,25 +6,36 @@ use crosswarp_ir::{Block, Edge, Function, Mark, Terminator, Trap, Type, Value, s
 use itertools::Itertools;
 
 use super::{Lifter, result_types, waiting};
-use crate::flow::{Exits, fixed_target, stack_claim};
+use crate::flow::{Entry, Exits, fixed_target, stack_claim};
 use crate::isa::{Destination, Effect, Instruction, Outcome};
 use crate::link::Code;
 use crate::runtime::RESTART;
 use crate::tasklet::{Register, Tasklet};
 
 impl Lifter<'_> {
-    pub(super) fn function(&self, entry: u32) -> Function {
+    pub(super) fn function(&self, entry: Entry) -> Function {
         let recovered = &self.functions[&entry];
-        let name = self.program.names.get(&entry).cloned().unwrap_or_else(|| format!("at_{entry}"));
-        let params = recovered.touched.iter().map(Register::ty).collect_vec();
+        let (name, start) = match entry {
+            Entry::At(address) => {
+                (self.program.names.get(&address).cloned().unwrap_or_else(|| format!("at_{address}")), Some(address))
+            }
+            Entry::Within(boundary) => (format!("dispatch.{boundary}"), None),
+            Entry::Taken => ("dispatch.taken".to_owned(), None),
+        };
+        let params =
+            recovered.touched.iter().map(Register::ty).chain(start.is_none().then_some(Type::I32)).collect_vec();
         let mut function = Function::new(name, &params, &result_types(recovered));
         let t = Tasklet::new(&mut function, self.machine, recovered.written);
         recovered.touched.iter().enumerate().for_each(|(index, register)| t.write(register, t.param(index)));
 
-        let leaders = recovered.body.values().flat_map(|exits| exits.jumps.iter().copied()).chain([entry]);
+        let leaders = recovered.body.values().flat_map(|exits| exits.jumps.iter().copied()).chain(start);
+        let leaders = leaders.chain(recovered.labels.iter().copied());
         let blocks = leaders.unique().map(|address| (address, t.add_block())).collect();
         let body = Body { lifter: self, t, blocks };
-        body.t.jump(body.blocks[&entry]);
+        match start {
+            Some(address) => body.t.jump(body.blocks[&address]),
+            None => body.dispatcher(body.t.param(params.len() - 1), &recovered.starts, &recovered.labels),
+        }
         body.t.abandon();
         for (&address, exits) in &recovered.body {
             if let Some(&block) = body.blocks.get(&address) {
@@ -147,28 +158,29 @@ impl Body<'_> {
             return fixed.map_or_else(|| self.dispatch(target, &exits.jumps), |fixed| t.jump(self.blocks[&fixed]));
         }
         self.assign(instruction.result, t.word(address + 1));
-        if let Some(callee) = fixed {
-            return self.call(callee, address + 1);
+        let Some(callee) = exits.call else { return };
+        let return_address = address + 1;
+        if fixed.is_none() {
+            // A dispatcher leaves for a target that it does not know, which must not pass for a return.
+            let dispatcher = &self.lifter.functions[&callee];
+            let mut known = [&dispatcher.starts, &dispatcher.labels].into_iter();
+            if !known.any(|targets| targets.binary_search(&return_address).is_ok()) {
+                t.fail(Trap::BadCodeAddress, t.eq(target, return_address), target);
+            }
         }
-        let after = t.add_block();
-        for &callee in &exits.calls {
-            t.when(t.eq(target, callee), || {
-                self.call(callee, address + 1);
-                t.jump(after);
-                t.abandon();
-            });
-        }
-        t.fail(Trap::BadCodeAddress, true, target);
-        t.switch_to(after);
-    }
-
-    fn call(&self, callee: u32, return_address: u32) {
-        let t = &self.t;
-        let left_for = self.lifter.call(t, callee);
+        let left_for = self.lifter.call(t, callee, fixed.is_none().then_some(target));
         if t.machine.boots {
             t.when(t.eq(left_for, RESTART), || t.leave(left_for));
         }
         t.fail(Trap::BadCodeAddress, t.ne(left_for, return_address), left_for);
+    }
+
+    fn dispatcher(&self, target: Value, starts: &[u32], labels: &[u32]) {
+        let t = &self.t;
+        for &start in starts {
+            t.when(t.eq(target, start), || t.leave(self.lifter.call(t, Entry::At(start), None)));
+        }
+        self.dispatch(target, labels);
     }
 
     /// Jumps to one of `targets`, or else returns.

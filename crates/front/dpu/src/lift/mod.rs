@@ -13,7 +13,7 @@ use crosswarp_ir::{
     Type, Value, ssa,
 };
 
-use crate::flow::{self, Functions};
+use crate::flow::{self, Entry, Functions};
 use crate::isa::Effect;
 use crate::link::{Code, Program};
 use crate::memory::{BANK_BYTES, DPUS, TASKLETS, USUAL_STACK_BYTES, WRAM_BYTES};
@@ -30,7 +30,9 @@ pub fn module(program: Program, functions: &Functions, options: &Options<'_>, so
         || program.code.iter().filter_map(|(code, _)| if let Code::Instruction(it) = code { Some(it) } else { None });
     let machine = Machine {
         wram: program.wram,
-        stack_bytes: options.stack_bytes.unwrap_or_else(|| stack_bytes(&program, &functions[&program.start])),
+        stack_bytes: options
+            .stack_bytes
+            .unwrap_or_else(|| stack_bytes(&program, &functions[&Entry::At(program.start)])),
         keeps_time: instructions().any(|instruction| matches!(instruction.row.effect, Effect::Time(_))),
         boots: instructions().any(|instruction| instruction.is("boot")),
         formats,
@@ -69,7 +71,7 @@ fn stack_bytes(program: &Program, start: &flow::Function) -> u32 {
 struct Lifter<'a> {
     program: &'a Program,
     functions: &'a Functions,
-    handles: BTreeMap<u32, Func>,
+    handles: BTreeMap<Entry, Func>,
     machine: &'a Machine,
 }
 
@@ -84,7 +86,7 @@ impl Lifter<'_> {
             let stack = t.add(t.mul(t.id(), t.stack_bytes()), self.machine.wram.stacks());
             t.write(Register::STACK, stack);
             t.write(Register::STACK_END, t.add(stack, t.stack_bytes()));
-            self.call(&t, self.program.start)
+            self.call(&t, Entry::At(self.program.start), None)
         };
         if self.machine.boots {
             t.repeat_while(|| t.eq(run(), RESTART), || {});
@@ -97,10 +99,10 @@ impl Lifter<'_> {
         function
     }
 
-    /// Calls a function, and gives the address that it left for.
-    fn call(&self, t: &Tasklet<'_>, entry: u32) -> Value {
+    /// Calls a function, and gives the address that it left for. A dispatcher takes its `target` last.
+    fn call(&self, t: &Tasklet<'_>, entry: Entry, target: Option<Value>) -> Value {
         let callee = &self.functions[&entry];
-        let args: Vec<Value> = callee.touched.iter().map(|register| t.read(register)).collect();
+        let args: Vec<Value> = callee.touched.iter().map(|register| t.read(register)).chain(target).collect();
         let results = t.emit(Op::Call(self.handles[&entry]), &args, &result_types(callee));
         callee.written.iter().zip(&results).for_each(|(register, &value)| t.write(register, value));
         results[results.len() - 1]

@@ -1,57 +1,84 @@
 //! Inlines the code's own functions, so that masks and arguments can be followed into them.
 
-use crosswarp_ir::{Func, Function, Module, Op, SecondaryMap};
-use crosswarp_passes::inline_calls;
+use crosswarp_ir::{EntitySet, Func, Function, Module, Op, SecondaryMap};
+use crosswarp_passes::{InlineBudget, inline_calls, inline_cost};
 
 use super::tidy;
 
-/// How many instructions inlining may add to a module. Calls beyond that stay calls.
+/// What inlining may add to a module of many kernels.
 const MAX_GROWTH: usize = 1 << 21;
+/// Where some calls stay, only a callee of up to this cost is inlined.
+const SMALL: usize = 256;
 
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Progress {
-    /// Not one of the code's own functions.
-    #[default]
-    Foreign,
-    Waiting,
-    /// Its callees are being worked on, so a call of it is recursive.
-    Open,
-    Done,
-    Recursive,
-}
-
-/// Works from the callees up. Recursive functions are left as they are.
+/// Works from the callees up. A kernel is left without calls if that is possible and within the budget.
 pub fn inline(module: &mut Module, functions: &[Func], kernels: &[Func]) {
-    let mut progress = SecondaryMap::<Func, Progress>::new();
-    functions.iter().chain(kernels).for_each(|&func| progress[func] = Progress::Waiting);
-    let mut room = MAX_GROWTH;
-    let mut stack: Vec<(Func, bool)> = functions.iter().chain(kernels).map(|&func| (func, false)).collect();
-    while let Some((func, callees_are_done)) = stack.pop() {
-        if callees_are_done {
-            let mut function = std::mem::replace(&mut module.functions[func], Function::new("", &[], &[]));
-            if callees(&function).any(|callee| progress[callee] == Progress::Done) {
-                inline_calls(&mut function, |callee| {
-                    let body = (progress[callee] == Progress::Done).then(|| &module.functions[callee])?;
-                    room = room.checked_sub(instructions(body).count() + body.params().len())?;
-                    Some(body)
-                });
-                tidy(&mut function);
-            }
-            module.functions[func] = function;
-            if progress[func] == Progress::Open {
-                progress[func] = Progress::Done;
-            }
-        } else if progress[func] == Progress::Waiting {
-            progress[func] = Progress::Open;
-            stack.push((func, true));
-            for callee in callees(&module.functions[func]) {
-                match progress[callee] {
-                    Progress::Open => progress[callee] = Progress::Recursive,
-                    _ => stack.push((callee, false)),
-                }
-            }
+    let mut own = EntitySet::new();
+    own.extend(functions.iter().chain(kernels).copied());
+    let (order, recursive) = post_order(module, &own, functions.iter().chain(kernels).copied());
+    let mut costs = SecondaryMap::<Func, usize>::new();
+    // With every callee inlined, if all can be.
+    let mut whole_costs = SecondaryMap::<Func, Option<usize>>::new();
+    for &func in &order {
+        costs[func] = inline_cost(&module.functions[func]);
+        whole_costs[func] = instructions(&module.functions[func]).try_fold(costs[func], |sum, op| match op {
+            Op::Call(callee) if own.contains(callee) => sum.checked_add(whole_costs[callee]?),
+            Op::CallIndirect => None,
+            _ => Some(sum),
+        });
+    }
+
+    let mut whole = EntitySet::new();
+    for &kernel in kernels {
+        let (reached, _) = post_order(module, &own, [kernel]);
+        let input = reached.iter().map(|&func| costs[func]).sum();
+        let budget = InlineBudget::whole(input);
+        if whole_costs[kernel].is_some_and(|cost| cost <= input + budget.growth.min(budget.caller)) {
+            whole.extend(reached);
         }
     }
+
+    let mut room = MAX_GROWTH;
+    for func in order {
+        let is_wanted = |callee| {
+            own.contains(callee) && !recursive.contains(callee) && (whole.contains(func) || costs[callee] <= SMALL)
+        };
+        if !callees(&module.functions[func]).any(is_wanted) {
+            continue;
+        }
+        let mut function = std::mem::replace(&mut module.functions[func], Function::new("", &[], &[]));
+        inline_calls(&mut function, |callee| {
+            let body = is_wanted(callee).then(|| &module.functions[callee])?;
+            room = room.checked_sub(costs[callee] + body.params().len())?;
+            Some(body)
+        });
+        tidy(&mut function);
+        costs[func] = inline_cost(&function);
+        module.functions[func] = function;
+    }
+}
+
+/// The `own` functions that the roots reach, callees first, and at least one function of every cycle of calls.
+fn post_order(
+    module: &Module,
+    own: &EntitySet<Func>,
+    roots: impl IntoIterator<Item = Func>,
+) -> (Vec<Func>, EntitySet<Func>) {
+    let (mut order, mut seen, mut open, mut recursive) =
+        (Vec::new(), EntitySet::new(), EntitySet::new(), EntitySet::new());
+    let mut stack: Vec<(Func, bool)> = roots.into_iter().map(|func| (func, false)).collect();
+    while let Some((func, callees_are_done)) = stack.pop() {
+        if callees_are_done {
+            open.remove(func);
+            order.push(func);
+        } else if open.contains(func) {
+            recursive.insert(func);
+        } else if own.contains(func) && seen.insert(func) {
+            open.insert(func);
+            stack.push((func, true));
+            stack.extend(callees(&module.functions[func]).map(|callee| (callee, false)));
+        }
+    }
+    (order, recursive)
 }
 
 fn instructions(function: &Function) -> impl Iterator<Item = Op> {

@@ -50,9 +50,10 @@ pub fn run(args: &Args) -> Result<Status> {
     let options = args.device.run_options().with_print(|_| {});
     let job = Job::load(&args.job)?;
     let device = args.device.open(DeviceOptions::default().without_cache())?;
-    let (instances, reading) = timed(|| job.load_modules(&device, &ReadOptions::default().without_cache()))?;
-    let session = Session::new(&job, &instances, &device)?;
-    let ((), compiling) = timed(|| session.compile())?;
+    let (instances, reading) =
+        timed(|| job.load_modules(&device, &ReadOptions::default().with_limits(&options).without_cache()))?;
+    let session = Session::with_limits(&job, &instances, &device, &options)?;
+    let ((), compiling) = timed(|| session.compile(&options))?;
 
     // The first run has fresh buffers, so it is the one to compare. It is also the warm-up.
     progress::run(&session, &options)?;

@@ -38,9 +38,9 @@ pub fn run(args: &Args) -> Result<Status> {
         options = options.with_print(|text| terminal::remark(String::from_utf8_lossy(text).trim_end_matches('\n')));
     }
     let (job, device) = (args.job.load()?, Device::open("interp")?);
-    let instances = job.load_modules(&device, &ReadOptions::default())?;
+    let instances = job.load_modules(&device, &ReadOptions::default().with_limits(&options))?;
     instances.iter().for_each(|instance| terminal::warn(instance.module()));
-    let session = Session::new(&job, &instances, &device)?;
+    let session = Session::with_limits(&job, &instances, &device, &options)?;
 
     let stopped = progress::run(&session, &options).err();
     let errors: Vec<Diagnostic> = match &stopped {

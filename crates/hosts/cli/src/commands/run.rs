@@ -47,9 +47,9 @@ pub fn run(args: &Args) -> Result<Status> {
     options.profiler = args.profile.then(Profiler::new);
     let job = args.job.load()?;
     let device = args.device.open(DeviceOptions::default())?;
-    let instances = job.load_modules(&device, &ReadOptions::default())?;
+    let instances = job.load_modules(&device, &ReadOptions::default().with_limits(&options))?;
     instances.iter().for_each(|instance| terminal::warn(instance.module()));
-    let session = Session::new(&job, &instances, &device)?;
+    let session = Session::with_limits(&job, &instances, &device, &options)?;
     args.out.iter().try_for_each(|folder| job.prepare_output(folder))?;
 
     progress::run(&session, &options)?;

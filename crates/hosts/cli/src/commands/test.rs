@@ -92,7 +92,8 @@ fn test(path: PathBuf, device: &Device, options: &RunOptions) -> Outcome {
 
 fn mismatches(path: &Path, device: &Device, options: &RunOptions) -> Result<Vec<Diagnostic>> {
     let job = Job::load(path)?;
-    let session = Session::new(&job, &job.load_modules(device, &ReadOptions::default())?, device)?;
+    let instances = job.load_modules(device, &ReadOptions::default().with_limits(options))?;
+    let session = Session::with_limits(&job, &instances, device, options)?;
     progress::run(&session, options)?;
     session.compare()
 }

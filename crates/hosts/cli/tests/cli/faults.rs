@@ -80,3 +80,13 @@ fn ctrl_c_ends_an_endless_kernel() {
         Ran::from(child.wait_with_output().unwrap()).check(130, &[]);
     }
 }
+
+#[test]
+fn a_timeout_ends_a_compiler_that_would_not() {
+    let folder = tempfile::tempdir().unwrap();
+    let macros: String = (1..60).map(|level| format!("#define M{level} M{0} M{0}\n", level - 1)).collect();
+    let source = format!("#define M0\n{macros}kernel void k() {{ M59 }}\n");
+    std::fs::write(folder.path().join("endless.cl"), source).unwrap();
+    let args = ["run", "endless.cl", "--grid", "1", "--block", "1", "--timeout", "0.3"];
+    crosswarp(folder.path(), &args).check(1, &["reading endless.cl did not end within its timeout of 300ms"]);
+}
