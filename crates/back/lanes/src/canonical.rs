@@ -42,8 +42,8 @@ fn isolate_endings(function: &mut Function) {
     }
 }
 
-/// Leads the edges from `sources` to `target` through one new block.
-fn funnel(function: &mut Function, sources: impl IntoIterator<Item = Block>, target: Block) {
+/// Leads the edges from `sources` to `target` through one new block, and gives that.
+pub fn funnel(function: &mut Function, sources: impl IntoIterator<Item = Block>, target: Block) -> Block {
     let middle = function.add_block();
     let params = function.blocks[target].params.clone();
     let args = params.into_iter().map(|param| function.add_param(middle, function.ty(param))).collect();
@@ -54,6 +54,7 @@ fn funnel(function: &mut Function, sources: impl IntoIterator<Item = Block>, tar
             edge.block = middle;
         }
     }
+    middle
 }
 
 fn funnel_into_headers(function: &mut Function) {

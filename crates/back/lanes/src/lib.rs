@@ -21,7 +21,7 @@ use crosswarp_ir::analysis::Loops;
 use crosswarp_ir::{Builder, Function, IntOp, Span, Special, Type, Value};
 use crosswarp_passes::{Facts, simplify};
 
-pub use canonical::Homes;
+pub use canonical::{Homes, funnel};
 pub use ids::derive_from_seat as derive_ids_from_index;
 pub use private::{interleaved, is_cold};
 use routes::Routes;

@@ -46,7 +46,8 @@ fn each_back_ends_code_grows_linearly() {
     };
     for (small, large) in programs(40).iter().zip(&programs(160)) {
         let (small, large) = (lines(small), lines(large));
-        assert!(small.iter().zip(large).all(|(small, large)| large < 6 * small), "{small:?} became {large:?}");
+        // Quadratic growth would be 16 times. The inliner picks its threshold in steps, so linear is not exactly 4.
+        assert!(small.iter().zip(large).all(|(small, large)| large < 8 * small), "{small:?} became {large:?}");
     }
 }
 

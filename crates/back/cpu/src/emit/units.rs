@@ -1,14 +1,16 @@
 //! Cuts a large function into units, each of which becomes a function of its own for LLVM, whose register allocator
 //! takes time that grows much faster than a function does.
 
-use crosswarp_back_lanes::Geometry;
+use crosswarp_back_lanes::{Geometry, funnel};
 use crosswarp_ir::analysis::{Cfg, Loops};
 use crosswarp_ir::{Block, Function, Inst, SecondaryMap};
+use itertools::Itertools;
 
 /// The weight at which a unit ends. An instruction that may call the host weighs most.
 const UNIT_WEIGHT: u32 = 1500;
 const VECTOR_ACCESS_WEIGHT: u32 = 12;
 const SCALAR_ACCESS_WEIGHT: u32 = 3;
+const MANY_ENTRIES: usize = 16;
 
 /// The number of each block's unit. A loop that fits in a unit is not cut.
 pub fn assign(function: &mut Function, geometry: Geometry) -> SecondaryMap<Block, usize> {
@@ -41,5 +43,18 @@ pub fn assign(function: &mut Function, geometry: Geometry) -> SecondaryMap<Block
         total += together.iter().map(of_block).sum::<u32>();
         position += together.len();
     }
+    share_exits(function, &mut units);
     units
+}
+
+/// Where many edges of a unit lead to one block of another, as to a dispatcher, they first join. Each way into a unit
+/// has code of its own there, so that unit would otherwise grow with the whole function.
+fn share_exits(function: &mut Function, units: &mut SecondaryMap<Block, usize>) {
+    let cfg = Cfg::new(function);
+    for &target in cfg.order().iter().filter(|&&block| cfg.predecessors(block).len() > MANY_ENTRIES) {
+        let outside = cfg.predecessors(target).iter().copied().filter(|&from| units[from] != units[target]);
+        for (unit, sources) in outside.into_group_map_by(|&from| units[from]).into_iter().sorted() {
+            units[funnel(function, sources, target)] = unit;
+        }
+    }
 }
