@@ -31,7 +31,7 @@ def nvcc(toolkit, tmp_path_factory):
 
     def build(source, *options):
         program = tmp_path_factory.mktemp("nvcc") / source.stem
-        linking = [f"-L{toolkit}/lib", f"-L{driver}", "-cudart=none", "-l:libcudart.so.13"]
+        linking = [f"-L{toolkit}/lib", f"-L{driver}", f"-Xlinker=-rpath={driver}", "-cudart=none", "-l:libcudart.so.13"]
         subprocess.run([toolkit / "bin/nvcc", source, *linking, *options, "-o", program], check=True)
         return program
 

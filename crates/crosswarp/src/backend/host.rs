@@ -4,9 +4,9 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use crosswarp_back_cpu::{Compiler, CpuProgram};
-use crosswarp_back_cuda::{CudaProgram, Gpu};
-use crosswarp_back_opencl_device::{OpenClDevice, OpenClProgram};
 use crosswarp_cache::Cache;
+use crosswarp_device_cuda::{CudaProgram, Gpu};
+use crosswarp_device_opencl::{OpenClDevice, OpenClProgram};
 use crosswarp_interp::Interpreter;
 use crosswarp_ir::{Global, GlobalData, Module};
 use crosswarp_runtime::{Allocation, Instance, Launch, Memory, Placement, Program, Settings, Workers};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crosswarp::{ExtraArg, Launch, Module};
-use crosswarp_back_opencl_device::{OpenClDevice, OpenClProgram};
+use crosswarp_device_opencl::{OpenClDevice, OpenClProgram};
 use crosswarp_runtime::Memory;
 use crosswarp_testing::{Argument, Case, Feature, cases_with, check};
 

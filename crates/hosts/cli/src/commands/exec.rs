@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 
 use crosswarp::{Error, Result};
-use crosswarp_guest::{CHECK_VARIABLE, TALLY_VARIABLE, Tally};
+use crosswarp_api::{CHECK_VARIABLE, TALLY_VARIABLE, Tally};
 use itertools::Itertools;
 use rustix::process::{Pid, Signal, kill_process};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
@@ -41,7 +41,7 @@ pub fn run(args: &Args) -> Result<u8> {
     File::create(&tally).map_err(|error| Error::io("create", &tally, &error))?;
     command.env(TALLY_VARIABLE, &tally);
     // An `exec --check` further out covers this program too.
-    let is_checking = args.check || crosswarp_guest::is_checking();
+    let is_checking = args.check || crosswarp_api::is_checking();
     if is_checking {
         command.env(CHECK_VARIABLE, "1");
     }

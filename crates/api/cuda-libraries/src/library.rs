@@ -1,0 +1,65 @@
+//! All that cuFFT and cuRAND use of the driver: checked access to device memory, and a place in a stream's order.
+
+use std::sync::Arc;
+
+use bytemuck::Pod;
+
+use crosswarp_api::abi::{Error, Handle, Result, enter};
+use crosswarp_api::context::adopting_primary;
+use crosswarp_api::memory::Block;
+use crosswarp_api::status::UNKNOWN;
+use crosswarp_api::stream::Stream;
+use crosswarp_api::timeline::Work;
+
+/// Makes a call of a library, with its own codes for a driver that cannot start and for a bug of ours.
+pub fn call([no_driver, bug]: [Error; 2], body: impl FnOnce() -> Result) -> Result {
+    enter(Err(bug), || crosswarp_api::start().or(Err(no_driver)).and_then(|()| adopting_primary(body)))
+}
+
+/// A `cudaStream_t`.
+pub type StreamHandle = Handle<Stream>;
+
+/// Bytes within one allocation, which lasts as long as this does.
+pub struct Region {
+    block: Arc<Block>,
+    start: u64,
+}
+
+impl Region {
+    pub fn find(address: u64, bytes: u64) -> Option<Self> {
+        Block::holding(address, bytes).ok().map(|(block, start)| Self { block, start })
+    }
+
+    /// Reads from element `index` on.
+    pub fn read<T: Pod>(&self, index: usize, values: &mut [T]) -> Result {
+        self.block.buffer.read(self.offset::<T>(index), values).or(Err(UNKNOWN))
+    }
+
+    pub fn write<T: Pod>(&self, index: usize, values: &[T]) -> Result {
+        self.block.buffer.write(self.offset::<T>(index), values).or(Err(UNKNOWN))
+    }
+
+    fn offset<T>(&self, index: usize) -> u64 {
+        self.start + (index * size_of::<T>()) as u64
+    }
+}
+
+/// Runs `task` after the stream's earlier work or, if the stream is being captured, at each launch of the graph.
+pub fn submit(stream: StreamHandle, task: impl Fn() -> Result + Send + Sync + 'static) -> Result {
+    Stream::named(stream)?.submit(Work::new(task))
+}
+
+/// A library's major version, minor version and patch level.
+pub struct Version(pub [i32; 3]);
+
+impl Version {
+    pub fn number(&self) -> i32 {
+        let [major, minor, patch] = self.0;
+        1000 * major + 100 * minor + patch
+    }
+
+    /// The part that a `libraryPropertyType` names.
+    pub fn property(&self, property: u32) -> Option<i32> {
+        self.0.get(property as usize).copied()
+    }
+}

@@ -1,0 +1,87 @@
+//! What the device says of itself. Its limits are those of compute capability 8.0, so that what runs here fits a GPU.
+
+/// As in `sm_80`.
+pub const ARCHITECTURE: u32 = 80;
+pub const CAPABILITY: [u32; 2] = [ARCHITECTURE / 10, ARCHITECTURE % 10];
+pub const WARP_THREADS: u32 = 32;
+pub const BLOCK_THREADS: u32 = 1024;
+pub const BLOCK_SHAPE: [u32; 3] = [1024, 1024, 64];
+pub const GRID_SHAPE: [u32; 3] = [i32::MAX as u32, 65535, 65535];
+/// The shared memory that a block can have without asking for more.
+pub const SHARED_BYTES: u32 = 48 << 10;
+pub const MOST_SHARED_BYTES: u32 = PROCESSOR_SHARED_BYTES - RESERVED_SHARED_BYTES;
+pub const RESERVED_SHARED_BYTES: u32 = 1 << 10;
+pub const PROCESSOR_SHARED_BYTES: u32 = 164 << 10;
+pub const PROCESSOR_THREADS: u32 = 2048;
+pub const PROCESSOR_BLOCKS: u32 = 32;
+pub const PROCESSOR_REGISTERS: u32 = 64 << 10;
+
+/// One for each core. There are at least 16, as programs count on some for a cooperative launch, and at most so many
+/// that the largest such launch can be resident.
+pub fn multiprocessors() -> u32 {
+    crosswarp_api::cores().clamp(16, 128) as u32
+}
+
+macro_rules! attributes {
+    ($($name:ident $number:literal => $value:expr,)*) => {
+        $(pub const $name: u32 = $number;)*
+
+        /// The value of a `CUdevice_attribute`. Those that are not listed tell of something that the device lacks.
+        pub fn value(attribute: u32) -> Option<u32> {
+            match attribute {
+                $($name => Some($value),)*
+                1..=LAST => Some(0),
+                _ => None,
+            }
+        }
+    };
+}
+
+const LAST: u32 = 161;
+
+attributes! {
+    MAX_THREADS_PER_BLOCK 1 => BLOCK_THREADS,
+    MAX_BLOCK_DIM_X 2 => BLOCK_SHAPE[0],
+    MAX_BLOCK_DIM_Y 3 => BLOCK_SHAPE[1],
+    MAX_BLOCK_DIM_Z 4 => BLOCK_SHAPE[2],
+    MAX_GRID_DIM_X 5 => GRID_SHAPE[0],
+    MAX_GRID_DIM_Y 6 => GRID_SHAPE[1],
+    MAX_GRID_DIM_Z 7 => GRID_SHAPE[2],
+    MAX_SHARED_MEMORY_PER_BLOCK 8 => SHARED_BYTES,
+    TOTAL_CONSTANT_MEMORY 9 => 64 << 10,
+    WARP_SIZE 10 => WARP_THREADS,
+    MAX_PITCH 11 => i32::MAX as u32,
+    MAX_REGISTERS_PER_BLOCK 12 => PROCESSOR_REGISTERS,
+    // In kHz. `%clock` counts nanoseconds.
+    CLOCK_RATE 13 => 1_000_000,
+    TEXTURE_ALIGNMENT 14 => crosswarp_api::memory::ALIGNMENT,
+    GPU_OVERLAP 15 => 1,
+    MULTIPROCESSOR_COUNT 16 => multiprocessors(),
+    INTEGRATED 18 => 1,
+    CAN_MAP_HOST_MEMORY 19 => 1,
+    CONCURRENT_KERNELS 31 => 1,
+    MAX_THREADS_PER_MULTIPROCESSOR 39 => PROCESSOR_THREADS,
+    ASYNC_ENGINE_COUNT 40 => 1,
+    UNIFIED_ADDRESSING 41 => 1,
+    COMPUTE_CAPABILITY_MAJOR 75 => CAPABILITY[0],
+    COMPUTE_CAPABILITY_MINOR 76 => CAPABILITY[1],
+    GLOBAL_L1_CACHE_SUPPORTED 79 => 1,
+    LOCAL_L1_CACHE_SUPPORTED 80 => 1,
+    MAX_SHARED_MEMORY_PER_MULTIPROCESSOR 81 => PROCESSOR_SHARED_BYTES,
+    MAX_REGISTERS_PER_MULTIPROCESSOR 82 => PROCESSOR_REGISTERS,
+    MANAGED_MEMORY 83 => 1,
+    HOST_NATIVE_ATOMIC_SUPPORTED 86 => 1,
+    SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO 87 => 2,
+    CONCURRENT_MANAGED_ACCESS 89 => 1,
+    CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM 91 => 1,
+    COOPERATIVE_LAUNCH 95 => 1,
+    MAX_SHARED_MEMORY_PER_BLOCK_OPTIN 97 => MOST_SHARED_BYTES,
+    HOST_REGISTER_SUPPORTED 99 => 1,
+    DIRECT_MANAGED_MEM_ACCESS_FROM_HOST 101 => 1,
+    MAX_BLOCKS_PER_MULTIPROCESSOR 106 => PROCESSOR_BLOCKS,
+    RESERVED_SHARED_MEMORY_PER_BLOCK 111 => RESERVED_SHARED_BYTES,
+    READ_ONLY_HOST_REGISTER_SUPPORTED 113 => 1,
+    CAN_USE_64_BIT_STREAM_MEM_OPS 122 => 1,
+    CAN_USE_STREAM_WAIT_VALUE_NOR 123 => 1,
+    MEM_SYNC_DOMAIN_COUNT 126 => 1,
+}

@@ -1,0 +1,58 @@
+//! What surrounds every call.
+
+use crosswarp_api::abi::{Error, Result, enter};
+use crosswarp_api::status::*;
+use crosswarp_api::{context, is_started, start};
+
+use crate::errors;
+
+/// A call of the driver must follow `cuInit`. One of the runtime starts the driver itself, and remembers its error.
+#[inline]
+pub fn guard(function: &str, body: impl FnOnce() -> Result) -> Result {
+    let outcome = enter(Err(UNKNOWN), || match is_of_runtime(function) {
+        true => start().and_then(|()| context::adopting_primary(body)),
+        false => NOT_INITIALIZED.unless(is_started()).and_then(|()| body()),
+    });
+    outcome.inspect_err(|&error| failed(function, error))
+}
+
+#[inline]
+fn is_of_runtime(function: &str) -> bool {
+    function.starts_with("cuda") || function.starts_with("__cuda")
+}
+
+#[cold]
+pub fn failed(function: &str, error: Error) {
+    if is_of_runtime(function) {
+        errors::remember(error);
+    }
+    report_failed_call(function, error);
+}
+
+/// Tells `exec` of a launch, a copy or a free that failed. Any other call may only be probing the driver.
+fn report_failed_call(function: &str, error: Error) {
+    let is_any = |words: &[&str]| words.iter().any(|word| function.contains(word));
+    let is_launch = is_any(&["Launch", "AddKernelNode"]);
+    if !is_launch && !is_any(&["Memcpy", "Memset", "Free", "HostUnregister"]) {
+        return;
+    }
+    match error {
+        // These tell of a kernel's fault, which has been reported.
+        ILLEGAL_ADDRESS | MISALIGNED_ADDRESS | ASSERT | HARDWARE_STACK_ERROR | INVALID_PC | LAUNCH_FAILED => {}
+        NOT_SUPPORTED | NO_BINARY_FOR_GPU | INVALID_PTX | INVALID_IMAGE | UNKNOWN => {
+            if is_launch || crosswarp_api::is_checking() {
+                crosswarp_api::refused_launch();
+            }
+        }
+        _ => {
+            if is_launch && matches!(error, INVALID_HANDLE | NO_DEVICE | NOT_INITIALIZED) {
+                crosswarp_api::launch_without_kernel();
+            }
+            let spelling = spelling(error.code()).map(|it| it.description.to_string_lossy());
+            crosswarp_api::failed_call(
+                function,
+                format_args!("error {} ({})", error.code(), spelling.unwrap_or_default()),
+            );
+        }
+    }
+}

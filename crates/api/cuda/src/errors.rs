@@ -1,0 +1,27 @@
+//! The names of errors in the runtime API, and each thread's last one.
+
+use std::cell::Cell;
+use std::ffi::CStr;
+
+use crosswarp_api::abi::{Error, Result};
+use crosswarp_api::export;
+use crosswarp_api::status::{NOT_READY, spelling};
+
+const UNRECOGNIZED: &CStr = c"unrecognized error code";
+
+thread_local! {
+    static LAST: Cell<Result> = const { Cell::new(Ok(())) };
+}
+
+pub fn remember(error: Error) {
+    if error != NOT_READY {
+        LAST.set(Err(error));
+    }
+}
+
+export!("cudaGetLastError", () -> Result, LAST.replace(Ok(())));
+export!("cudaPeekAtLastError", () -> Result, LAST.get());
+export!("cudaGetErrorName", (code: u32) -> *const u8,
+    spelling(code).map_or(UNRECOGNIZED.as_ptr().cast(), |it| it.runtime_name.as_ptr()));
+export!("cudaGetErrorString", (code: u32) -> *const u8,
+    spelling(code).map_or(UNRECOGNIZED, |it| it.description).as_ptr().cast());

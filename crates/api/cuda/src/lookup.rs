@@ -1,0 +1,134 @@
+//! The calls that need no `cuInit`: that itself, and finding functions and the names of errors.
+
+#![allow(unsafe_code)]
+
+use std::ffi::{CString, c_void};
+use std::fs::File;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use object::{Object, ObjectSymbol, ReadCache};
+
+use crosswarp_api::abi::{Out, Result, Text, enter};
+use crosswarp_api::entries;
+use crosswarp_api::status::{self, INVALID_VALUE, NOT_FOUND, NOT_SUPPORTED, UNKNOWN};
+
+/// The release of CUDA whose `cuda.h` this follows.
+pub const VERSION: i32 = 13050;
+
+/// The releases that changed a function's signature. Otherwise a name means its latest form.
+const INTRODUCED: &[(&str, i32)] = &[
+    ("cuCtxCreate_v3", 11040),
+    ("cuCtxCreate_v4", 12050),
+    ("cuCtxGetDevice_v2", 13000),
+    ("cuCtxSynchronize_v2", 13000),
+    ("cuGetProcAddress_v2", 12000),
+    ("cuLaunchHostFunc_v2", 13010),
+    ("cuMemAdvise_v2", 12020),
+    ("cuMemPrefetchAsync_v2", 12020),
+    ("cuStreamBeginCapture_v2", 10010),
+    ("cuStreamGetCaptureInfo_v2", 11030),
+    ("cuStreamGetCaptureInfo_v3", 12030),
+    ("cuStreamGetCtx_v2", 12050),
+];
+const PER_THREAD_DEFAULT_STREAM: u64 = 2;
+
+fn guard(_: &str, body: impl FnOnce() -> Result) -> Result {
+    enter(Err(UNKNOWN), body)
+}
+
+entries!(
+    fn cuInit(flags: u32) {
+        INVALID_VALUE.unless(flags == 0).and_then(|()| crosswarp_api::start())
+    }
+
+    #[also(cudaDriverGetVersion, cudaRuntimeGetVersion)]
+    fn cuDriverGetVersion(version: Out<i32>) {
+        version.put(VERSION)
+    }
+
+    fn cuGetErrorName(code: u32, name: Out<*const u8>) {
+        put_or_null(name, status::spelling(code).map(|it| it.driver_name.as_ptr()))
+    }
+
+    fn cuGetErrorString(code: u32, text: Out<*const u8>) {
+        put_or_null(text, status::spelling(code).map(|it| it.description.as_ptr().cast()))
+    }
+
+    fn cuGetProcAddress(name: Text, function: Out<usize>, version: i32, flags: u64) {
+        let address = find(&name.get()?, version, flags)?;
+        function.put(address.unwrap_or(0))?;
+        NOT_FOUND.unless(address.is_some())
+    }
+
+    fn cuGetProcAddress_v2(name: Text, function: Out<usize>, version: i32, flags: u64, is_missing: Out<u32>) {
+        let address = find(&name.get()?, version, flags)?;
+        is_missing.offer(address.is_none().into());
+        function.put(address.unwrap_or(0))
+    }
+
+    fn cuGetExportTable(table: Out<usize>, _id: usize) {
+        table.put(0)?;
+        // Compilers ask for it too, and do without it.
+        let Some(path) = file_with_own_runtime() else { return Err(NOT_SUPPORTED) };
+        crosswarp_api::refused_code();
+        Err(NOT_SUPPORTED.because(format_args!("{} {OWN_RUNTIME}", path.display())))
+    }
+);
+
+const OWN_RUNTIME: &str = "has NVIDIA's CUDA runtime linked statically. That needs a private interface of NVIDIA's driver \
+    (cuGetExportTable), which Crosswarp cannot offer. Link the runtime dynamically (`nvcc -cudart shared`), so that \
+    Crosswarp's takes its place, or use the driver API";
+
+/// A loaded file that registers kernels, and not with a shared runtime.
+fn file_with_own_runtime() -> Option<PathBuf> {
+    let has_own_runtime = |path: &&str| {
+        let Ok(data) = File::open(path).map(ReadCache::new) else { return false };
+        object::File::parse(&data).is_ok_and(|file| {
+            let is_shared = |symbol: object::Symbol<'_, '_, _>| symbol.name() == Ok("__cudaRegisterFatBinary");
+            file.section_by_name(".nvFatBinSegment").is_some() && !file.dynamic_symbols().any(is_shared)
+        })
+    };
+    let maps = std::fs::read_to_string("/proc/self/maps").ok()?;
+    let code = maps.lines().filter(|line| line.contains(" r-xp "));
+    code.filter_map(|line| Some(&line[line.find('/')?..])).find(has_own_runtime).map(PathBuf::from)
+}
+
+fn put_or_null(out: Out<*const u8>, text: Option<*const u8>) -> Result {
+    out.put(text.unwrap_or(std::ptr::null()))?;
+    INVALID_VALUE.unless(text.is_some())
+}
+
+/// The form that `name` had in a release.
+fn find(name: &str, version: i32, flags: u64) -> Result<Option<usize>> {
+    INVALID_VALUE.unless(flags <= PER_THREAD_DEFAULT_STREAM)?;
+    let endings: &[&str] = if flags == PER_THREAD_DEFAULT_STREAM { &["_ptsz", "_ptds", ""] } else { &[""] };
+    let forms = ["_v4", "_v3", "_v2", ""].into_iter().map(|form| format!("{name}{form}"));
+    let mut known = forms.filter(|form| INTRODUCED.iter().all(|&(later, since)| later != form || version >= since));
+    let is_the_drivers = name.strip_prefix("cu").is_some_and(|rest| rest.starts_with(char::is_uppercase));
+    let found = known.find_map(|form| endings.iter().find_map(|ending| exported(format!("{form}{ending}"))));
+    Ok(found.filter(|_| is_the_drivers))
+}
+
+fn exported(name: String) -> Option<usize> {
+    static LIBRARY: LazyLock<Option<usize>> = LazyLock::new(|| {
+        let path = file_of(exported as *const c_void)?;
+        // SAFETY: this library is loaded already, so nothing runs.
+        let library = unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD) };
+        (!library.is_null()).then(|| library.expose_provenance())
+    });
+    let name = CString::new(name).ok()?;
+    // SAFETY: the handle is never closed.
+    let address = unsafe { libc::dlsym((*LIBRARY)? as *mut c_void, name.as_ptr()) };
+    (!address.is_null()).then(|| address.expose_provenance())
+}
+
+/// The path of the program or library that has code at `address`.
+fn file_of(address: *const c_void) -> Option<CString> {
+    let mut info = std::mem::MaybeUninit::<libc::Dl_info>::uninit();
+    // SAFETY: `dladdr` takes any address. Where it succeeds it fills `info`, with a C string for the path.
+    unsafe {
+        (libc::dladdr(address, info.as_mut_ptr()) != 0)
+            .then(|| std::ffi::CStr::from_ptr(info.assume_init().dli_fname).to_owned())
+    }
+}

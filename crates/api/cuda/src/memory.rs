@@ -1,0 +1,54 @@
+//! Allocating memory.
+
+use crosswarp_api::abi::{Handle, Out, Result};
+use crosswarp_api::context::Context;
+use crosswarp_api::memory::{self, Kind};
+use crosswarp_api::status::INVALID_VALUE;
+use crosswarp_api::stream::Stream;
+use crosswarp_api::{export, exports};
+
+use crate::call::guard;
+
+/// The driver refuses to allocate no bytes, where the runtime gives a null pointer.
+fn some(address: Result<u64>) -> Result<u64> {
+    address.and_then(|address| INVALID_VALUE.unless(address != 0).map(|()| address))
+}
+
+fn rows(pitch: Out<u64>, width: u64, height: u64) -> Result<u64> {
+    INVALID_VALUE.unless(!pitch.is_null())?;
+    memory::allocate_rows(width, height).inspect(|it| pitch.offer(it.1)).map(|it| it.0)
+}
+
+exports! {
+    cuMemGetInfo_v2 cudaMemGetInfo (free: Out<u64>, total: Out<u64>) =>
+        Context::current().map(|_| free.offer(memory::free_bytes())).map(|()| total.offer(crosswarp_api::memory_bytes()));
+
+    cuMemAlloc_v2 (out: Out<u64>, bytes: u64) => out.make(|| some(memory::allocate(bytes, Kind::Device, 0)));
+    cudaMalloc (out: Out<u64>, bytes: u64) => out.make(|| memory::allocate(bytes, Kind::Device, 0));
+    cuMemAllocManaged (out: Out<u64>, bytes: u64, flags: u32) => out.make(|| some(memory::allocate(bytes, Kind::Managed, flags)));
+    cudaMallocManaged (out: Out<u64>, bytes: u64, flags: u32) => out.make(|| memory::allocate(bytes, Kind::Managed, flags));
+    cuMemAllocPitch_v2 (out: Out<u64>, pitch: Out<u64>, width: u64, height: u64, element_bytes: u32) =>
+        INVALID_VALUE.unless(matches!(element_bytes, 4 | 8 | 16)).and_then(|()| out.make(|| some(rows(pitch, width, height))));
+    cudaMallocPitch (out: Out<u64>, pitch: Out<u64>, width: u64, height: u64) => out.make(|| rows(pitch, width, height));
+    cuMemFree_v2 cudaFree (address: u64) => memory::free(address, &[Kind::Device, Kind::Managed]);
+
+    cuMemAllocAsync cudaMallocAsync [_ptsz] (out: Out<u64>, bytes: u64, stream: Handle<Stream>) =>
+        out.make(|| memory::allocate_in(stream, bytes));
+    cuMemFreeAsync cudaFreeAsync [_ptsz] (address: u64, stream: Handle<Stream>) => memory::free_in(stream, address);
+
+    cuMemAllocHost_v2 cudaMallocHost (out: Out<u64>, bytes: u64) => out.make(|| memory::allocate(bytes, Kind::Pinned, 0));
+    cuMemHostAlloc cudaHostAlloc (out: Out<u64>, bytes: u64, flags: u32) => out.make(|| memory::allocate(bytes, Kind::Pinned, flags));
+    cuMemFreeHost cudaFreeHost (address: u64) => memory::free(address, &[Kind::Pinned]);
+    cuMemHostRegister_v2 cuMemHostRegister cudaHostRegister (address: u64, bytes: u64, flags: u32) =>
+        memory::register(address, bytes, flags);
+    cuMemHostUnregister cudaHostUnregister (address: u64) => memory::unregister(address);
+    cuMemHostGetDevicePointer_v2 cudaHostGetDevicePointer (out: Out<u64>, address: u64, flags: u32) =>
+        INVALID_VALUE.unless(flags == 0).and(memory::host_block(address)).and_then(|_| out.put(address));
+    cuMemHostGetFlags cudaHostGetFlags (flags: Out<u32>, address: u64) => flags.put(memory::host_block(address)?.flags);
+}
+
+/// A `cudaChannelFormatDesc`. Only textures use one, but making it cannot fail.
+#[repr(C)]
+struct Channels([i32; 5]);
+
+export!("cudaCreateChannelDesc", (x: i32, y: i32, z: i32, w: i32, kind: i32) -> Channels, Channels([x, y, z, w, kind]));

@@ -1,0 +1,159 @@
+//! The runtime API names kernels and variables by the address of their stand-ins on the host.
+
+use std::cell::RefCell;
+
+use crate::call::guard;
+use crate::function::{Function, cuFuncSetAttribute, cuFuncSetCacheConfig};
+use crate::launch::{self, Arguments, Attribute, Shape};
+use crate::occupancy::cuOccupancyMaxActiveBlocksPerMultiprocessor;
+use crate::registry;
+use crosswarp_api::abi::{Handle, In, Out, Result};
+use crosswarp_api::entries;
+use crosswarp_api::status::{INVALID_CONFIGURATION, MISSING_CONFIGURATION};
+use crosswarp_api::stream::Stream;
+
+/// The address of the host's function that has the kernel's name.
+type Symbol = Handle<Function>;
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Dim3([u32; 3]);
+
+/// What stands between `<<<` and `>>>`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Configuration {
+    grid: Dim3,
+    block: Dim3,
+    shared_bytes: usize,
+    stream: Handle<Stream>,
+}
+
+/// A `cudaLaunchConfig_t`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Extended {
+    configuration: Configuration,
+    attributes: In<Attribute>,
+    attribute_count: u32,
+}
+
+/// The start of a `cudaFuncAttributes`.
+#[repr(C)]
+pub struct Attributes {
+    sizes: [usize; 3],
+    numbers: [i32; 7],
+    about_clusters: [i32; 6],
+}
+
+thread_local! {
+    /// A launch's arguments may themselves launch kernels.
+    static CONFIGURATIONS: RefCell<Vec<Configuration>> = const { RefCell::new(Vec::new()) };
+}
+
+impl Configuration {
+    fn launch(self, symbol: Symbol, each: In<In<u8>>, is_cooperative: bool) -> Result {
+        let shared_bytes = u32::try_from(self.shared_bytes).unwrap_or(u32::MAX);
+        let shape = Shape { grid: self.grid.0, block: self.block.0, shared_bytes };
+        INVALID_CONFIGURATION.unless(shape.fits_device())?;
+        launch::submit(
+            self.stream,
+            registry::function(symbol)?,
+            shape,
+            Arguments { each, extra: In::NULL },
+            is_cooperative,
+        )
+    }
+}
+
+entries!(
+    fn __cudaPushCallConfiguration(grid: Dim3, block: Dim3, shared_bytes: usize, stream: Handle<Stream>) {
+        let configuration = Configuration { grid, block, shared_bytes, stream };
+        CONFIGURATIONS.try_with(|stack| stack.borrow_mut().push(configuration)).or(Err(MISSING_CONFIGURATION))
+    }
+
+    fn __cudaPopCallConfiguration(
+        grid: Out<Dim3>,
+        block: Out<Dim3>,
+        shared_bytes: Out<usize>,
+        stream: Out<Handle<Stream>>,
+    ) {
+        let top =
+            CONFIGURATIONS.try_with(|stack| stack.borrow_mut().pop()).ok().flatten().ok_or(MISSING_CONFIGURATION)?;
+        grid.put(top.grid).and(block.put(top.block)).and(shared_bytes.put(top.shared_bytes)).and(stream.put(top.stream))
+    }
+
+    /// The program keeps the result, which must outlast a reset of the device.
+    fn __cudaGetKernel(out: Out<Symbol>, symbol: Symbol) {
+        out.put(symbol)
+    }
+
+    #[also(cudaGetKernel)]
+    fn cudaGetFuncBySymbol(out: Out<Handle<Function>>, symbol: Symbol) {
+        out.put(registry::function(symbol)?)
+    }
+
+    #[also(__cudaLaunchKernel)]
+    #[per_thread(_ptsz)]
+    fn cudaLaunchKernel(
+        symbol: Symbol,
+        grid: Dim3,
+        block: Dim3,
+        each: In<In<u8>>,
+        shared_bytes: usize,
+        stream: Handle<Stream>,
+    ) {
+        Configuration { grid, block, shared_bytes, stream }.launch(symbol, each, false)
+    }
+
+    #[per_thread(_ptsz)]
+    fn cudaLaunchCooperativeKernel(
+        symbol: Symbol,
+        grid: Dim3,
+        block: Dim3,
+        each: In<In<u8>>,
+        shared_bytes: usize,
+        stream: Handle<Stream>,
+    ) {
+        Configuration { grid, block, shared_bytes, stream }.launch(symbol, each, true)
+    }
+
+    #[per_thread(_ptsz)]
+    fn cudaLaunchKernelExC(extended: In<Extended>, symbol: Symbol, each: In<In<u8>>) {
+        let Extended { configuration, attributes, attribute_count } = extended.get()?;
+        configuration.launch(symbol, each, launch::is_cooperative(attributes, attribute_count)?)
+    }
+
+    fn cudaGetSymbolAddress(address: Out<u64>, symbol: usize) {
+        address.put(registry::variable(symbol)?.0)
+    }
+
+    fn cudaGetSymbolSize(bytes: Out<u64>, symbol: usize) {
+        bytes.put(registry::variable(symbol)?.1)
+    }
+
+    fn cudaFuncGetAttributes(out: Out<Attributes>, symbol: Symbol) {
+        let function = registry::function(symbol)?.get()?;
+        let value = |attribute| function.attribute(attribute).unwrap_or(0);
+        let (sizes, numbers) = ([1, 2, 3].map(|it| value(it) as usize), [0, 4, 5, 6, 7, 8, 9].map(value));
+        out.put(Attributes { sizes, numbers, about_clusters: [0; 6] })
+    }
+
+    fn cudaFuncSetAttribute(symbol: Symbol, attribute: u32, value: i32) {
+        cuFuncSetAttribute(registry::function(symbol)?, attribute, value)
+    }
+
+    fn cudaFuncSetCacheConfig(symbol: Symbol, config: u32) {
+        cuFuncSetCacheConfig(registry::function(symbol)?, config)
+    }
+
+    #[also(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags)]
+    fn cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+        blocks: Out<u32>,
+        symbol: Symbol,
+        threads: i32,
+        shared_bytes: u64,
+    ) {
+        cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks, registry::function(symbol)?, threads, shared_bytes)
+    }
+);
