@@ -1,9 +1,9 @@
-"""Times `crosswarp check` against `oclgrind --data-races`, and prints the table of docs/checking.md.
+"""Times `crosswarp check` against `oclgrind --data-races`, and prints a table of docs/reference/performance.md.
 
-    python3 benchmarks/check.py ../shared/bench target/release/crosswarp
+    python3 benchmarks/check.py target/release/crosswarp
 
-The first argument is the folder with matmul.cl, stencil.cl and mandelbrot.cl. Both checkers get the same kernel, sizes
-and contents. Times are the CPU time of the whole process, clang's included, so a busy machine changes them little.
+Both checkers get the same kernel, sizes and contents. Times are the CPU time of the whole process, clang's included, so
+a busy machine changes them little.
 """
 
 import argparse
@@ -14,6 +14,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+KERNELS = Path(__file__).resolve().parent / "standard"
 TYPES = {"i32": ("int", 4), "f32": ("float", 4), "f64": ("double", 8)}
 
 
@@ -88,7 +89,6 @@ def measure(command: list[str], folder: Path, text: str) -> tuple[float, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kernels", type=Path)
     parser.add_argument("crosswarp", type=Path)
     options = parser.parse_args()
     check = [str(options.crosswarp.resolve()), "check"]
@@ -97,7 +97,7 @@ def main() -> None:
     for small, large in JOBS:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
-            shutil.copy(options.kernels / f"{small.kernel}.cl", folder)
+            shutil.copy(KERNELS / f"{small.kernel}.cl", folder)
             ours, _ = measure(check, folder, job_file(small))
             scaled, peak = measure(check, folder, job_file(large))
             theirs, _ = measure(["oclgrind-kernel", "--data-races"], folder, simulation_file(small))

@@ -1,15 +1,15 @@
-"""Times the `cpu` device against PoCL 7 and Intel's CPU runtime, and prints the tables of docs/performance.md.
+"""Times the `cpu` device against PoCL 7 and Intel's CPU runtime, and prints tables of docs/reference/performance.md.
 
-    python3 benchmarks/compare.py ../shared
+    python3 benchmarks/compare.py [PART...]
 
-The argument is the folder with the benchmark jobs (bench/) and the peers' runner (tools/). The script builds Crosswarp,
-and installs the peers and pyopencl under target/peers with micromamba and pip. It also needs Debian's clang-19 and
-libclc-19. Run it on an idle machine.
+The script builds Crosswarp, and installs the peers and pyopencl under target/peers with micromamba and pip. It also
+needs Debian's clang-19 and libclc-19. Run it on an idle machine. benchmarks/README.md describes the parts.
 """
 
 import argparse
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -19,18 +19,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-CROSSWARP = ROOT / "target/release/crosswarp"
+BENCHMARKS = Path(__file__).resolve().parent
+ROOT = BENCHMARKS.parent
+PARTS = ["standard", "extra", "shapes", "latency"]
 PEERS = {"PoCL": ("pocl", "pocl-cpu>=7"), "Intel": ("intel", "intel-opencl-rt")}
 FORMS = {"ptx": "ptx", "gfx906": "s"}
-MATCH = """
-import sys, pathlib, numpy
-for file in pathlib.Path(sys.argv[1]).iterdir():
-    want, got = numpy.load(file), numpy.load(pathlib.Path(sys.argv[2]) / file.name)
-    slack = 1e-4 * abs(want).max() if want.dtype.kind == "f" else 0
-    if not (abs(got.astype("f8") - want) <= slack).all():
-        sys.exit(f"{file.stem} differs")
-"""
 
 Word = str | Path
 
@@ -53,12 +46,11 @@ class Runner:
 
 
 class Comparison:
-    def __init__(self, shared: Path, peers: Path, rounds: int, scratch: Path) -> None:
-        self.shared, self.peers, self.rounds, self.scratch = shared, peers, rounds, scratch
+    def __init__(self, crosswarp: Path, peers: Path, rounds: int, scratch: Path) -> None:
+        self.crosswarp, self.peers, self.rounds, self.scratch = crosswarp, peers, rounds, scratch
         self.python = peers / "python/bin/python"
 
-    def install(self) -> None:
-        subprocess.run(["cargo", "build", "--release"], cwd=ROOT, check=True)
+    def install_peers(self) -> None:
         for folder, package in PEERS.values():
             if not (self.peers / folder).exists():
                 Runner(["micromamba", "create", "-qy", "-p", self.peers / folder, "-c", "conda-forge", package]).run()
@@ -67,28 +59,27 @@ class Comparison:
             Runner([self.python, "-m", "pip", "install", "-q", "numpy", "pyopencl"]).run()
 
     def ours(self, job: Path, *options: str, cpu: str = "") -> Runner:
-        return Runner([CROSSWARP, "bench", job, "--json", *options], {"CROSSWARP_CPU": cpu})
+        return Runner([self.crosswarp, "bench", job, "--json", *options], {"CROSSWARP_CPU": cpu})
 
     def peer(self, name: str, job: Path) -> Runner:
         home = self.peers / PEERS[name][0]
         environment = {"OCL_ICD_VENDORS": str(home / "etc/OpenCL/vendors"), "LD_LIBRARY_PATH": str(home / "lib")}
-        return Runner([self.python, "-B", self.shared / "tools/peer_opencl.py", job, "--platform", name], environment)
+        return Runner([self.python, BENCHMARKS / "tools/peer_opencl.py", job, "--platform", name], environment)
 
     def alternate(self, runners: Iterable[Runner]) -> None:
         for runner in list(runners) * self.rounds:
             runner.reports.append(json.loads(runner.run()))
 
     def require_pocls_results(self, job: Path, like: Path) -> None:
-        with tempfile.TemporaryDirectory() as want, tempfile.TemporaryDirectory() as got:
-            self.peer("PoCL", like).run("--passes", "0", "--out", want)
-            Runner([CROSSWARP, "run", job, "--out", got]).run()
-            Runner([self.python, "-c", MATCH, want, got]).run()
+        with tempfile.TemporaryDirectory() as results:
+            Runner([self.crosswarp, "run", job, "--out", results]).run()
+            self.peer("PoCL", like).run("--passes", "0", "--compare", results)
 
     def compiled(self, job: Path, form: str) -> Path:
         """The same job with its kernel compiled for a GPU."""
         source = job.with_suffix(".cl")
         module = self.scratch / f"{job.stem}.{FORMS[form]}"
-        Runner([self.shared / "tools/compile-cl", form, source, module]).run()
+        Runner([BENCHMARKS / "tools/compile-cl", form, source, module]).run()
         compiled = self.scratch / f"{job.stem}.{form}.toml"
         compiled.write_text(job.read_text().replace(source.name, module.name))
         return compiled
@@ -106,24 +97,28 @@ class Comparison:
             results[job.stem] = runners
         return results
 
-    def originals(self) -> None:
-        bench, native = self.shared / "bench", self.scratch / "stencil_native"
+    def originals(self, modules: Path) -> None:
+        """Times two kernels of other programs, which the user has put in `modules`."""
+        standard, native = BENCHMARKS / "standard", self.scratch / "stencil_native"
+        shutil.copytree(BENCHMARKS / "originals", self.scratch, dirs_exist_ok=True)
+        for module in ["dmi_sm52.ptx", "stencil_nvptx.ll"]:
+            shutil.copy(modules / module, self.scratch)
         flags = ["-O3", "-march=native", "-mprefer-vector-width=512", "-fopenmp"]
-        Runner(["cc", *flags, bench / "stencil_native.c", "-o", native]).run()
-        marks = {
-            "dmi.ptx": ("dmi", {name: self.peer(name, bench / "dmi.toml") for name in PEERS}),
+        Runner(["cc", *flags, self.scratch / "stencil_native.c", "-o", native]).run()
+        rivals = {
+            "dmi.ptx": ("dmi", {name: self.peer(name, standard / "dmi.toml") for name in PEERS}),
             "stencil.llvm": ("stencil", {"stencil_native.c": Runner([native])}),
         }
         rows: list[list[str | float]] = []
-        for name, (like, others) in marks.items():
-            self.require_pocls_results(bench / f"{name}.toml", like=bench / f"{like}.toml")
-            ours = self.ours(bench / f"{name}.toml")
+        for name, (like, others) in rivals.items():
+            self.require_pocls_results(self.scratch / f"{name}.toml", like=standard / f"{like}.toml")
+            ours = self.ours(self.scratch / f"{name}.toml")
             self.alternate([ours, *others.values()])
-            mark, best = min(others.items(), key=lambda item: item[1].milliseconds())
+            rival, best = min(others.items(), key=lambda item: item[1].milliseconds())
             rows.append(
-                [name, ours.milliseconds(), mark, best.milliseconds(), best.milliseconds() / ours.milliseconds()]
+                [name, ours.milliseconds(), rival, best.milliseconds(), best.milliseconds() / ours.milliseconds()]
             )
-        table(["job", "`cpu`", "mark", "its time", "our speed"], rows)
+        table(["job", "`cpu`", "against", "its time", "speed-up"], rows)
 
     def small_job(self, name: str, statements: Sequence[str]) -> Path:
         """A job whose kernel has these statements, on floats `x` and `y` and the buffer `data`."""
@@ -144,7 +139,9 @@ class Comparison:
             runner = self.ours(self.small_job(f"long{instructions}", statements), "--passes", "1")
             seconds = json.loads(runner.run())["compile_seconds"]
             rows.append([f"compiling about {instructions:,} instructions", 1e3 * seconds])
-        warm = Runner([CROSSWARP, "run", self.small_job("short", [])], {"CROSSWARP_CACHE": str(self.scratch / "cache")})
+        warm = Runner(
+            [self.crosswarp, "run", self.small_job("short", [])], {"CROSSWARP_CACHE": str(self.scratch / "cache")}
+        )
         times = timeit.repeat(warm.run, number=1, repeat=21)
         table(
             ["task", "time"],
@@ -169,7 +166,7 @@ def speed_table(results: Mapping[str, Mapping[str, Runner]]) -> None:
         compiling = [runners[runner].milliseconds("compile_seconds") for runner in ["cpu", "Intel"]]
         rows[name] = [ours, *peers, min(peers) / ours, *compiling]
     rows["geometric mean"] = [statistics.geometric_mean(column) for column in zip(*rows.values(), strict=True)]
-    header = ["job", "`cpu`", *PEERS, "our speed", "our compiling", "Intel's compiling"]
+    header = ["job", "`cpu`", *PEERS, "speed-up", "our compiling", "Intel's compiling"]
     table(header, ([name, *row] for name, row in rows.items()))
 
 
@@ -184,21 +181,31 @@ def variant_table(results: Mapping[str, Mapping[str, Runner]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("shared", type=Path)
+    parser.add_argument("parts", nargs="*", default=PARTS, help=f"some of {', '.join(PARTS)}; by default all")
+    parser.add_argument("--only", default="*", help="a pattern for the names of the jobs to time")
+    parser.add_argument("--originals", type=Path, help="a folder with mumax3's and ISPC's kernels, to time those too")
+    parser.add_argument("--crosswarp", type=Path, help="the command to time; by default a new release build")
     parser.add_argument("--peers", type=Path, default=ROOT / "target/peers", help="where the peers are, or go")
     parser.add_argument("--rounds", type=int, default=5, help="alternating runs of each, of which the median counts")
     options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"there is no part called {unknown.pop()}")
+    if not options.crosswarp:
+        subprocess.run(["cargo", "build", "--release"], cwd=ROOT, check=True)
+    crosswarp = (options.crosswarp or ROOT / "target/release/crosswarp").resolve()
     with tempfile.TemporaryDirectory() as scratch:
-        comparison = Comparison(options.shared.resolve(), options.peers.resolve(), options.rounds, Path(scratch))
-        comparison.install()
-        jobs = sorted(source.with_suffix(".toml") for source in (comparison.shared / "bench").glob("*.cl"))
-        results = comparison.against_peers(jobs, with_variants=True)
-        speed_table(results)
-        variant_table(results)
-        comparison.originals()
-        comparison.latencies()
-        further = sorted((ROOT / "benchmarks/kernels").glob("*.toml"))
-        speed_table(comparison.against_peers(further, with_variants=False))
+        comparison = Comparison(crosswarp, options.peers.resolve(), options.rounds, Path(scratch))
+        comparison.install_peers()
+        for part in options.parts:
+            if part == "latency":
+                comparison.latencies()
+            elif jobs := sorted((BENCHMARKS / part).glob(f"{options.only}.toml")):
+                results = comparison.against_peers(jobs, with_variants=part == "standard")
+                speed_table(results)
+                if part == "standard":
+                    variant_table(results)
+        if options.originals:
+            comparison.originals(options.originals)
 
 
 if __name__ == "__main__":
