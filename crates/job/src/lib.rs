@@ -1,7 +1,7 @@
 //! Job files: the buffers to make, the kernels to launch on them, and the results to expect.
 //!
-//! `docs/jobs.md` describes the format. A [`Job`] is the file, read and checked; a [`Session`] is that job set up
-//! on a device.
+//! `docs/reference/job-files.md` describes the format. A [`Job`] is the file, read and checked; a [`Session`] is that
+//! job set up on a device.
 
 #![forbid(unsafe_code)]
 

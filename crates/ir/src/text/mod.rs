@@ -1,4 +1,4 @@
-//! The text form, which `docs/ir.md` describes.
+//! The text form, which `docs/internals/ir.md` describes.
 
 mod literal;
 mod mnemonic;

@@ -8,7 +8,8 @@ use crosswarp_math::Routine;
 
 use crate::machine::Machine;
 
-/// Prints the table in `docs/math.md`. `CROSSWARP_MATH_REFERENCE` may name a larger file than the committed one.
+/// Prints the table in `docs/reference/math.md`.
+/// `CROSSWARP_MATH_REFERENCE` may name a larger file than the committed one.
 #[test]
 fn errors_are_within_their_bounds() {
     let committed = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/math/reference.bin");

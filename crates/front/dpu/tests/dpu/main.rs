@@ -6,7 +6,10 @@ use crosswarp_ir::{Op, Order};
 #[test]
 fn the_manual_lists_the_table() {
     let tables = instruction_reference();
-    assert!(include_str!("../../../../../docs/dpu.md").contains(&tables), "docs/dpu.md must have:\n\n{tables}");
+    assert!(
+        include_str!("../../../../../docs/reference/input-dpu.md").contains(&tables),
+        "docs/reference/input-dpu.md must have:\n\n{tables}"
+    );
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::fs;
 
 use itertools::Itertools;
 
-const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../docs/gcn.md");
+const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../docs/reference/input-gcn.md");
 const MARKER: &str =
     "<!-- What follows is generated. To renew it: CROSSWARP_BLESS=1 cargo test -p crosswarp-front-gcn manual -->\n";
 
@@ -17,7 +17,7 @@ fn the_manual_lists_every_instruction() {
     if std::env::var_os("CROSSWARP_BLESS").is_some() {
         fs::write(PAGE, [prose, MARKER, &list].concat()).unwrap();
     } else {
-        assert!(listed == list, "docs/gcn.md is out of date: {MARKER}");
+        assert!(listed == list, "docs/reference/input-gcn.md is out of date: {MARKER}");
     }
 }
 

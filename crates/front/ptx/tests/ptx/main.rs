@@ -10,5 +10,8 @@ mod mutations;
 #[test]
 fn the_manual_lists_the_instruction_table() {
     let table = crosswarp_front_ptx::instruction_table();
-    assert!(include_str!("../../../../../docs/ptx.md").contains(&table), "docs/ptx.md must have:\n\n{table}");
+    assert!(
+        include_str!("../../../../../docs/reference/input-ptx.md").contains(&table),
+        "docs/reference/input-ptx.md must have:\n\n{table}"
+    );
 }
