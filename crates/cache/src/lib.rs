@@ -2,12 +2,19 @@
 //!
 //! An entry is one file: a checksum, then the contents. Other processes see all of it or
 //! none. The cache is disposable: an entry that is damaged, or cannot be read or written, is a miss and no error.
+//!
+//! Entries hold machine code, so whoever can write one can run code as the user. A folder that others can write is
+//! therefore neither read nor written.
 
 #![forbid(unsafe_code)]
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+mod trust;
+
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
+use std::sync::Once;
 use std::time::SystemTime;
 
 use crosswarp_atomic_file::AtomicFile;
@@ -53,7 +60,7 @@ impl Cache {
             Some(folder) => folder.into(),
             None => dirs::cache_dir()?.join("crosswarp"),
         };
-        Some(Self::new(folder, Self::DEFAULT_CAPACITY))
+        Some(Self::new(std::path::absolute(folder).ok()?, Self::DEFAULT_CAPACITY))
     }
 
     pub fn new(folder: PathBuf, capacity: u64) -> Self {
@@ -62,19 +69,43 @@ impl Cache {
 
     pub fn get(&self, key: Key) -> Option<Vec<u8>> {
         let path = self.path(key);
-        let entry = fs::read(&path).ok()?;
+        let mut file = self.is_trusted(key).then(|| File::open(&path).ok())??;
+        // The entry may date from when the folder was open to others.
+        if trust::to_contents(&path, &file.metadata().ok()?).is_some() {
+            return None;
+        }
+        let mut entry = Vec::new();
+        file.read_to_end(&mut entry).ok()?;
         let (checksum, contents) = entry.split_first_chunk::<{ blake3::OUT_LEN }>()?;
         if key.checksum(contents) != *checksum {
             return None;
         }
         // A read-only cache still serves; it only forgets which entries are in use.
-        let _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
+        let _ = file.set_modified(SystemTime::now());
         Some(contents.to_vec())
     }
 
     /// Stores an entry if it can, and drops the least recently used ones that no longer fit.
     pub fn put(&self, key: Key, contents: &[u8]) {
-        let _ = self.write(key, contents).and_then(|()| self.trim(key));
+        if self.is_trusted(key) {
+            let _ = self.write(key, contents).and_then(|()| self.trim(key));
+        }
+    }
+
+    /// Whether the folders that hold `key` are safe to use. If not, the user is told once.
+    fn is_trusted(&self, key: Key) -> bool {
+        static WARNED: Once = Once::new();
+        let objection = trust::objection(&self.folder).or_else(|| trust::objection(&self.shard(key)));
+        let Some(why) = objection else { return true };
+        WARNED.call_once(|| {
+            let _ = writeln!(
+                io::stderr(),
+                "crosswarp: the cache in {} is not used, because it holds code and {why}. Make it private \
+                 (`chmod go-w`), or set {FOLDER_VARIABLE} to a folder of your own, or to nothing",
+                self.folder.display()
+            );
+        });
+        false
     }
 
     fn shard(&self, key: Key) -> PathBuf {
@@ -86,7 +117,7 @@ impl Cache {
     }
 
     fn write(&self, key: Key, contents: &[u8]) -> io::Result<()> {
-        fs::create_dir_all(self.shard(key))?;
+        DirBuilder::new().recursive(true).mode(0o700).create(self.shard(key))?;
         let mut entry = AtomicFile::create_unnamed(&self.path(key), 0o600)?;
         entry.file().write_all(&[key.checksum(contents).as_bytes(), contents].concat())?;
         entry.commit()
@@ -114,6 +145,8 @@ impl Cache {
 
 #[cfg(test)]
 mod tests {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
     use super::*;
 
     fn key(number: u32) -> Key {
@@ -132,6 +165,37 @@ mod tests {
         }
         cache.put(key(1), b"again");
         assert_eq!(cache.get(key(1)).unwrap(), b"again");
+    }
+
+    #[test]
+    fn only_what_others_cannot_write_is_used() {
+        let root = tempfile::tempdir().unwrap();
+        let (parent, link) = (root.path().join("parent"), root.path().join("link"));
+        let folder = parent.join("cache");
+        symlink("parent/cache", &link).unwrap();
+        let direct = Cache::new(folder.clone(), Cache::DEFAULT_CAPACITY);
+        direct.put(key(1), b"code");
+        assert_eq!(fs::metadata(&folder).unwrap().permissions().mode() & 0o777, 0o700);
+        let cases = [
+            (&folder, 0o755, true),
+            (&folder, 0o777, false),
+            (&folder, 0o1777, false),
+            (&parent, 0o777, false),
+            (&parent, 0o1777, true),
+            (&direct.shard(key(1)), 0o777, false),
+        ];
+        for cache in [direct.clone(), Cache::new(link, Cache::DEFAULT_CAPACITY)] {
+            for (path, mode, is_used) in cases {
+                direct.put(key(1), b"old");
+                fs::set_permissions(path, fs::Permissions::from_mode(mode)).unwrap();
+                assert_eq!(cache.get(key(1)).is_some(), is_used, "{path:?} {mode:o}");
+                cache.put(key(1), b"new");
+                fs::set_permissions(path, fs::Permissions::from_mode(0o700)).unwrap();
+                assert_eq!(cache.get(key(1)).unwrap(), if is_used { b"new" } else { b"old" });
+            }
+        }
+        fs::set_permissions(direct.path(key(1)), fs::Permissions::from_mode(0o666)).unwrap();
+        assert_eq!(direct.get(key(1)), None);
     }
 
     #[test]

@@ -43,7 +43,7 @@ pub fn type_name(kind: ParamKind) -> String {
         ParamKind::Signed(ty) | ParamKind::Float(ty) => ty.to_string(),
         ParamKind::Unsigned(ty) => format!("u{}", ty.bits()),
         ParamKind::Bits(ty) => format!("{} untyped bits", ty.bits()),
-        ParamKind::Pointer => "pointer".to_owned(),
+        ParamKind::Pointer | ParamKind::Banks => "pointer".to_owned(),
         ParamKind::Local => "local pointer".to_owned(),
         ParamKind::Bytes { size, .. } => format!("{size} bytes by value"),
     }

@@ -97,8 +97,8 @@ struct State {
 
 impl Banks {
     /// Makes room for so many groups, without touching any memory.
-    pub fn reserve(&self, device: &Device, bank: &Bank, groups: u64) -> Result<()> {
-        self.0.lock().reserve(device, bank, groups).map(drop)
+    pub fn reserve(&self, device: &Device, bank: &Bank, groups: u64) -> Result<Buffer> {
+        self.0.lock().reserve(device, bank, groups)
     }
 
     /// The buffer, in which the first so many banks are ready for use.

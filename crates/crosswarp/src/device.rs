@@ -19,7 +19,7 @@ pub struct Device(Arc<OpenDevice>);
 
 struct OpenDevice {
     name: &'static str,
-    backend: Box<dyn Backend>,
+    backend: Backend,
     defaults: RunOptions,
 }
 
@@ -133,7 +133,7 @@ impl Device {
 
     /// One line about it, for people.
     pub fn description(&self) -> String {
-        self.0.backend.description()
+        self.0.backend.description.clone()
     }
 
     /// Gives a module its variables on this device. Each load has variables of its own.
@@ -181,7 +181,7 @@ impl Device {
     #[allow(unsafe_code)]
     pub unsafe fn adopt(&self, start: *mut u8, bytes: u64, options: &BufferOptions<'_>) -> Result<Buffer> {
         // SAFETY: the caller promises the same.
-        let adopted = unsafe { self.0.backend.memory().adopt(options.name, start as u64, bytes, options.read_only) };
+        let adopted = unsafe { self.0.backend.memory.adopt(options.name, start as u64, bytes, options.read_only) };
         Ok(Buffer::new(self, Arc::new(adopted.map_err(|error| Error::invalid(error.to_string()))?)))
     }
 
@@ -194,7 +194,7 @@ impl Device {
 
     /// Whether a sparse buffer costs only the pages that are touched.
     pub(crate) fn has_sparse_memory(&self) -> bool {
-        !self.0.backend.memory().is_remote()
+        !self.0.backend.memory.is_remote()
     }
 
     pub(crate) fn default_run_options(&self) -> &RunOptions {
@@ -222,7 +222,7 @@ pub struct Instance(Arc<LoadedModule>);
 struct LoadedModule {
     device: Device,
     module: Module,
-    loaded: Box<dyn Loaded>,
+    loaded: Loaded,
     banks: Banks,
 }
 
@@ -278,8 +278,8 @@ impl Instance {
         &self.0.banks
     }
 
-    pub(crate) fn loaded(&self) -> &dyn Loaded {
-        &*self.0.loaded
+    pub(crate) fn loaded(&self) -> &Loaded {
+        &self.0.loaded
     }
 }
 

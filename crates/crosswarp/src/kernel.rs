@@ -90,11 +90,11 @@ impl Kernel {
             call.launch.args.push(bits);
         }
         let instance = &self.0.instance;
-        let bank = instance.module().ir.bank.as_ref();
-        // An address stands in for that of the banks, which may move before the call runs.
-        call.launch.args.extend(bank.map(|_| u64::MAX / 2));
+        if let Some(bank) = &instance.module().ir.bank {
+            let banks = instance.banks().reserve(instance.device(), bank, call.launch.groups())?;
+            call.launch.args.push(banks.address());
+        }
         instance.loaded().check(&call.launch)?;
-        bank.iter().try_for_each(|bank| instance.banks().reserve(instance.device(), bank, call.launch.groups()))?;
         Ok(call)
     }
 
@@ -139,10 +139,14 @@ impl Call {
         let _mode = DefaultFloatMode::enter();
         let instance = self.instance();
         let Some(bank) = &instance.module().ir.bank else { return instance.loaded().run(&self.launch, options) };
-        let (banks, mut launch) =
-            (instance.banks().take(instance.device(), bank, self.launch.groups())?, self.launch.clone());
-        launch.args.pop();
-        launch.args.push(banks.address());
+        // A larger launch may have moved the banks since this one was bound.
+        let banks = instance.banks().take(instance.device(), bank, self.launch.groups())?;
+        let mut launch = self.launch.clone();
+        for (param, bits) in self.kernel.info().ir().params.iter().zip(&mut launch.args) {
+            if param.kind == ParamKind::Banks {
+                *bits = banks.address();
+            }
+        }
         instance.loaded().run(&launch, options)
     }
 

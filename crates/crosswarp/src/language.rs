@@ -75,7 +75,9 @@ impl Language {
             return Err(refusal(format!("{self} takes no compiler options")));
         }
         match self {
-            Self::Ptx => read_many(sources, crate::ptx::read).map(|ir| Reading { ir, warnings: String::new() }),
+            Self::Ptx => {
+                read_many(sources, crosswarp_front_ptx::link).map(|ir| Reading { ir, warnings: String::new() })
+            }
             Self::Gcn => self.read_one(sources, crosswarp_front_gcn::read),
             Self::Dpu => read_dpu(sources, options),
             Self::Ir => self.read_one(sources, ir::parse_as_source),

@@ -176,8 +176,7 @@ impl<'a> KernelInfo<'a> {
 
     /// Its parameters, less those that its target's launch ABI hides.
     pub fn params(self) -> &'a [Param] {
-        let params = &self.ir().params;
-        &params[..params.len() - usize::from(self.module.has_group_variables())]
+        self.ir().split_banks_param().0
     }
 
     /// Its subgroup size, and what it demands of a launch.

@@ -1,7 +1,6 @@
-//! Writing kernels as PTX, and reading that back.
+//! Writing kernels as PTX.
 
-use crosswarp_back_ptx::{Shape, apply_notes, translate};
-use crosswarp_ir::{self as ir, Diagnostic};
+use crosswarp_back_ptx::{Shape, translate};
 
 use crate::{DefaultFloatMode, Dim, Entry, Error, ErrorKind, KernelInfo, Launch, Module, Result, Translation};
 
@@ -26,13 +25,4 @@ impl Module {
         });
         Ok(Translation { text: translation.text, entries: entries.collect() })
     }
-}
-
-/// Reads and links files, each a name and a text.
-pub(crate) fn read(files: &[(&str, &str)]) -> Result<ir::Module, Diagnostic> {
-    let mut module = crosswarp_front_ptx::link(files)?;
-    if let [(name, text)] = files {
-        apply_notes(&mut module, name, text)?;
-    }
-    Ok(module)
 }

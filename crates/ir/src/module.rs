@@ -101,6 +101,9 @@ pub struct Kernel {
     pub promises_lock_step: bool,
     pub required_block: Option<[u32; 3]>,
     pub max_threads: Option<u32>,
+    /// What the source was compiled for, in its vendor's numbering: 80 for `sm_80`. It has no effect on a run, and the
+    /// text form leaves it out.
+    pub architecture: Option<u32>,
     pub span: Span,
 }
 
@@ -116,6 +119,7 @@ impl Kernel {
             promises_lock_step: false,
             required_block: None,
             max_threads: None,
+            architecture: None,
             span: Span::default(),
         }
     }
@@ -139,6 +143,8 @@ pub enum ParamKind {
     Bits(Type),
     /// A global address.
     Pointer,
+    /// The global address of the first [`Bank`], which the host supplies. It follows the caller's parameters.
+    Banks,
     /// The shared address of a part of dynamic shared memory, whose size the launch gives.
     Local,
     /// An aggregate. The function gets the global address of a copy that it may only read.
@@ -153,7 +159,7 @@ impl ParamKind {
     pub const fn ty(self) -> Type {
         match self {
             Self::Int(ty) | Self::Signed(ty) | Self::Unsigned(ty) | Self::Float(ty) | Self::Bits(ty) => ty,
-            Self::Pointer | Self::Bytes { .. } => Type::I64,
+            Self::Pointer | Self::Banks | Self::Bytes { .. } => Type::I64,
             Self::Local => Type::I32,
         }
     }

@@ -486,4 +486,6 @@ pub enum Trap {
     DivisionByZero,
     /// The program names a thread with this index, which its group does not have.
     NoSuchThread,
+    /// A grid-wide barrier in a launch that is not cooperative.
+    NotCooperative,
 }

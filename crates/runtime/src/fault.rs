@@ -235,6 +235,7 @@ impl fmt::Display for FaultKind {
             Self::Trap(Trap::HeapFull, bytes) => write!(f, "the heap is full: it has no room for {bytes} bytes"),
             Self::Trap(Trap::DivisionByZero, _) => f.write_str("division by zero"),
             Self::Trap(Trap::NoSuchThread, index) => write!(f, "the group has no thread {index}"),
+            Self::Trap(Trap::NotCooperative, _) => f.write_str("a grid can synchronise only in a cooperative launch"),
             Self::Assertion { condition, file, line, function } => {
                 write!(f, "assertion `{condition}` failed at {file}:{line}, in `{function}`")
             }

@@ -88,14 +88,6 @@ impl Function {
         *self.may_wait.get_or_init(|| self.info().may_wait())
     }
 
-    /// The number in its file's `.target sm_NN`. CUB picks by it the launch shapes that the code was compiled for.
-    fn target(&self) -> Option<u32> {
-        let file = self.info().ir().span.line?.file;
-        let text = self.code.ir().sources.files[file].text.as_deref()?;
-        let target = text.lines().find_map(|line| line.trim_start().strip_prefix(".target"))?;
-        target.split(|c: char| !c.is_ascii_digit()).find_map(|digits| digits.parse().ok())
-    }
-
     /// A `CUfunction_attribute`.
     pub fn attribute(&self, attribute: u32) -> Result<i32> {
         let narrow = |number: u64| i32::try_from(number).unwrap_or(i32::MAX);
@@ -107,7 +99,8 @@ impl Function {
             3 => narrow(self.info().private_bytes()),
             // Registers never limit occupancy here, so a thread has its even share of them.
             4 => (PROCESSOR_REGISTERS / PROCESSOR_THREADS) as i32,
-            5 => self.target().unwrap_or(ARCHITECTURE) as i32,
+            // CUB picks by this the launch shapes that the code was compiled for.
+            5 => self.info().ir().architecture.unwrap_or(ARCHITECTURE) as i32,
             6 => ARCHITECTURE as i32,
             MAX_DYNAMIC_SHARED_BYTES => self.max_dynamic_shared_bytes() as i32,
             SHARED_MEMORY_CARVEOUT => self.carveout.load(Ordering::Relaxed),

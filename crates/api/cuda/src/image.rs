@@ -92,10 +92,7 @@ fn in_wrapper(wrapper: Wrapper, name: &str) -> Result<Vec<Ptx>> {
         return at(wrapper.fat_binary, name);
     }
     let parts = (0..).map_while(|index| wrapper.parts.at(index).get().ok().filter(|part| !part.is_null()));
-    let mut files = parts.map(|part| at(part, name)).collect::<Result<Vec<_>>>()?.concat();
-    // One may be NVIDIA's device runtime, which launches kernels by private calls. Crosswarp supplies its own.
-    files.retain(|(_, text)| !text.contains("__cuda_syscall_cnp"));
-    Ok(files)
+    Ok(parts.map(|part| at(part, name)).collect::<Result<Vec<_>>>()?.concat())
 }
 
 /// The little-endian number in `size` bytes at `offset`.

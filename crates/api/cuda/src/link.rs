@@ -18,8 +18,6 @@ const GLOBAL_SYMBOL_NAMES: u32 = 17;
 const LAST_OPTION: u32 = 35;
 const NVVM_INPUT: u32 = 5;
 
-const GRID_SYNC: &str = include_str!("grid_sync.ptx");
-
 /// The `CUjit_option`s of a call. Those that only steer optimisation or name a target change nothing here.
 pub struct Options {
     names: Vec<u32>,
@@ -61,13 +59,10 @@ impl Options {
 }
 
 /// A kernel that cannot run fails at its launch, so that it does not take the others with it. If none can, this fails.
-pub fn read(mut files: Vec<Ptx>) -> crosswarp::Result<crosswarp::Module> {
+pub fn read(files: Vec<Ptx>) -> crosswarp::Result<crosswarp::Module> {
     // What was just linked is usually loaded next.
     static LAST: Mutex<Option<(Vec<Ptx>, crosswarp::Module)>> = Mutex::new(None);
 
-    if files.iter().any(|(_, text)| text.contains("cudaCG")) {
-        files.push(("grid_sync.ptx".to_owned(), GRID_SYNC.to_owned()));
-    }
     if let Some((_, module)) = LAST.lock().take_if(|(last, _)| *last == files) {
         return Ok(module);
     }

@@ -8,13 +8,11 @@
 mod hosted;
 mod lower;
 pub mod mailbox;
-mod notes;
 mod print;
 mod standalone;
 mod variables;
 
 pub use hosted::{Hosted, Hosting, Request, host};
-pub use notes::apply_notes;
 pub use standalone::{Entry, Shape, Translation, translate};
 
 /// The oldest architecture that schedules the threads of a warp independently, which waiting needs.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::lower::{self, Lowered, Options, Surroundings, physical_block};
 use crate::print::{self, Linkage, SharedMemory};
-use crate::{OLDEST_ARCHITECTURE, notes, variables};
+use crate::{OLDEST_ARCHITECTURE, variables};
 
 /// The driver reserves a thread's stack for every thread that the GPU can hold.
 const STACK_BYTES: u32 = 32 << 10;
@@ -79,7 +79,7 @@ pub fn translate(module: &Module, launches: &[(KernelId, Option<Shape>)]) -> Res
         services.extend(printed.services);
     }
     let text = [
-        format!("// Written by Crosswarp.\n{}", notes::write(&extra)),
+        format!("// Written by Crosswarp.\n{}", notes(&extra)),
         crate::header(OLDEST_ARCHITECTURE),
         print::files(module),
         services.into_iter().unique().filter_map(print::declaration).collect(),
@@ -93,6 +93,11 @@ pub fn translate(module: &Module, launches: &[(KernelId, Option<Shape>)]) -> Res
         Entry { name: entry_names[index].clone(), block: shape.and_then(changed) }
     });
     Ok(Translation { text: text.iter().filter(|part| !part.is_empty()).join("\n"), entries: entries.collect() })
+}
+
+/// What a launch must provide and PTX cannot declare, as comments that the PTX reader understands.
+fn notes(extra: &Module) -> String {
+    extra.to_string().lines().map(|line| format!("// crosswarp: {line}\n")).collect()
 }
 
 type Variant = (KernelId, Option<Shape>);

@@ -10,6 +10,7 @@ mod inline;
 mod instructions;
 mod link;
 mod lower;
+mod notes;
 mod runtime;
 mod syntax;
 mod types;

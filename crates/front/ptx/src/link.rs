@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::error::Error;
 use crate::lower::{Declared, Symbols, variable_size};
+use crate::notes;
 use crate::syntax::{self, Linkage, Unit};
 
 /// Reads `files`, each a name for messages and a text, as one module.
@@ -20,16 +21,23 @@ pub fn link(files: &[(&str, &str)]) -> Result<Module, Diagnostic> {
     let trimmed =
         files.iter().map(|&(name, text)| (name, text.trim_start_matches('\u{feff}').trim_end_matches(is_padding)));
     let files: Vec<(&str, &str)> = trimmed.collect();
-    read_all(&files).map_err(|(index, error)| error.diagnose(files[index].0, files[index].1))
+    let mut module = read_all(&files).map_err(|(index, error)| error.diagnose(files[index].0, files[index].1))?;
+    if let [(name, text)] = files[..] {
+        notes::apply(&mut module, name, text)?;
+    }
+    Ok(module)
 }
 
 /// An error comes with the index of its file.
 fn read_all(files: &[(&str, &str)]) -> Result<Module, (usize, Error)> {
     let parsed = files.iter().enumerate().map(|(index, file)| syntax::parse_module(file.1).map_err(|it| (index, it)));
     let mut units = parsed.collect::<Result<Vec<_>, _>>()?;
+    if units.len() > 1 {
+        units.iter_mut().filter(|unit| is_device_runtime(unit)).for_each(|unit| *unit = Unit::default());
+    }
     let owners = choose_owners(&units, files)?;
     for (index, unit) in units.iter_mut().enumerate() {
-        give_way(unit, |name| owners.get(name).is_some_and(|owner| owner.file != index));
+        demote_losers(unit, |name| owners.get(name).is_some_and(|owner| owner.file != index));
     }
 
     let (mut module, mut math) = (Module::default(), Library::default());
@@ -44,6 +52,12 @@ fn read_all(files: &[(&str, &str)]) -> Result<Module, (usize, Error)> {
         unit.define(&mut module, &mut math, &exports).map_err(|error| (index, error))?;
     }
     Ok(module)
+}
+
+/// NVIDIA's device runtime launches kernels through the driver's private calls, so [ours](crate::runtime_function)
+/// takes its place.
+fn is_device_runtime(unit: &Unit<'_>) -> bool {
+    unit.functions.iter().any(|function| function.name.starts_with("__cuda_syscall_cnp"))
 }
 
 /// The definition that a name stands for in every file that does not keep that name to itself.
@@ -82,11 +96,13 @@ fn definitions<'u, 't>(unit: &'u Unit<'t>, file: usize) -> impl Iterator<Item = 
 }
 
 /// Turns the definitions that lost to another file's into declarations.
-fn give_way(unit: &mut Unit<'_>, is_anothers: impl Fn(&str) -> bool) {
-    for function in unit.functions.iter_mut().filter(|it| it.linkage >= Linkage::Weak && is_anothers(it.name)) {
+fn demote_losers(unit: &mut Unit<'_>, is_defined_elsewhere: impl Fn(&str) -> bool) {
+    for function in unit.functions.iter_mut().filter(|it| it.linkage >= Linkage::Weak && is_defined_elsewhere(it.name))
+    {
         function.body = None;
     }
-    for variable in unit.variables.iter_mut().filter(|it| it.linkage >= Linkage::Weak && is_anothers(it.name)) {
+    for variable in unit.variables.iter_mut().filter(|it| it.linkage >= Linkage::Weak && is_defined_elsewhere(it.name))
+    {
         variable.linkage = Linkage::Extern;
     }
 }

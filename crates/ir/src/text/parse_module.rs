@@ -219,6 +219,9 @@ impl<'t> Reader<'t> {
         }
         for (mut kernel, target) in self.kernels {
             kernel.function = declared.function(&target)?;
+            if declared.module.bank.is_some() {
+                kernel.mark_banks_param();
+            }
             check_kernel(&kernel, &declared.module).map_err(|why| target.1.error(why))?;
             declared.module.kernels.push(kernel);
         }

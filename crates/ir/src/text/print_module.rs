@@ -102,7 +102,7 @@ fn kind(kind: ParamKind) -> impl Display {
         ParamKind::Signed(ty) => write!(f, "signed {ty}"),
         ParamKind::Unsigned(ty) => write!(f, "unsigned {ty}"),
         ParamKind::Bits(ty) => write!(f, "bits {ty}"),
-        ParamKind::Pointer => f.write_str("pointer"),
+        ParamKind::Pointer | ParamKind::Banks => f.write_str("pointer"),
         ParamKind::Local => f.write_str("local"),
         ParamKind::Bytes { size, align } => write!(f, "bytes size {size} align {align}"),
     })

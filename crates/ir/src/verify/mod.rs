@@ -100,8 +100,8 @@ pub(crate) fn check_kernel(kernel: &Kernel, module: &Module) -> Result<(), &'sta
     require(declared.eq(taken), "the kernel's parameters are not its function's")?;
     require(function.returns.is_empty(), "a kernel returns nothing")?;
     require(kernel.params.iter().all(|param| is_sound(param.kind)), "a parameter's kind does not suit its type")?;
-    let takes_banks = kernel.params.last().is_some_and(|param| param.kind == ParamKind::Pointer);
-    require(module.bank.is_none() || takes_banks, "a kernel's last parameter points to the module's banks")?;
+    let takes_banks = kernel.split_banks_param().1.is_some();
+    require(module.bank.is_some() == takes_banks, "a kernel's last parameter points to the module's banks")?;
     let size = kernel.subgroup_size;
     require(size.is_power_of_two() && size <= Type::I64.bits(), "a subgroup's size is a power of two up to 64")?;
     let mut counts = kernel.required_block.iter().flatten().chain(&kernel.max_threads);
@@ -113,7 +113,7 @@ fn is_sound(kind: ParamKind) -> bool {
     match kind {
         ParamKind::Int(ty) | ParamKind::Signed(ty) | ParamKind::Unsigned(ty) | ParamKind::Bits(ty) => !ty.is_float(),
         ParamKind::Float(ty) => ty.is_float(),
-        ParamKind::Pointer | ParamKind::Local => true,
+        ParamKind::Pointer | ParamKind::Banks | ParamKind::Local => true,
         ParamKind::Bytes { align, .. } => align.is_power_of_two(),
     }
 }

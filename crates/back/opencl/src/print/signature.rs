@@ -42,7 +42,7 @@ impl Printer<'_> {
                 let offset = variable.cast("size_t").binary("-", Expr::atom("cw_shared"));
                 (format!("local uint4 *{name}"), offset.cast("uint"))
             }
-            _ if kind == ParamKind::Pointer || roots.is_accessed(root) => {
+            _ if matches!(kind, ParamKind::Pointer | ParamKind::Banks) || roots.is_accessed(root) => {
                 (format!("global void *{name}"), variable.cast("ulong"))
             }
             ParamKind::Int(ty) | ParamKind::Signed(ty) if ty != Type::I1 => {

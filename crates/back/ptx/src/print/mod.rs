@@ -119,7 +119,9 @@ fn declare_param(name: &str, kind: ParamKind) -> String {
     let bits = kind.ty().bits().max(8);
     match kind {
         ParamKind::Signed(_) => format!(".s{bits} {name}"),
-        ParamKind::Int(_) | ParamKind::Unsigned(_) | ParamKind::Pointer => format!(".u{bits} {name}"),
+        ParamKind::Int(_) | ParamKind::Unsigned(_) | ParamKind::Pointer | ParamKind::Banks => {
+            format!(".u{bits} {name}")
+        }
         ParamKind::Float(Type::BF16) | ParamKind::Bits(_) => format!(".b{bits} {name}"),
         ParamKind::Float(_) => format!(".f{bits} {name}"),
         ParamKind::Local => format!(".u32 .ptr .shared .align 16 {name}"),

@@ -5,7 +5,7 @@
 use std::ops::Range;
 use std::process::Command;
 
-use crosswarp_back_ptx::{Hosting, Shape, Translation, apply_notes, host, mailbox, translate};
+use crosswarp_back_ptx::{Hosting, Shape, Translation, host, mailbox, translate};
 use crosswarp_check::Kind;
 use crosswarp_ir::{Module, Op, Special, verify};
 use crosswarp_testing::{Case, Feature, cases_with, check};
@@ -87,8 +87,8 @@ fn reads_back(case: &Case, shape: Option<Shape>) -> Result<(), String> {
 }
 
 fn read(text: &str) -> Result<Module, String> {
-    let mut module = crosswarp_front_ptx::read("case.ptx", text).map_err(|why| why.to_string())?;
-    apply_notes(&mut module, "case.ptx", text).and_then(|()| verify(&module)).map_err(|why| why.to_string())?;
+    let module = crosswarp_front_ptx::read("case.ptx", text).map_err(|why| why.to_string())?;
+    verify(&module).map_err(|why| why.to_string())?;
     Ok(module)
 }
 

@@ -42,7 +42,7 @@ pub fn module(program: Program, functions: &Functions, options: &Options<'_>, so
     module.functions.extend(functions.keys().map(|&entry| lifter.function(entry)));
 
     let function = module.functions.push(lifter.kernel(wram));
-    let banks = Param { name: "banks".to_owned(), kind: ParamKind::Pointer };
+    let banks = Param { name: "banks".to_owned(), kind: ParamKind::Banks };
     module.kernels.push(Kernel {
         subgroup_size: 1,
         max_threads: options.tasklets.or(Some(TASKLETS)),

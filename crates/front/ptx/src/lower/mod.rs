@@ -22,7 +22,7 @@ pub use self::budget::Budget;
 pub use self::instr::Instr;
 pub use self::names::{Binding, Locals, Register, Stack, Symbols};
 pub use self::params::{MAX_WORDS, Param, coerce, word_types};
-pub use self::special::GRID_WORKSPACE;
+pub use self::special::{GRID_WORKSPACE, grid_workspace};
 pub use self::variables::size as variable_size;
 use crate::error::{Error, Problem};
 use crate::runtime_function;
@@ -179,6 +179,7 @@ fn kernel(func: Func, source: &syntax::Function<'_>, places: &Places, unit: &Uni
         promises_lock_step: unit.architecture.is_some_and(|number| number < FIRST_WITHOUT_LOCK_STEP),
         required_block: source.required_block,
         max_threads: source.largest_block.map(|shape| shape.into_iter().fold(1, u32::saturating_mul)),
+        architecture: unit.architecture,
         span: places.span(source.at.start),
         ..Kernel::new(source.name, func, params.collect::<Result<_, _>>()?)
     })

@@ -7,7 +7,7 @@ use crate::error::{Outcome, invalid, unsupported};
 /// The address of shared memory that the driver reserves. Cooperative groups use it for tiles of several warps.
 const SCRATCH: &str = "%reserved_smem_offset_1";
 const SCRATCH_BYTES: u64 = 512;
-/// The variable through which the blocks of a cooperative launch meet: two words, its size and then a counter. While
+/// The variable through which the blocks of a cooperative launch synchronise: two words, its size and then a counter. While
 /// the first is not 0, `%envreg1` and `%envreg2` hold its address, as cooperative groups expect.
 pub const GRID_WORKSPACE: &str = "%grid_workspace";
 const WARPS_IN_MULTIPROCESSOR: u32 = 64;
@@ -28,17 +28,19 @@ pub fn read(b: &Builder<'_>, name: &str, selector: Option<&str>) -> Outcome<Valu
 
 /// Reads a register that stands for memory which the driver provides, if `name` is one.
 pub fn read_reserved(b: &Builder<'_>, module: &mut Module, name: &str) -> Option<Value> {
-    let mut grid_workspace = || {
-        let address = reserve(b, module, GRID_WORKSPACE, Storage::Global, 8);
-        let size = b.load(Access::new(Space::Global, Type::I32), true, address)[0];
-        b.select(b.ne(size, 0), address, 0)
-    };
     match name {
-        "%envreg1" => Some(b.resize_u(b.shr_u(grid_workspace(), 32), Type::I32)),
-        "%envreg2" => Some(b.resize_u(grid_workspace(), Type::I32)),
+        "%envreg1" => Some(b.resize_u(b.shr_u(grid_workspace(b, module), 32), Type::I32)),
+        "%envreg2" => Some(b.resize_u(grid_workspace(b, module), Type::I32)),
         SCRATCH => Some(reserve(b, module, SCRATCH, Storage::Shared, SCRATCH_BYTES)),
         _ => None,
     }
+}
+
+/// The address of [`GRID_WORKSPACE`] in a cooperative launch, and 0 in any other.
+pub fn grid_workspace(b: &Builder<'_>, module: &mut Module) -> Value {
+    let address = reserve(b, module, GRID_WORKSPACE, Storage::Global, 8);
+    let size = b.load(Access::new(Space::Global, Type::I32), true, address)[0];
+    b.select(b.ne(size, 0), address, 0)
 }
 
 /// The address of a variable that is added to the module when it is first needed.

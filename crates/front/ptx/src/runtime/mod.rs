@@ -1,12 +1,14 @@
 //! The functions that CUDA's driver and its device runtime supply to device code.
 
 mod errors;
+mod grid;
 mod streams;
 
 use crosswarp_ir::Type::{I32, I64};
 use crosswarp_ir::{Access, Builder, Function, Module, Service, Space, Type, Value, Values};
 
 use self::errors::Text;
+use crate::lower::grid_workspace;
 
 type Definition = fn(&Builder<'_>, &[Value]) -> Values;
 
@@ -20,6 +22,9 @@ pub fn runtime_function(module: &mut Module, name: &str) -> Option<Function> {
     let text = match in_api.as_str() {
         "cudaGetErrorName" => Text::Name,
         "cudaGetErrorString" => Text::Description,
+        "cudaCGGetIntrinsicHandle" => {
+            return Some(build(name, &[I32], &[I64], |b, _| [grid_workspace(b, module)].into_iter().collect()));
+        }
         other => return definition(other).map(|(params, results, define)| build(name, params, results, define)),
     };
     Some(build(name, &[I32], &[I64], |b, args| errors::text(module, b, args[0], text)))
@@ -60,6 +65,15 @@ fn definition(name: &str) -> Option<(&'static [Type], &'static [Type], Definitio
         "cudaPeekAtLastError" => (&[], &[I32], errors::peek_at_last),
         "cudaGetDevice" => (&[I64], &[I32], |b, args| give(b, args[0], b.number(I32, 0))),
         "cudaGetDeviceCount" => (&[I64], &[I32], |b, args| give(b, args[0], b.number(I32, 1))),
+        "cudaCGSynchronize" => (&[I64, I32], &[I32], |b, args| {
+            grid::synchronize(b, args[0]);
+            success(b, args)
+        }),
+        // The handle is the address of the condition's value.
+        "cudaGraphSetConditional" => (&[I64, I32], &[], |b, args| {
+            b.store(Access::new(Space::Global, I32), true, args[0], &args[1..]);
+            Values::new()
+        }),
 
         "cudaGetParameterBuffer" => {
             (&[I64, I64], &[I64], |b, args| b.service(Service::ArgumentBuffer, true, &args[1..]))

@@ -41,3 +41,15 @@ fn two_visible_definitions_are_refused_at_the_second() {
         assert_eq!((error.message.as_str(), error.excerpts[0].file.as_str()), ("`f` is defined in a.ptx too", "b.ptx"));
     }
 }
+
+#[test]
+fn the_device_runtime_among_the_files_is_replaced_by_ours() {
+    let theirs = ".extern .func __cuda_syscall_cnpLaunch(); .visible .entry helper() {}
+        .visible .func (.param .b32 r) cudaGetLastError() { call __cuda_syscall_cnpLaunch; }";
+    let caller = "// It only mentions __cuda_syscall_cnp.
+        .extern .func (.param .b32 r) cudaGetLastError(); .entry k() { .param .b32 r; call (r), cudaGetLastError; }";
+    let module = linked(&[caller, theirs]).unwrap();
+    let kernels: Vec<_> = module.kernels.iter().collect();
+    let [(id, kernel)] = kernels[..] else { panic!("{kernels:?}") };
+    assert_eq!((kernel.architecture, module.obstacles(id).count()), (Some(80), 0));
+}
