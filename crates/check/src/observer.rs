@@ -118,7 +118,7 @@ impl Watcher {
             }
             Mark::Unawaited => {
                 let (user, number) = (deed(event, lane, Action::Use), argument(0) as u32);
-                let span = Span { line: event.span.line.map(|line| Line { number, ..line }), origin: None };
+                let span = Span { line: event.span.line.map(|line| Line { number, ..line }), ..Span::NOWHERE };
                 let describe = || ("a register is used with no wait for the load that fills it".to_owned(), None);
                 self.report.add(Kind::MissingWait, user, Some((Site { span, ..user.0 }, Action::Read)), describe);
             }

@@ -44,10 +44,13 @@ impl Report {
             let excerpts = self.module.sources.diagnose(site.span, "").excerpts;
             Party::new(excerpts, self.launch.group_id(site.group), self.launch.thread_id(site.thread), action)
         };
-        let finding = self.findings.entry((kind, deed.0.span, other.map(|(site, _)| site.span))).or_insert_with(|| {
-            let (kernel, (message, memory)) = (self.module.kernels[self.launch.kernel].name.clone(), describe());
-            Finding { kind, kernel, message, party: party(deed), other: other.map(party), memory, count: 0 }
-        });
+        let finding = self
+            .findings
+            .entry((kind, deed.0.span.without_callers(), other.map(|(site, _)| site.span.without_callers())))
+            .or_insert_with(|| {
+                let (kernel, (message, memory)) = (self.module.kernels[self.launch.kernel].name.clone(), describe());
+                Finding { kind, kernel, message, party: party(deed), other: other.map(party), memory, count: 0 }
+            });
         finding.count += 1;
     }
 }

@@ -54,8 +54,9 @@ pub enum ErrorKind {
 }
 
 impl Error {
-    /// An error that quotes a file or has notes.
+    /// An error that quotes a file or has notes. A diagnostic that [is internal](Diagnostic::is_internal) decides the kind.
     pub fn new(kind: ErrorKind, diagnostic: Diagnostic) -> Self {
+        let kind = if diagnostic.is_internal { ErrorKind::Internal } else { kind };
         Self(Box::new(Details { kind, diagnostic, fault: None }))
     }
 
@@ -120,7 +121,9 @@ impl From<runtime::Error> for Error {
             runtime::Error::Cancelled => (ErrorKind::Cancelled, None),
             runtime::Error::TimedOut { .. } => (ErrorKind::TimedOut, None),
         };
-        Self(Box::new(Details { kind, diagnostic, fault }))
+        let mut error = Self::new(kind, diagnostic);
+        error.0.fault = fault;
+        error
     }
 }
 

@@ -1,11 +1,11 @@
 //! Modules, and what they say of their kernels. Nothing here needs a device.
 
-use std::collections::HashSet;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use crosswarp_ir::{self as ir, Diagnostic, KernelId, Op, Param};
+use crosswarp_analysis::waiting::{Writers, kernel_polls};
+use crosswarp_ir::{self as ir, Diagnostic, KernelId, Param};
 
 use crate::language::Reading;
 use crate::{DefaultFloatMode, Error, ErrorKind, Language, Result, RunOptions, Source, names};
@@ -82,7 +82,7 @@ impl Module {
         }
         let language = Language::of_all(sources)?;
         let explain = |error| sources.iter().fold(error, |error, source| source.explain(error));
-        let reading = language.read(sources, options).map_err(explain)?;
+        let reading = catch_bug(first.name(), || language.read(sources, options))?.map_err(explain)?;
         sources.iter().try_for_each(|source| source.check_pasting(language, &reading.ir))?;
         Self::from_reading(first.name(), language, reading)
     }
@@ -92,7 +92,7 @@ impl Module {
         ir::verify(&ir).map_err(|diagnostic| {
             Error::new(ErrorKind::Internal, diagnostic.with_note(format!("this is a bug in the {language} reader")))
         })?;
-        crosswarp_passes::fuse(&mut ir);
+        catch_bug(name, || crosswarp_passes::fuse(&mut ir))?;
         Ok(Self { name: name.into(), language, warnings: warnings.into(), ir: Arc::new(ir) })
     }
 
@@ -206,16 +206,7 @@ impl<'a> KernelInfo<'a> {
 
     /// Whether it asks to see what others write to global memory, and so might wait for the host or another launch.
     pub fn may_wait(self) -> bool {
-        self.module.ir.functions_of(self.id).any(|function| {
-            let insts = || function.blocks.values().flat_map(|block| &block.insts).map(|&inst| &function.insts[inst]);
-            let passed = function.blocks.values().flat_map(|block| block.terminator.uses());
-            let used: HashSet<_> = insts().flat_map(|inst| inst.args.iter().copied()).chain(passed).collect();
-            insts().any(|inst| match inst.op {
-                Op::Atomic(_, access) => access.space.may_be_global() && used.contains(&inst.results[0]),
-                Op::Load(access) => access.space.may_be_global() && access.order.communicates(),
-                op => matches!(op, Op::Fence(..)),
-            })
-        })
+        kernel_polls(&self.module.ir, self.id, Writers::OutsideGroup)
     }
 
     /// Everything that it can reach and that no device can run.
@@ -227,4 +218,8 @@ impl<'a> KernelInfo<'a> {
     pub fn extract(self) -> Module {
         Module { ir: Arc::new(crate::extract::extract(&self.module.ir, self.id)), ..self.module.clone() }
     }
+}
+
+fn catch_bug<T>(module: &str, work: impl FnOnce() -> T) -> Result<T> {
+    ir::catch_bug(format_args!("module `{module}`"), work).map_err(|bug| Error::new(ErrorKind::Internal, bug))
 }

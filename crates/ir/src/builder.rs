@@ -5,9 +5,9 @@ use std::cell::{Cell, Ref, RefCell, RefMut};
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Access, AtomicOp, Block, Collective, Convert, Edge, FloatCond, FloatMode, FloatOp, Function, Inst, IntCond, IntOp,
-    Meeting, Op, Rounding, Service, Slot, SlotData, Space, Span, Special, Terminator, Trap, Type, UnaryOp, Value,
-    Values, Var, eval,
+    Access, AtomicOp, Block, Collective, Convert, Edge, FloatCond, FloatMode, FloatOp, Function, Inst, InstData,
+    IntCond, IntOp, Meeting, Op, Rounding, Service, Slot, SlotData, Space, Span, Special, Terminator, Trap, Type,
+    UnaryOp, Value, Values, Var, eval,
 };
 
 /// Appends to the end of one block at a time, and folds operations on constants.
@@ -118,6 +118,13 @@ impl<'f> Builder<'f> {
         self.function_mut().vars.push(ty)
     }
 
+    /// A variable that the source has a name for.
+    pub fn add_named_var(&self, name: &str, ty: Type) -> Var {
+        let var = self.add_var(ty);
+        self.function_mut().var_names.insert(var, name.into());
+        var
+    }
+
     /// The function's parameter at `index`.
     pub fn param(&self, index: usize) -> Value {
         self.function().params()[index]
@@ -171,6 +178,12 @@ impl<'f> Builder<'f> {
         let inst = self.function_mut().add_inst(op, args, results, self.span());
         self.place(inst);
         self.function().insts[inst].results.clone()
+    }
+
+    /// Appends a copy of an instruction, with results of its own.
+    pub fn emit_like(&self, inst: &InstData) -> Values {
+        let types = self.function().types(&inst.results);
+        self.emit(inst.op, &inst.args, &types)
     }
 
     /// Appends an instruction with one result and no effect, unless its value is known.

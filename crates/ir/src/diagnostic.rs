@@ -11,6 +11,8 @@ pub struct Diagnostic {
     pub message: String,
     pub excerpts: Vec<Excerpt>,
     pub notes: Vec<String>,
+    /// It reports a bug in Crosswarp, whatever the code that passes it on takes it for.
+    pub is_internal: bool,
 }
 
 /// One line of a file.
@@ -25,7 +27,7 @@ pub struct Excerpt {
 
 impl Diagnostic {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), excerpts: Vec::new(), notes: Vec::new() }
+        Self { message: message.into(), excerpts: Vec::new(), notes: Vec::new(), is_internal: false }
     }
 
     /// A diagnostic about some bytes of a file's text.

@@ -1,5 +1,7 @@
 //! Functions, and the entities in them.
 
+use std::sync::Arc;
+
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -153,10 +155,13 @@ pub struct Function {
     pub insts: PrimaryMap<Inst, InstData>,
     pub slots: PrimaryMap<Slot, SlotData>,
     pub vars: PrimaryMap<Var, Type>,
+    /// What the source calls a variable. [`ssa::promote`](crate::ssa::promote) hands the name on to its values.
+    pub var_names: FxHashMap<Var, Arc<str>>,
     /// What could not be read, and why. No kernel that reaches this function runs.
     pub unsupported: Vec<(Span, String)>,
     values: PrimaryMap<Value, (Type, Def)>,
     constants: FxHashMap<(Type, Def), Value>,
+    value_names: FxHashMap<Value, Arc<str>>,
 }
 
 impl Function {
@@ -171,6 +176,8 @@ impl Function {
             insts: PrimaryMap::new(),
             slots: PrimaryMap::new(),
             vars: PrimaryMap::new(),
+            var_names: FxHashMap::default(),
+            value_names: FxHashMap::default(),
             unsupported: Vec::new(),
             values: PrimaryMap::new(),
             constants: FxHashMap::default(),
@@ -211,6 +218,18 @@ impl Function {
     #[inline]
     pub fn producer(&self, value: Value) -> Option<&InstData> {
         if let Def::Result(inst) = self.def(value) { Some(&self.insts[inst]) } else { None }
+    }
+
+    /// The source's variable that the value was first assigned to, if that is known. A rewritten value may lose it.
+    pub fn value_name(&self, value: Value) -> Option<&Arc<str>> {
+        self.value_names.get(&value)
+    }
+
+    /// Names a value that has no name yet. Constants are shared, and get none.
+    pub fn name_value(&mut self, value: Value, name: Option<Arc<str>>) {
+        if let (Some(name), Def::Result(_) | Def::Param(_)) = (name, self.def(value)) {
+            self.value_names.entry(value).or_insert(name);
+        }
     }
 
     /// The constant with the low bits of `bits`.

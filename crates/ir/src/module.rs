@@ -2,7 +2,6 @@
 
 use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap, entity_impl};
 
-use crate::analysis::Cfg;
 use crate::{Bank, Diagnostic, Function, Op, Sources, Space, Span, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -200,10 +199,7 @@ impl Module {
         match symbol {
             Symbol::Global(global) => self.globals[global].relocations.iter().map(|entry| entry.symbol).collect(),
             Symbol::Function(func) => {
-                let function = &self.functions[func];
-                let cfg = Cfg::new(function);
-                let insts = cfg.order().iter().flat_map(|&block| &function.blocks[block].insts);
-                let named = insts.filter_map(|&inst| match function.insts[inst].op {
+                let named = self.functions[func].instructions().filter_map(|inst| match inst.op {
                     Op::Call(func) | Op::FunctionAddress(func) => Some(Symbol::Function(func)),
                     Op::GlobalAddress(global) => Some(Symbol::Global(global)),
                     _ => None,

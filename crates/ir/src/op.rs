@@ -41,8 +41,11 @@ pub enum Op {
     Store(Access),
     /// `[predicate, address, operands...]`, giving the old contents.
     Atomic(AtomicOp, Access),
-    /// A relaxed fence orders nothing. It says that the loop around it may be waiting on plain memory.
+    /// Orders the thread's accesses for the threads of the scope. Its order is not `Relaxed`.
     Fence(Order, Scope),
+    /// Says that the loop around it may be waiting for a thread of the scope to write plain memory, so that its loads
+    /// must be repeated and the others must get to run. It orders nothing.
+    SpinHint(Scope),
     /// The group's other subgroups each run, in order, before this one goes on. It orders no memory, and a GPU, which
     /// schedules for itself, ignores it.
     Yield,
@@ -103,16 +106,6 @@ impl Op {
     /// Whether the instruction must stay although nothing uses its results. A load must, since it may fault.
     pub const fn has_effect(self) -> bool {
         !self.is_pure() && !matches!(self, Self::Collective(_, Meeting::Converged) | Self::Get(_))
-    }
-
-    /// Whether a loop could use it to wait for a write to global memory from outside its group.
-    pub fn may_poll_global(self) -> bool {
-        match self {
-            Self::Load(access) => access.space.may_be_global() && access.order.communicates(),
-            Self::Atomic(_, access) => access.space.may_be_global(),
-            Self::Fence(order, scope) => (order, scope) != (Order::Relaxed, Scope::Group),
-            _ => false,
-        }
     }
 
     /// Whether the first argument is a predicate.

@@ -115,6 +115,7 @@ fn place_params(function: &mut Function, cfg: &Cfg, dominators: &Dominators, mut
 
 fn rename(function: &mut Function, dominators: &Dominators, params: &NewParams) {
     let mut substitution = Substitution::default();
+    let names = std::mem::take(&mut function.var_names);
     // The assignments to each variable on the way down the dominator tree, with stale ones left on top.
     let mut assignments = SecondaryMap::<Var, Vec<(Block, Value)>>::new();
     let current = |assignments: &mut Vec<(Block, Value)>, block: Block| {
@@ -123,16 +124,21 @@ fn rename(function: &mut Function, dominators: &Dominators, params: &NewParams) 
     };
     for &block in dominators.preorder() {
         for &(var, value) in &params[block] {
+            function.name_value(value, names.get(&var).cloned());
             assignments[var].push((block, value));
         }
         let mut insts = std::mem::take(&mut function.blocks[block].insts);
         insts.retain(|&inst| {
             match function.insts[inst].op {
-                Op::Set(var) => assignments[var].push((block, function.insts[inst].args[0])),
+                Op::Set(var) => {
+                    let [value] = function.insts[inst].operands();
+                    function.name_value(value, names.get(&var).cloned());
+                    assignments[var].push((block, value));
+                }
                 Op::Get(var) => {
                     let value = current(&mut assignments[var], block);
                     let value = value.unwrap_or_else(|| function.uninit(function.vars[var]));
-                    substitution.insert(function.insts[inst].results[0], value);
+                    substitution.insert(function.insts[inst].result(), value);
                 }
                 _ => return true,
             }

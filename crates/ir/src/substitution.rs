@@ -27,12 +27,7 @@ impl Substitution {
     }
 
     pub fn apply(&self, function: &mut Function) {
-        for block in function.blocks.values_mut() {
-            for &inst in &block.insts {
-                function.insts[inst].args.iter_mut().for_each(|arg| *arg = self.resolve(*arg));
-            }
-            block.terminator.map_uses(|value| self.resolve(value));
-        }
+        function.blocks.keys().for_each(|block| function.map_uses(block, |value| self.resolve(value)));
     }
 }
 

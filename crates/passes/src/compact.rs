@@ -1,14 +1,18 @@
 //! Frees the entities that are no longer part of a function.
 
-use crosswarp_ir::{Function, Op, SecondaryMap, Slot, Span};
+use crosswarp_ir::{Copier, Function, Op, SecondaryMap, Slot};
 
-use crate::edit::{self, Copier};
+use crate::{Pass, Pipeline};
 
 /// Numbers blocks, instructions, values and slots afresh, in the order of the code. Unused slots go.
 pub fn compact(function: &mut Function) {
-    let mut fresh = Function::new(&function.name, &edit::types(function, function.params()), &function.returns);
+    Pipeline::run(Pass::Compact, function, run);
+}
+
+fn run(function: &mut Function) {
+    let mut fresh = Function::new(&function.name, &function.types(function.params()), &function.returns);
     let params = fresh.params().to_vec();
-    Copier::copy_body(function, &params, Span::default(), Function::ENTRY, &mut fresh);
+    Copier::copy_body(function, &params, Function::ENTRY, &mut fresh);
     let mut slots = SecondaryMap::<Slot, Option<Slot>>::new();
     for inst in fresh.insts.values_mut() {
         if let Op::SlotAddress(slot) = &mut inst.op {
@@ -16,6 +20,7 @@ pub fn compact(function: &mut Function) {
         }
     }
     fresh.vars = std::mem::take(&mut function.vars);
+    fresh.var_names = std::mem::take(&mut function.var_names);
     fresh.unsupported = std::mem::take(&mut function.unsupported);
     *function = fresh;
 }

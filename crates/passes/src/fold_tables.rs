@@ -1,10 +1,10 @@
 //! Computes what a load would read from a table that never changes.
 
+use crosswarp_analysis::ranges::{Known, transfer};
 use crosswarp_ir::analysis::Cfg;
 use crosswarp_ir::{Access, Builder, Function, GlobalData, InstData, IntOp, Op, Space, Type, Value};
 
-use crate::ranges::{Known, transfer};
-use crate::{Facts, Ranges, edit};
+use crate::{Facts, Pass, Pipeline, Ranges};
 
 /// A load that could read more places than this stays.
 const MAX_ENTRIES: u64 = 1024;
@@ -14,8 +14,12 @@ const MAX_TERMS: usize = 6;
 /// Replaces each load from a [literal](crosswarp_ir::Storage::Literal) by arithmetic, if it is surely inside it and
 /// the entries that it could read are all equal, or integers in equal steps. Says whether there was any.
 pub fn fold_tables(function: &mut Function, facts: &Facts) -> bool {
+    Pipeline::attempt(Pass::FoldTables, function, |function| run(function, facts))
+}
+
+fn run(function: &mut Function, facts: &Facts) -> bool {
     let cfg = Cfg::new(function);
-    if !edit::instructions(function, &cfg).any(|inst| table(inst, facts).is_some()) {
+    if !function.insts_in(cfg.order()).any(|inst| table(inst, facts).is_some()) {
         return false;
     }
     let ranges = Ranges::new(function, facts);

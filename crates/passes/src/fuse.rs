@@ -12,13 +12,17 @@ use crosswarp_ir::{
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
+use crate::{Pass, Pipeline};
+
 /// Run once, straight after reading, so that every device rounds alike. No `fusable` flag is left.
 pub fn fuse(module: &mut Module) {
     for function in module.functions.values_mut() {
         if function.insts.values().any(|inst| matches!(inst.op, Op::Float(_, mode) if mode.fusable)) {
-            let mut survey = Survey::new(function);
-            let chosen = survey.choose();
-            survey.rewrite(function, &chosen);
+            Pipeline::run(Pass::Fuse, function, |function| {
+                let mut survey = Survey::new(function);
+                let chosen = survey.choose();
+                survey.rewrite(function, &chosen);
+            });
         }
         for inst in function.insts.values_mut() {
             if let Op::Float(_, mode) = &mut inst.op {

@@ -1,10 +1,9 @@
 //! Moves work that is the same on every turn out of loops.
 
-use crosswarp_ir::analysis::{Cfg, Dominators, Loop, Loops};
-use crosswarp_ir::{Block, Edge, Function, Inst, InstData, IntOp, Op, Order, SecondaryMap, Terminator, Value, Values};
+use crosswarp_analysis::{Cfg, Dominators, Loop, Loops, Spaces};
+use crosswarp_ir::{Function, Inst, InstData, IntOp, Op, Order, SecondaryMap, Value};
 
-use crate::edit;
-use crate::effects::{changes_in_loops, spaces};
+use crate::{Pass, Pipeline};
 
 /// A longer block that only some turns run is probably a slow path, and is left alone.
 const MAX_SPECULATED: usize = 48;
@@ -12,18 +11,22 @@ const MAX_SPECULATED: usize = 48;
 /// Moves pure instructions, and the invariant loads that a loop starts with, before the outermost loop that they do
 /// not depend on. Says whether it moved any.
 pub fn hoist(function: &mut Function) -> bool {
+    Pipeline::attempt(Pass::Hoist, function, run)
+}
+
+fn run(function: &mut Function) -> bool {
     let cfg = Cfg::new(function);
     let dominators = Dominators::new(&cfg);
     let loops = Loops::new(&cfg, &dominators);
-    let changed_in = changes_in_loops(function, &loops);
+    let changed_in = Spaces::clobbered_in_loops(function, &loops);
     // The innermost loop that each value is defined in.
     let mut levels = SecondaryMap::<Value, Option<Loop>>::new();
-    for (value, home) in edit::homes(function, &cfg).iter() {
+    for (value, home) in function.defining_blocks(cfg.order()).iter() {
         levels[value] = home.and_then(|home| loops.innermost(home));
     }
-    let mut other_uses = edit::use_counts(function, &cfg);
+    let mut other_uses = function.use_counts(cfg.order());
     let stays = |inst: &&InstData| inst.op.access().is_some_and(|access| access.order != Order::Invariant);
-    edit::instructions(function, &cfg).filter(stays).for_each(|access| other_uses[access.args[1]] -= 1);
+    function.insts_in(cfg.order()).filter(stays).for_each(|access| other_uses[access.args[1]] -= 1);
     let mut moved = SecondaryMap::<Loop, Vec<Inst>>::new();
     for &block in loops.order().iter().filter(|&&block| loops.innermost(block).is_some()) {
         let mut insts = std::mem::take(&mut function.blocks[block].insts);
@@ -43,7 +46,7 @@ pub fn hoist(function: &mut Function) -> bool {
                 }
                 op if op.is_pure() => usize::MAX,
                 Op::Load(access) if access.order == Order::Invariant => {
-                    usize::from(certain.is_some_and(|headed| changed_in[headed] & spaces(access.space) == 0))
+                    usize::from(certain.is_some_and(|headed| !changed_in[headed].may_alias(access.space)))
                 }
                 op => {
                     certain = certain.filter(|_| matches!(op, Op::Load(access) if !access.order.communicates()));
@@ -67,21 +70,11 @@ pub fn hoist(function: &mut Function) -> bool {
     }
     let mut changed = false;
     for (left, insts) in moved.iter().filter(|(_, insts)| !insts.is_empty()) {
-        let before = add_preheader(function, &cfg, &loops, left);
-        function.blocks[before].insts.clone_from(insts);
+        let header = loops.loops[left].header;
+        let entries = cfg.predecessors(header).iter().copied().filter(|&from| !loops.contains(left, from));
+        let preheader = function.merge_edges(entries, header);
+        function.blocks[preheader].insts.clone_from(insts);
         changed = true;
     }
     changed
-}
-
-/// A new block through which every way into the loop passes.
-fn add_preheader(function: &mut Function, cfg: &Cfg, loops: &Loops, entered: Loop) -> Block {
-    let (header, before) = (loops.loops[entered].header, function.add_block());
-    let types = edit::types(function, &function.blocks[header].params);
-    let args: Values = types.into_iter().map(|ty| function.add_param(before, ty)).collect();
-    function.blocks[before].terminator = Terminator::Jump(Edge { block: header, args });
-    for &from in cfg.predecessors(header).iter().filter(|&&from| !loops.contains(entered, from)) {
-        edit::redirect(function, from, header, before);
-    }
-    before
 }

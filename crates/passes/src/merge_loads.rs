@@ -3,32 +3,36 @@
 //! Lanes see each other's stores, also from the other side of a branch. So a store lies between two loads if it does
 //! in the order that blocks run in, whether or not one thread can reach all three.
 
-use crosswarp_ir::analysis::{Cfg, Dominators, Loops};
-use crosswarp_ir::{Access, Block, EntitySet, Function, Inst, Op, Substitution, Type, Value};
+use crosswarp_analysis::{Cfg, Dominators, Loops, Spaces};
+use crosswarp_ir::{Access, Block, EntitySet, Function, Inst, Op, Space, Substitution, Type, Value};
 use rustc_hash::FxHashMap;
 
-use crate::effects::{ALL, Spaces, changes, changes_in_loops, spaces};
+use crate::{Pass, Pipeline};
 
 /// Removes each load that repeats one that dominates it, where memory cannot have changed. Says whether there was any.
 pub fn merge_loads(function: &mut Function) -> bool {
+    Pipeline::attempt(Pass::MergeLoads, function, run)
+}
+
+fn run(function: &mut Function) -> bool {
     let cfg = Cfg::new(function);
     let dominators = Dominators::new(&cfg);
     let loops = Loops::new(&cfg, &dominators);
-    let in_loop = changes_in_loops(function, &loops);
+    let in_loop = Spaces::clobbered_in_loops(function, &loops);
     let mut reentered = EntitySet::new();
     reentered.extend(loops.irreducible_edges().iter().flat_map(|&(from, to)| [from, to]));
 
-    let mut versions = Versions::default();
+    let mut versions = Versions([Space::Global, Space::Shared, Space::Private].map(|space| (space, 0)));
     let mut earlier = FxHashMap::<(Access, Value, Value, u32), (Inst, Block)>::default();
     let mut substitution = Substitution::default();
     let mut changed = false;
     let always = function.constant(Type::I1, 1);
-    for (position, &block) in loops.order().iter().enumerate() {
-        let cycle = if reentered.contains(block) { ALL } else { 0 };
-        versions.advance(cycle | loops.headed_by(block).map_or(0, |headed| in_loop[headed]));
+    for &block in loops.order() {
+        let cycle = if reentered.contains(block) { Spaces::ALL } else { Spaces::NONE };
+        versions.advance(cycle | loops.headed_by(block).map_or(Spaces::NONE, |headed| in_loop[headed]));
         function.blocks[block].insts.retain(|&inst| {
             let data = &function.insts[inst];
-            versions.advance(changes(data.op));
+            versions.advance(Spaces::clobbered_by(data.op));
             let Op::Load(access) = data.op else { return true };
             let key = |predicate| (access, predicate, substitution.resolve(data.args[1]), versions.seen_by(access));
             let mut found = [data.args[0], always].into_iter().filter_map(|predicate| earlier.get(&key(predicate)));
@@ -44,24 +48,22 @@ pub fn merge_loads(function: &mut Function) -> bool {
             false
         });
         // Lanes that have left a loop wait while the others go round.
-        let ended = loops.around(block).take_while(|&around| loops.loops[around].range.end == position + 1);
-        versions.advance(ended.fold(cycle, |spaces, around| spaces | in_loop[around]));
+        versions.advance(loops.ending_at(block).fold(cycle, |spaces, around| spaces | in_loop[around]));
     }
     substitution.apply(function);
     changed
 }
 
 /// How often each space may have changed so far.
-#[derive(Default)]
-struct Versions([u32; 3]);
+struct Versions([(Space, u32); 3]);
 
 impl Versions {
-    fn advance(&mut self, changed: Spaces) {
-        self.0.iter_mut().enumerate().for_each(|(bit, version)| *version += u32::from(changed >> bit & 1));
+    fn advance(&mut self, clobbered: Spaces) {
+        self.0.iter_mut().for_each(|(space, version)| *version += u32::from(clobbered.may_alias(*space)));
     }
 
     fn seen_by(&self, access: Access) -> u32 {
-        let read = spaces(access.space);
-        self.0.iter().enumerate().map(|(bit, version)| version * u32::from(read >> bit & 1)).sum()
+        let read = self.0.iter().filter(|(space, _)| Spaces::of(access.space).may_alias(*space));
+        read.map(|(_, version)| version).sum()
     }
 }

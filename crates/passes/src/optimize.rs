@@ -2,7 +2,9 @@
 
 use crosswarp_ir::Function;
 
-use crate::{Facts, compact, edit, fold_tables, hoist, merge_loads, promote_slots, resolve_spaces, simplify, unroll};
+use crate::{
+    Facts, Pass, Pipeline, compact, fold_tables, hoist, merge_loads, promote_slots, resolve_spaces, simplify, unroll,
+};
 
 /// Each round can make constants of the indices or trip counts that the next one needs.
 const MAX_ROUNDS: usize = 16;
@@ -11,13 +13,17 @@ const MAX_GROWTH: usize = 8192;
 
 /// Runs every clean-up on a [flattened](crate::flatten) kernel. Generic accesses may remain.
 pub fn optimize(function: &mut Function, facts: &Facts) {
+    Pipeline::run(Pass::Optimize, function, |function| run(function, facts));
+}
+
+fn run(function: &mut Function, facts: &Facts) {
     promote_slots(function);
     simplify(function, facts);
-    let limit = edit::size(function) + MAX_GROWTH;
+    let limit = function.size() + MAX_GROWTH;
     for _ in 0..MAX_ROUNDS {
         let promoted = promote_slots(function);
         let changed = (promoted | resolve_spaces(function) | fold_tables(function, facts) | merge_loads(function))
-            || unroll(function, facts, limit.saturating_sub(edit::size(function)));
+            || unroll(function, facts, limit.saturating_sub(function.size()));
         if !changed {
             break;
         }

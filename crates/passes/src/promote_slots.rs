@@ -10,7 +10,7 @@ use crosswarp_ir::{Builder, Convert, Function, InstData, IntOp, Op, Slot, Space,
 use rustc_hash::FxHashMap;
 
 use crate::split_access::{Case, split};
-use crate::{edit, remove_dead_code, remove_redundant_params};
+use crate::{Pass, Pipeline, remove_dead_code, remove_redundant_params};
 
 /// Each round frees the slots whose addresses were kept in those of the round before.
 const MAX_ROUNDS: usize = 8;
@@ -19,6 +19,10 @@ const MAX_ELEMENTS: usize = 4096;
 
 /// Says whether it promoted any slot. [`compact`](crate::compact) removes those that are no longer used.
 pub fn promote_slots(function: &mut Function) -> bool {
+    Pipeline::attempt(Pass::PromoteSlots, function, run)
+}
+
+fn run(function: &mut Function) -> bool {
     let mut changed = false;
     for _ in 0..MAX_ROUNDS {
         let mut pointers = pointers(function);
@@ -61,7 +65,7 @@ type Pointers = FxHashMap<Value, Pointer>;
 /// The values that are a constant away from the start of a slot.
 fn pointers(function: &Function) -> Pointers {
     let mut pointers = Pointers::default();
-    for inst in edit::instructions(function, &Cfg::new(function)) {
+    for inst in function.instructions() {
         if let Some(pointer) = derive(function, &pointers, inst) {
             pointers.insert(inst.results[0], pointer);
         }
@@ -94,7 +98,7 @@ fn split_choices(function: &mut Function, pointers: &Pointers) -> bool {
         let &[condition, a, b] = select.args.as_slice() else { return None };
         (pointers.contains_key(&a) || pointers.contains_key(&b)).then_some((space, condition, a, b))
     };
-    let found = edit::instructions(function, &Cfg::new(function)).any(|inst| choice(function, inst).is_some());
+    let found = function.instructions().any(|inst| choice(function, inst).is_some());
     if found {
         function.expand(|b, inst| {
             let (space, condition, first, second) = choice(&b.function(), inst)?;
@@ -112,7 +116,7 @@ fn candidates(function: &Function, pointers: &Pointers) -> BTreeMap<Slot, Elemen
     let cfg = Cfg::new(function);
     let mut candidates = BTreeMap::<Slot, Elements>::new();
     let mut escaped: Vec<&Pointer> = Vec::new();
-    for inst in edit::instructions(function, &cfg) {
+    for inst in function.insts_in(cfg.order()) {
         if inst.results.first().is_some_and(|result| pointers.contains_key(result)) {
             continue;
         }

@@ -5,15 +5,19 @@
 use crosswarp_ir::analysis::Cfg;
 use crosswarp_ir::{Convert, Def, Function, IntOp, Op, SecondaryMap, Space, Type, Value, Values};
 
-use crate::edit;
 use crate::split_access::in_space;
+use crate::{Pass, Pipeline};
 
 /// Gives each generic access of a [flattened](crate::flatten) kernel its space, where there is only one. Says whether
 /// it changed any.
 pub fn resolve_spaces(function: &mut Function) -> bool {
+    Pipeline::attempt(Pass::ResolveSpaces, function, run)
+}
+
+fn run(function: &mut Function) -> bool {
     let cfg = Cfg::new(function);
     let is_generic = |op: Op| op.access().is_some_and(|access| access.space == Space::Generic);
-    if !edit::instructions(function, &cfg).any(|inst| is_generic(inst.op)) {
+    if !function.insts_in(cfg.order()).any(|inst| is_generic(inst.op)) {
         return false;
     }
     let origins = (!reachable_windows(function).is_empty()).then(|| Origins::new(function, &cfg));
@@ -28,7 +32,7 @@ pub fn resolve_spaces(function: &mut Function) -> bool {
         changed = true;
         let mut args = inst.args.clone();
         args[1] = b.resize_u(address, space.address_type());
-        let types = edit::types(&b.function(), &inst.results);
+        let types = b.function().types(&inst.results);
         Some(b.emit(in_space(inst.op, space), &args, &types))
     });
     changed
@@ -44,8 +48,8 @@ pub(crate) fn reachable_windows(function: &Function) -> Vec<Space> {
             (Type::I32, Some(bits)) => bits == space.window() >> 32,
             _ => false,
         };
-        edit::instructions(function, &cfg).any(|inst| inst.op == Op::ToGeneric(space))
-            || cfg.order().iter().flat_map(|&block| edit::uses(function, block)).any(names_window)
+        function.insts_in(cfg.order()).any(|inst| inst.op == Op::ToGeneric(space))
+            || cfg.order().iter().flat_map(|&block| function.uses(block)).any(names_window)
     };
     [Space::Shared, Space::Private].into_iter().filter(|&space| is_made(space)).collect()
 }
@@ -72,9 +76,9 @@ struct Origins(SecondaryMap<Value, Option<Origin>>);
 
 impl Origins {
     fn new(function: &Function, cfg: &Cfg) -> Self {
-        let incoming = edit::incoming(function, cfg);
-        let inputs = |value| edit::inputs(function, &incoming, value);
-        let homes = edit::homes(function, cfg);
+        let incoming = function.incoming(cfg.order());
+        let inputs = |value| function.inputs(&incoming, value);
+        let homes = function.defining_blocks(cfg.order());
         let wide = homes.iter().filter(|&(value, home)| home.is_some() && function.ty(value) == Type::I64);
         let mut pending: std::collections::VecDeque<Value> = wide.map(|(value, _)| value).collect();
         let mut readers = SecondaryMap::<Value, Values>::new();

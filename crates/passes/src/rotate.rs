@@ -1,10 +1,10 @@
 //! Moves the test of a loop to its end, which is the only form that NVIDIA's assembler unrolls.
 
 use crosswarp_ir::analysis::{Cfg, Dominators, Loops};
-use crosswarp_ir::{Block, Builder, EntitySet, Function, Terminator, ssa};
+use crosswarp_ir::{Block, Builder, Copier, EntitySet, Function, Terminator, ssa};
 
-use crate::edit::{self, Copier};
 use crate::spill::spill;
+use crate::{Pass, Pipeline};
 
 /// A longer test is not worth having twice.
 const MAX_TEST: usize = 12;
@@ -12,6 +12,10 @@ const MAX_TEST: usize = 12;
 /// Puts a copy of the test in front of each innermost loop that starts with one, and says whether there was any. The
 /// test is pure, so it does not matter which lanes run it together.
 pub fn rotate(function: &mut Function) -> bool {
+    Pipeline::attempt(Pass::Rotate, function, run)
+}
+
+fn run(function: &mut Function) -> bool {
     let cfg = Cfg::new(function);
     let loops = Loops::new(&cfg, &Dominators::new(&cfg));
     let mut chosen: Vec<(Block, Vec<Block>)> = Vec::new();
@@ -46,7 +50,7 @@ pub fn rotate(function: &mut Function) -> bool {
     for (header, entries) in chosen.into_iter().rev() {
         let mut copier = Copier::default();
         copier.copy(None, &[header], function);
-        entries.into_iter().for_each(|from| edit::redirect(function, from, header, copier.blocks[&header]));
+        entries.into_iter().for_each(|from| function.redirect(from, header, copier.blocks[&header]));
     }
     ssa::promote(function);
     true

@@ -3,11 +3,15 @@
 use crosswarp_ir::{Function, Op, Substitution};
 use smallvec::smallvec;
 
-use crate::Facts;
+use crate::{Facts, Pass, Pipeline};
 
 /// Replaces known arguments, known specials and the addresses of shared variables by constants. The function keeps
 /// its parameters.
 pub fn specialize(function: &mut Function, facts: &Facts) {
+    Pipeline::run(Pass::Specialize, function, |function| run(function, facts));
+}
+
+fn run(function: &mut Function, facts: &Facts) {
     let mut substitution = Substitution::default();
     for (param, bits) in function.params().to_vec().into_iter().zip(&facts.arguments) {
         if let Some(bits) = *bits {

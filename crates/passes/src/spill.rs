@@ -4,21 +4,19 @@ use crosswarp_ir::analysis::Cfg;
 use crosswarp_ir::{Block, Builder, Function, Value};
 use rustc_hash::FxHashMap;
 
-use crate::edit;
-
 /// Wherever `crosses(home, user)` holds for the block that defines a value and a block that uses it, the first ends
 /// with `save` and the second starts with `restore`. Each value is saved once.
-pub(crate) fn spill<Place: Copy>(
+pub fn spill<Place: Copy>(
     function: &mut Function,
     crosses: impl Fn(Block, Block) -> bool,
     mut save: impl FnMut(&Builder<'_>, Value) -> Place,
     restore: impl Fn(&Builder<'_>, Place) -> Value,
 ) {
     let cfg = Cfg::new(function);
-    let homes = edit::homes(function, &cfg);
+    let homes = function.defining_blocks(cfg.order());
     let mut places = FxHashMap::default();
     for &user in cfg.order() {
-        let far = edit::uses(function, user).filter_map(|value| Some((value, homes[value]?)));
+        let far = function.uses(user).filter_map(|value| Some((value, homes[value]?)));
         let far: Vec<(Value, Block)> = far.filter(|&(_, home)| crosses(home, user)).collect();
         if far.is_empty() {
             continue;
@@ -26,8 +24,8 @@ pub(crate) fn spill<Place: Copy>(
         let insts = std::mem::take(&mut function.blocks[user].insts);
         let mut restored = FxHashMap::default();
         for (value, home) in far {
-            let place = *places.entry(value).or_insert_with(|| save(&edit::builder(function, home), value));
-            restored.entry(value).or_insert_with(|| restore(&edit::builder(function, user), place));
+            let place = *places.entry(value).or_insert_with(|| save(&function.append_to(home), value));
+            restored.entry(value).or_insert_with(|| restore(&function.append_to(user), place));
         }
         let near = |value: Value| restored.get(&value).copied().unwrap_or(value);
         for &inst in &insts {

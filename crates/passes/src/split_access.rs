@@ -2,12 +2,16 @@
 
 use crosswarp_ir::{Builder, Function, InstData, Op, Space, Type, Value, Values};
 
-use crate::edit;
 use crate::resolve_spaces::reachable_windows;
+use crate::{Pass, Pipeline};
 
 /// Replaces each generic access of a [flattened](crate::flatten) kernel by a predicated access to every space that
 /// it may fall in.
 pub fn split_generic(function: &mut Function) {
+    Pipeline::run(Pass::SplitGeneric, function, run);
+}
+
+fn run(function: &mut Function) {
     let windows = reachable_windows(function);
     function.expand(|b, inst| {
         inst.op.access().filter(|access| access.space == Space::Generic)?;
@@ -28,7 +32,7 @@ pub(crate) struct Case {
 
 /// Repeats the access `inst` for each case, exactly one of which must hold, and gives its results.
 pub(crate) fn split(b: &Builder<'_>, inst: &InstData, cases: &[Case]) -> Values {
-    let types = edit::types(&b.function(), &inst.results);
+    let types = b.function().types(&inst.results);
     let mut results: Option<Values> = None;
     for case in cases {
         let mut args = inst.args.clone();

@@ -109,7 +109,7 @@ impl Context<'_> {
     pub fn fault(&self, site: Site, kind: FaultKind) -> Stopped {
         self.fail(Error::Fault(Box::new(Fault {
             kernel: self.kernel().name.clone(),
-            span: site.span,
+            span: site.span.without_callers(),
             excerpts: self.module().sources.diagnose(site.span, "").excerpts,
             group: self.launch().group_id(site.group),
             thread: self.launch().thread_id(site.thread),
@@ -182,6 +182,7 @@ impl Fault {
             message: format!("kernel `{}` faulted: {}", self.kernel, self.kind),
             excerpts: self.excerpts.clone(),
             notes: std::iter::once(thread).chain(address).collect(),
+            is_internal: false,
         }
     }
 }

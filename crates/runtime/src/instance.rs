@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use crosswarp_analysis::waiting::{Writers, kernel_polls};
 use crosswarp_ir::{
     Diagnostic, Global, GlobalData, KernelId, Module, Op, PrimaryMap, SharedLayout, Space, Storage, Symbol,
 };
@@ -112,7 +113,7 @@ impl Instance {
             may_poll_children: self
                 .module
                 .uses(kernel, |op| matches!(op, Op::Service(service) if service.uses_queue()))
-                && self.module.uses(kernel, Op::may_poll_global),
+                && kernel_polls(&self.module, kernel, Writers::OutsideGroup),
         })
     }
 }

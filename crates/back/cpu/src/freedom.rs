@@ -86,7 +86,10 @@ pub fn with_stores_held_back(function: &Function) -> Option<Function> {
 /// For a kernel that [`has_any_width`] and signals nothing, the same with X and Y exchanged in the ids of its threads
 /// and groups. `block` is the launch's.
 pub fn transposed(function: &Function, block: [u32; 3]) -> Option<Function> {
-    if ops(function).into_iter().any(|op| matches!(op, Op::Atomic(..) | Op::Service(_) | Op::Fence(..))) {
+    if ops(function)
+        .into_iter()
+        .any(|op| matches!(op, Op::Atomic(..) | Op::Service(_) | Op::Fence(..) | Op::SpinHint(_)))
+    {
         return None;
     }
     let other = |axis| match axis {

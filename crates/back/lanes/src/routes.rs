@@ -162,7 +162,7 @@ impl Routes {
         let insts = std::iter::successors(Some(block), following).flat_map(|block| &function.blocks[block].insts);
         let mut acts = insts
             .map(|&inst| &function.insts[inst])
-            .filter(|inst| !inst.op.is_pure() && !matches!(inst.op, Op::Fence(..)));
+            .filter(|inst| !inst.op.is_pure() && !matches!(inst.op, Op::Fence(..) | Op::SpinHint(_)));
         acts.next().is_some_and(|inst| match inst.op {
             Op::Collective(_, Meeting::Members) => {
                 function.bits_of(inst.args[0]).is_some_and(|members| members.trailing_ones() >= self.lanes)

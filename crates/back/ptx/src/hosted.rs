@@ -79,7 +79,7 @@ fn loads_in_loop(function: &Function) -> bool {
 fn is_solitary(inst: &InstData) -> bool {
     match inst.op {
         Op::Load(access) => !access.order.communicates(),
-        Op::Atomic(..) | Op::Fence(..) | Op::Special(Special::DynamicSharedBytes) => false,
+        Op::Atomic(..) | Op::Fence(..) | Op::SpinHint(_) | Op::Special(Special::DynamicSharedBytes) => false,
         _ => true,
     }
 }

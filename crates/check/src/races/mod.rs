@@ -4,9 +4,9 @@ mod history;
 mod knowledge;
 mod order;
 
+use crosswarp_analysis::waiting::spin_loads;
 use crosswarp_interp::{Event, Lanes};
-use crosswarp_ir::analysis::Loops;
-use crosswarp_ir::{Function, Mark, Op, Order, Scope, SecondaryMap, Space, Span, Symbol};
+use crosswarp_ir::{Function, Mark, Op, Order, Scope, Space, Span, Symbol};
 use crosswarp_runtime::{Context, Site};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -58,7 +58,7 @@ impl Origin {
 impl Races {
     pub fn new(context: &Context<'_>, shape: Shape) -> Self {
         let (module, kernel) = (context.module(), context.kernel());
-        let signals = |symbol| matches!(symbol, Symbol::Function(func) if fences_or_polls(&module.functions[func]));
+        let signals = |symbol| matches!(symbol, Symbol::Function(func) if fences_or_spins(&module.functions[func]));
         let signals_by_volatile = module.reachable(kernel.function).into_iter().any(signals);
         Self {
             clock: Clock::default(),
@@ -204,22 +204,12 @@ fn are_atomic(origins: [Origin; 2], distance: Distance, is_shared: bool) -> bool
     origins.iter().all(|origin| origin.scope >= Some(needed))
 }
 
-/// Whether a function has a fence, or a loop with a volatile load and no store that another thread could see.
-fn fences_or_polls(function: &Function) -> bool {
-    let loops = Loops::of(function);
+/// Whether a function has a fence, or visibly spins on a volatile load.
+fn fences_or_spins(function: &Function) -> bool {
+    let has = |is_wanted: fn(Op) -> bool| function.instructions().any(|inst| is_wanted(inst.op));
     // A machine's coherent load is read as one that acquires.
-    let is_machine = function.insts.values().any(|inst| inst.op == Op::Mark(Mark::Drained));
-    let polls = |order| order == Order::Volatile || is_machine && order == Order::Acquire;
-    let mut polls_and_stores = SecondaryMap::<_, (bool, bool)>::new();
-    for &block in loops.order() {
-        for &inst in &function.blocks[block].insts {
-            match (function.insts[inst].op, loops.innermost(block)) {
-                (Op::Fence(..), _) => return true,
-                (Op::Load(access), Some(inner)) if polls(access.order) => polls_and_stores[inner].0 = true,
-                (Op::Store(access), Some(inner)) if access.space != Space::Private => polls_and_stores[inner].1 = true,
-                _ => {}
-            }
-        }
-    }
-    polls_and_stores.values().any(|&(polls, stores)| polls && !stores)
+    let is_machine = has(|op| op == Op::Mark(Mark::Drained));
+    let is_volatile = |order| order == Order::Volatile || is_machine && order == Order::Acquire;
+    has(|op| matches!(op, Op::Fence(..) | Op::SpinHint(_)))
+        || spin_loads(function).iter().any(|load| is_volatile(load.access.order))
 }

@@ -9,10 +9,11 @@ mod step;
 
 use std::sync::{Arc, OnceLock};
 
-use crosswarp_ir::analysis::Loops;
+use crosswarp_analysis::Loops;
+use crosswarp_analysis::waiting::{self, Writers};
 use crosswarp_ir::{
-    Block, Def, Diagnostic, Edge, Func, Function, Inst, InstData, KernelId, Op, Order, PrimaryMap, Scope, SecondaryMap,
-    Slot, Space, Span, Terminator, Type, Value,
+    Block, Def, Diagnostic, Edge, Func, Function, Inst, InstData, KernelId, Op, PrimaryMap, SecondaryMap, Slot, Space,
+    Span, Terminator, Type, Value,
 };
 use crosswarp_runtime::Instance;
 use rustc_hash::FxHashMap;
@@ -148,7 +149,7 @@ impl Decoder<'_> {
             let predicate = instruction.args.remove(0);
             instruction.predicate = (self.function.bits_of(data.args[0]) != Some(1)).then_some(predicate);
         }
-        let is_used = data.results.iter().any(|&result| self.assignment.is_used(result));
+        let polls = waiting::polls(data, Writers::Anyone, |result| self.assignment.is_used(result));
         let result = instruction.results.first().copied().unwrap_or_default();
         let copy = |source| Step::Compute { row_loop: arithmetic::COPY, args: [source; 3], result };
         if let Some(variable) = self.variable(data) {
@@ -164,10 +165,13 @@ impl Decoder<'_> {
                 Step::GlobalAddress { address: self.constant(self.instance.address(self.kernel, global)), result }
             }
             Op::FunctionAddress(func) => copy(self.constant(func.address())),
-            Op::Load(access) => Step::Load { access, polls: is_used && access.order.communicates(), instruction },
+            Op::Load(access) => Step::Load { access, polls, instruction },
             Op::Store(access) => Step::Store { access, instruction },
-            Op::Atomic(op, access) => Step::Atomic { op, access, polls: is_used, instruction },
-            Op::Fence(order, scope) => Step::Fence { polls: order == Order::Relaxed && scope == Scope::Group },
+            Op::Atomic(op, access) => Step::Atomic { op, access, polls, instruction },
+            op @ (Op::Fence(..) | Op::SpinHint(_)) => Step::Fence {
+                orders: matches!(op, Op::Fence(..)),
+                polls_global: waiting::polls(data, Writers::OutsideGroup, |_| true),
+            },
             Op::Yield => Step::Yield,
             Op::Mark(mark) => Step::Mark { mark, instruction },
             Op::Barrier => {

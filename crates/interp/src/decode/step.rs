@@ -116,8 +116,10 @@ pub enum Step {
         polls: bool,
         instruction: Instruction,
     },
+    /// A fence or a spin hint. Both poll.
     Fence {
-        polls: bool,
+        orders: bool,
+        polls_global: bool,
     },
     Yield,
     Mark {

@@ -199,8 +199,13 @@ impl<'a> Executor<'_, 'a> {
             Step::Atomic { op, access, polls, ref instruction } => {
                 self.atomic(strand, op, access, polls, instruction)?
             }
-            Step::Fence { polls: true } => self.subgroup.has_polled = true,
-            Step::Fence { polls: false } => fence(Ordering::SeqCst),
+            Step::Fence { orders, polls_global } => {
+                self.group.polled_global |= polls_global;
+                self.subgroup.has_polled = true;
+                if orders {
+                    fence(Ordering::SeqCst);
+                }
+            }
             Step::Yield => {
                 strand.frame.step += 1;
                 return Ok(Flow::Pause(Pause::Tired));

@@ -40,7 +40,7 @@ fn a_fault_names_the_kernel_line_thread_and_buffer_and_the_device_goes_on() {
         return
     }";
     let mut test = Test::new(text, 1, 40);
-    let Diagnostic { message, excerpts, notes } = test.fault().diagnostic();
+    let Diagnostic { message, excerpts, notes, .. } = test.fault().diagnostic();
     assert_eq!(message, "kernel `shift` faulted: out-of-bounds write of 4 bytes");
     assert_eq!((excerpts[0].file.as_str(), excerpts[0].line), ("k.cu", 12));
     assert_eq!(notes[0], "in thread (37, 0, 0) of group (0, 0, 0)");

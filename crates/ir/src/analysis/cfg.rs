@@ -51,6 +51,10 @@ impl Cfg {
         &self.order
     }
 
+    pub fn into_order(self) -> Vec<Block> {
+        self.order
+    }
+
     /// The block's index in [`Cfg::order`], or `None` if it is unreachable.
     pub fn position(&self, block: Block) -> Option<u32> {
         self.position[block]

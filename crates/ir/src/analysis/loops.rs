@@ -139,6 +139,11 @@ impl Loops {
         &self.order[self.loops[outer].range.clone()]
     }
 
+    /// The loops whose last block is `block`, from the innermost outwards.
+    pub fn ending_at(&self, block: Block) -> impl Iterator<Item = Loop> {
+        self.around(block).take_while(move |&around| self.loops[around].range.end == self.position[block] + 1)
+    }
+
     /// The edges that close a cycle with several entries. Such a cycle is not a [`Loop`].
     pub fn irreducible_edges(&self) -> &[(Block, Block)] {
         &self.irreducible

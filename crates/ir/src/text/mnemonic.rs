@@ -26,6 +26,7 @@ pub(super) fn write(f: &mut Formatter<'_>, op: Op, types: &[Type]) -> fmt::Resul
         Op::Store(_) => f.write_str("store"),
         Op::Atomic(op, _) => write!(f, "atomic.{op}"),
         Op::Fence(order, scope) => write!(f, "fence.{order}.{scope}"),
+        Op::SpinHint(scope) => write!(f, "spin_hint.{scope}"),
         Op::Mark(mark) => write!(f, "mark.{mark}"),
         Op::Yield => f.write_str("yield"),
         Op::Barrier => f.write_str("barrier"),
@@ -113,7 +114,12 @@ fn read_stem(stem: &str, attributes: &mut Attributes<'_>) -> Result<Op, String> 
         "load" => Op::Load(attributes.access()?),
         "store" => Op::Store(attributes.access()?),
         "atomic" => Op::Atomic(attributes.require("an operation")?, attributes.access()?),
-        "fence" => Op::Fence(attributes.require("an order")?, attributes.require("a scope")?),
+        "fence" => match (attributes.require("an order")?, attributes.require("a scope")?) {
+            // Stored text of version 1 spells the hint so.
+            (Order::Relaxed, scope) => Op::SpinHint(scope),
+            (order, scope) => Op::Fence(order, scope),
+        },
+        "spin_hint" => Op::SpinHint(attributes.require("a scope")?),
         "mark" => Op::Mark(attributes.require("a kind of mark")?),
         "yield" => Op::Yield,
         "barrier" => Op::Barrier,

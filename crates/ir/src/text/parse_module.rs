@@ -74,7 +74,7 @@ type Reference<'t> = (SymbolName, Token<'t>);
 impl Declarations<'_> {
     pub fn span(&self, cursor: &mut Cursor<'_>) -> Result<Span> {
         let here = self.own_file.map(|file| Span::at(file, cursor.peek(0).line));
-        Ok(cursor.span(&self.files)?.or(here.unwrap_or_default()))
+        Ok(cursor.span(&self.files, &self.module.sources)?.or(here.unwrap_or_default()))
     }
 
     pub fn symbol(&self, (name, token): &Reference<'_>) -> Result<Symbol> {

@@ -46,6 +46,7 @@ impl<'a> FunctionText<'a> {
     pub(super) fn write(mut self, f: &mut Formatter<'_>, name: &dyn Display) -> fmt::Result {
         self.renumbered = !f.alternate();
         let function = self.function;
+        let span = |place| span(place, self.module.map(|module| &module.sources));
         write!(f, "fn {name}({})", self.params(Function::ENTRY))?;
         if !function.returns.is_empty() {
             write!(f, " -> {}", function.returns.iter().format(", "))?;
@@ -66,14 +67,23 @@ impl<'a> FunctionText<'a> {
             match block {
                 Function::ENTRY => {}
                 _ if data.params.is_empty() => writeln!(f, "{}:", self.label(block))?,
-                _ => writeln!(f, "{}({}):", self.label(block), self.params(block))?,
+                _ => writeln!(f, "{}({}):{}", self.label(block), self.params(block), self.names(&data.params))?,
             }
             for &inst in &data.insts {
-                writeln!(f, "    {}{}", self.inst(inst), span(function.insts[inst].span))?;
+                let data = &function.insts[inst];
+                writeln!(f, "    {}{}{}", self.inst(inst), span(data.span), self.names(&data.results))?;
             }
             writeln!(f, "    {}{}", self.terminator(block), span(data.terminator_span))?;
         }
         writeln!(f, "}}")
+    }
+
+    /// A comment with the source's names for the values. It is left out where equal programs must give equal text.
+    fn names(&self, values: &[Value]) -> String {
+        let named = values.iter().filter(|_| !self.renumbered).filter_map(|&value| {
+            self.function.value_name(value).map(|name| format!(" // {value} is {}", literal::name(name)))
+        });
+        named.collect()
     }
 
     pub fn inst(&self, inst: Inst) -> impl Display {

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{FunctionText, literal};
-use crate::{Bank, GlobalData, Kernel, Module, ParamKind, Span, Symbol};
+use crate::{Bank, GlobalData, Kernel, Module, ParamKind, Sources, Span, Symbol};
 
 /// Text that [`parse`](crate::parse) reads back. Values and blocks are numbered afresh, so that equal programs give
 /// equal text; `{:#}` keeps their own numbers.
@@ -93,7 +93,7 @@ fn write_kernel(f: &mut Formatter<'_>, kernel: &Kernel, symbols: &Symbols) -> fm
     if let Some(threads) = kernel.max_threads {
         write!(f, " max_threads {threads}")?;
     }
-    writeln!(f, "{} = {}", span(kernel.span), symbols.name(Symbol::Function(kernel.function)))
+    writeln!(f, "{} = {}", span(kernel.span, None), symbols.name(Symbol::Function(kernel.function)))
 }
 
 fn kind(kind: ParamKind) -> impl Display {
@@ -108,11 +108,18 @@ fn kind(kind: ParamKind) -> impl Display {
     })
 }
 
-/// A span with a space before it, or nothing if it names no place.
-pub(super) fn span(span: Span) -> impl Display {
-    fmt::from_fn(move |f| {
+/// A span with a space before it, or nothing if it names no place. Only its sources know its callers.
+pub(super) fn span(span: Span, sources: Option<&Sources>) -> impl Display {
+    let lines = |span: Span| {
         let line = span.line.map(|line| format!("{}:{}", line.file, line.number));
         let origin = span.origin.map(|line| format!("from {}:{}", line.file, line.number));
-        if span == Span::default() { Ok(()) } else { write!(f, " [{}]", line.iter().chain(&origin).format(" ")) }
+        line.iter().chain(&origin).join(" ")
+    };
+    fmt::from_fn(move |f| {
+        let callers = sources.into_iter().flat_map(|sources| sources.callers(span));
+        match span.without_callers() {
+            Span::NOWHERE => Ok(()),
+            own => write!(f, " [{}]", [own].into_iter().chain(callers).map(lines).format(" in ")),
+        }
     })
 }

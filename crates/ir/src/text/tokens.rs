@@ -7,7 +7,7 @@ use logos::{Lexer, Logos};
 use rustc_hash::FxHashMap;
 
 use super::literal;
-use crate::{File, Line, Span};
+use crate::{File, Line, Sources, Span};
 
 pub(super) struct Error {
     pub bytes: Range<usize>,
@@ -194,14 +194,19 @@ impl<'t> Cursor<'t> {
     }
 
     /// A span in brackets, which may be left out.
-    pub fn span(&mut self, files: &FxHashMap<&str, File>) -> Result<Span> {
+    pub fn span(&mut self, files: &FxHashMap<&str, File>, sources: &Sources) -> Result<Span> {
         if !self.eat("[") {
-            return Ok(Span::default());
+            return Ok(Span::NOWHERE);
         }
-        let line = if self.at("from") { None } else { Some(self.line(files)?) };
-        let origin = if self.eat("from") { Some(self.line(files)?) } else { None };
-        self.expect("]")?;
-        Ok(Span { line, origin })
+        let mut span = Span::NOWHERE;
+        loop {
+            let line = if self.at("from") { None } else { Some(self.line(files)?) };
+            let origin = if self.eat("from") { Some(self.line(files)?) } else { None };
+            span = sources.inlined(span, Span { line, origin, inlined_at: None });
+            if !self.eat("in") {
+                return self.expect("]").map(|()| span);
+            }
+        }
     }
 
     fn line(&mut self, files: &FxHashMap<&str, File>) -> Result<Line> {

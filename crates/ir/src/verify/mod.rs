@@ -25,7 +25,8 @@ pub fn verify(module: &Module) -> Result<(), Diagnostic> {
         handles::check(function, Some(&module.sources)).map_err(|why| invalid(&function.name, why))?;
     }
     for function in module.functions.values() {
-        check_promoted(function, Some(module))?;
+        let checked = body::check(function, Some(module)).and_then(|()| body::check_no_variables(function));
+        checked.map_err(|flaw| explain(flaw, function, Some(module)))?;
     }
     if let Some(bank) = &module.bank {
         let outside = bank.parts.iter().find(|part| !bank.holds(part));
@@ -39,11 +40,12 @@ pub fn verify(module: &Module) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-/// Checks a function apart from its module, so what it says about other functions and globals is taken on trust.
+/// Checks a function apart from its module, so what it says about other functions and globals is taken on trust. It
+/// may still have variables.
 pub fn verify_function(function: &Function) -> Result<(), Diagnostic> {
     let invalid = |why| Diagnostic::new(format!("invalid IR in `{}`: {why}", function.name));
     handles::check(function, None).map_err(invalid)?;
-    check_promoted(function, None)
+    body::check(function, None).map_err(|flaw| explain(flaw, function, None))
 }
 
 pub(crate) use body::check as check_body;
@@ -60,21 +62,18 @@ pub(crate) enum Place {
     Terminator(Block),
 }
 
-fn check_promoted(function: &Function, module: Option<&Module>) -> Result<(), Diagnostic> {
-    let flaw = body::check(function, module).and_then(|()| body::check_no_variables(function));
-    flaw.map_err(|Flaw { place, message }| {
-        let text = FunctionText::new(function, module);
-        let (span, line) = match place {
-            Place::Inst(inst) => (function.insts[inst].span, text.inst(inst).to_string()),
-            Place::Terminator(block) => (function.blocks[block].terminator_span, text.terminator(block).to_string()),
-        };
-        let message = format!("invalid IR in `{}`: {message}", function.name);
-        let diagnostic = match module {
-            Some(module) => module.sources.diagnose(span, message),
-            None => Diagnostic::new(message),
-        };
-        diagnostic.with_note(format!("at `{line}`"))
-    })
+fn explain(Flaw { place, message }: Flaw, function: &Function, module: Option<&Module>) -> Diagnostic {
+    let text = FunctionText::new(function, module);
+    let (span, line) = match place {
+        Place::Inst(inst) => (function.insts[inst].span, text.inst(inst).to_string()),
+        Place::Terminator(block) => (function.blocks[block].terminator_span, text.terminator(block).to_string()),
+    };
+    let message = format!("invalid IR in `{}`: {message}", function.name);
+    let diagnostic = match module {
+        Some(module) => module.sources.diagnose(span, message),
+        None => Diagnostic::new(message),
+    };
+    diagnostic.with_note(format!("at `{line}`"))
 }
 
 pub(crate) fn check_global(global: &GlobalData, module: &Module) -> Result<(), &'static str> {

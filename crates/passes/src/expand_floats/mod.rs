@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 
 use self::convert::{change_type, from_int, is_half, widen};
 use self::rounded::Rounded;
+use crate::{Pass, Pipeline};
 
 /// Leaves only the float operations that every target has. Results keep their bits, except for those of NaNs.
 pub fn expand_floats(function: &mut Function) {
@@ -27,6 +28,10 @@ pub fn expand_floats(function: &mut Function) {
 /// As [`expand_floats`], for a target that also has each operation that `is_native` accepts, given the type of its
 /// first argument.
 pub fn expand_floats_except(function: &mut Function, is_native: impl Fn(Op, Type) -> bool) {
+    Pipeline::run(Pass::ExpandFloats, function, |function| run(function, is_native));
+}
+
+fn run(function: &mut Function, is_native: impl Fn(Op, Type) -> bool) {
     let mut flusher = Flusher::default();
     function.expand(|b, inst| {
         let &first = inst.args.first()?;

@@ -1,11 +1,8 @@
 //! Turns calls through a pointer into direct calls.
 
-use crosswarp_ir::analysis::Cfg;
 use crosswarp_ir::{Builder, EntityRef, Func, Function, Module, Op, Symbol, Trap, Type};
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
-
-use crate::edit;
 
 /// The types of the parameters and of the results.
 type Signature = (Vec<Type>, Vec<Type>);
@@ -43,7 +40,7 @@ impl<'m> Lowering<'m> {
             Op::FunctionAddress(func) => Some(smallvec![b.constant(Type::I64, func.address())]),
             Op::Mark(_) => Some(inst.args[..inst.results.len()].into()),
             Op::CallIndirect => {
-                let types = |values| edit::types(&b.function(), values);
+                let types = |values| b.function().types(values);
                 let dispatcher = self.dispatcher_for((types(&inst.args[1..]), types(&inst.results)));
                 let results = types(&inst.results);
                 Some(b.emit(Op::Call(dispatcher), &inst.args, &results))
@@ -62,7 +59,7 @@ impl<'m> Lowering<'m> {
 }
 
 fn signature(function: &Function) -> Signature {
-    (edit::types(function, function.params()), function.returns.clone())
+    (function.types(function.params()), function.returns.clone())
 }
 
 /// The whole module counts, since one kernel may store a pointer that another calls.
@@ -72,7 +69,7 @@ fn address_taken(module: &Module) -> FxHashMap<Signature, Vec<Func>> {
     let mut taken: Vec<Func> = relocations.filter_map(|relocation| stored(relocation.symbol)).collect();
     for function in module.functions.values() {
         let named = |op| if let Op::FunctionAddress(func) = op { Some(func) } else { None };
-        taken.extend(edit::instructions(function, &Cfg::new(function)).filter_map(|inst| named(inst.op)));
+        taken.extend(function.instructions().filter_map(|inst| named(inst.op)));
     }
     taken.sort_unstable();
     taken.dedup();

@@ -1,11 +1,18 @@
 //! Copies callees into their caller.
 
-use crosswarp_ir::{Edge, EntityRef, Func, Function, InstData, Op, PrimaryMap, Slot, SlotData, Terminator, Values};
-
-use crate::edit::Copier;
+use crosswarp_ir::{
+    Copier, Edge, EntityRef, Func, Function, Inst, InstData, Op, PrimaryMap, Slot, SlotData, Sources, Span, Terminator,
+    Values,
+};
+use rustc_hash::FxHashMap;
 
 /// Replaces each direct call by the body that `choose` gives for its callee, if any. Calls in those bodies stay.
-pub fn inline_calls<'m>(function: &mut Function, mut choose: impl FnMut(Func) -> Option<&'m Function>) {
+/// The spans of the copies get the call as their caller.
+pub fn inline_calls<'m>(
+    function: &mut Function,
+    sources: &Sources,
+    mut choose: impl FnMut(Func) -> Option<&'m Function>,
+) {
     function.expand(|b, call| {
         let Op::Call(func) = call.op else { return None };
         let callee = choose(func)?;
@@ -14,11 +21,21 @@ pub fn inline_calls<'m>(function: &mut Function, mut choose: impl FnMut(Func) ->
         {
             let caller = &mut *b.function_mut();
             let first = caller.insts.len();
-            for block in Copier::copy_body(callee, &call.args, call.span, b.block(), caller) {
+            let mut chains = FxHashMap::default();
+            let mut inline = |span: &mut Span| match *span {
+                Span::NOWHERE => *span = call.span,
+                own => {
+                    span.inlined_at =
+                        *chains.entry(own.inlined_at).or_insert_with(|| sources.inlined(own, call.span).inlined_at)
+                }
+            };
+            for block in Copier::copy_body(callee, &call.args, b.block(), caller) {
+                inline(&mut caller.blocks[block].terminator_span);
                 if let Terminator::Return(values) = &caller.blocks[block].terminator {
                     caller.blocks[block].terminator = Terminator::Jump(Edge::new(after, values));
                 }
             }
+            (first..caller.insts.len()).for_each(|index| inline(&mut caller.insts[Inst::new(index)].span));
             if !callee.slots.is_empty() {
                 append_slots(&mut caller.slots, &callee.slots, caller.insts.values_mut().skip(first));
             }

@@ -8,16 +8,14 @@
 
 use std::collections::BTreeMap;
 
-use crosswarp_ir::analysis::Cfg;
 use crosswarp_ir::{
-    Block, Builder, Collective, Edge, Func, Function, IntOp, Meeting, Op, PrimaryMap, Slot, SlotData, Space,
+    Block, Builder, Collective, Copier, Edge, Func, Function, IntOp, Meeting, Op, PrimaryMap, Slot, SlotData, Space,
     Terminator, Trap, Type, Value, Values, Var, ssa,
 };
 use rustc_hash::FxHashMap;
 
 use super::frame::Stack;
 use super::regions::{Regions, Stop};
-use crate::edit::{self, Copier};
 
 /// After so many turns of loops that may be polling memory, a lane lets the others go first.
 const PATIENCE: u32 = 512;
@@ -41,7 +39,7 @@ pub(super) struct Room<'p> {
 /// that `first` reaches, and itself.
 pub(super) fn build(first: Func, functions: &BTreeMap<Func, &Function>, room: &Room<'_>) -> (Function, u32) {
     let model = functions[&first];
-    let mut function = Function::new(&model.name, &edit::types(model, model.params()), &model.returns);
+    let mut function = Function::new(&model.name, &model.types(model.params()), &model.returns);
     let [top, region, turns] = [(); 3].map(|()| function.vars.push(Type::I32));
     let stack = Stack { slot: room.stack, top, align: room.slots[room.stack].align };
     let mut machine =
@@ -80,7 +78,7 @@ pub(super) fn build(first: Func, functions: &BTreeMap<Func, &Function>, room: &R
 }
 
 fn ops(function: &Function) -> Vec<Op> {
-    edit::instructions(function, &Cfg::new(function)).map(|inst| inst.op).collect()
+    function.instructions().map(|inst| inst.op).collect()
 }
 
 /// Whether it can matter which lanes run `op` together.
@@ -132,7 +130,7 @@ impl Machine {
         for stop in regions.stops() {
             let (Stop::Before(block) | Stop::Repeating(block)) = stop;
             numbers.insert(stop, self.cases.len());
-            let types = edit::types(&function, &function.blocks[block].params);
+            let types = function.types(&function.blocks[block].params);
             self.add_case(&b, &types, |args| b.jump(Edge { block: copier.blocks[&block], args }));
         }
         Routine { source: function, frame, regions, copies: copier.blocks, numbers }
@@ -156,7 +154,7 @@ impl Machine {
 
     /// Ends the turn.
     fn go_to(&mut self, b: &Builder<'_>, region: Value, args: &[Value]) {
-        let types = edit::types(&b.function(), args);
+        let types = b.function().types(args);
         self.carriers(b, &types).into_iter().zip(args).for_each(|(var, &arg)| b.set(var, arg));
         b.set(self.region, region);
         b.jump(self.head);
@@ -188,7 +186,7 @@ impl Machine {
         if let Terminator::Return(mut results) = function.blocks[copy].terminator.clone()
             && let Some(caller) = results.pop()
         {
-            let b = edit::builder(function, copy);
+            let b = function.append_to(copy);
             b.set(self.stack.top, b.add(b.get(self.stack.top), routine.frame));
             return self.go_to(&b, caller, &results);
         }
@@ -196,7 +194,7 @@ impl Machine {
             let Some((stop, next)) = stop else { continue };
             let args = function.blocks[copy].terminator.edges()[index].args.clone();
             let middle = function.split_edge(copy, index);
-            let b = edit::builder(function, middle);
+            let b = function.append_to(middle);
             if let Stop::Repeating(_) = stop {
                 b.set(self.turns, b.add(b.get(self.turns), 1));
             }

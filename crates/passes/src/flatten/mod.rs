@@ -10,15 +10,15 @@ mod stack;
 
 use std::collections::BTreeMap;
 
-use crosswarp_ir::analysis::Cfg;
 use crosswarp_ir::{
-    Builder, EntitySet, Func, Function, KernelId, Module, Op, PrimaryMap, SecondaryMap, Slot, SlotData, Space,
+    Builder, EntitySet, Func, Function, Kernel, KernelId, Module, Op, PrimaryMap, SecondaryMap, Slot, SlotData,
+    Sources, Space,
 };
 
 pub use self::budget::{InlineBudget, inline_cost};
 use self::indirect::Lowering;
 pub use self::inline::inline_calls;
-use crate::{Facts, compact, edit, promote_slots, simplify};
+use crate::{Facts, Pass, Pipeline, compact, promote_slots, simplify};
 
 /// Inlining the only call of a function adds no code, but a long chain of them copies the same code again and again.
 const MAX_MOVED: usize = 1_000_000;
@@ -28,12 +28,14 @@ const MAX_MOVED: usize = 1_000_000;
 /// Calls are inlined, callees first: all of them if the [budget](InlineBudget) allows, and else those of small
 /// functions. The rest, and recursive functions, become a loop that keeps their frames on a stack in private memory.
 pub fn flatten(module: &Module, kernel: KernelId) -> Function {
-    flatten_for(module, kernel, Target { stack_bytes: Space::PRIVATE_BYTES, is_vector: true })
+    Pipeline::build(Pass::Flatten, || {
+        flatten_for(module, kernel, Target { stack_bytes: Space::PRIVATE_BYTES, is_vector: true })
+    })
 }
 
 /// As [`flatten`], with at most `stack_bytes` for those frames. A GPU reserves them for every thread that it can hold.
 pub fn flatten_with_stack(module: &Module, kernel: KernelId, stack_bytes: u32) -> Function {
-    flatten_for(module, kernel, Target { stack_bytes, is_vector: false })
+    Pipeline::build(Pass::Flatten, || flatten_for(module, kernel, Target { stack_bytes, is_vector: false }))
 }
 
 #[derive(Clone, Copy)]
@@ -44,7 +46,7 @@ struct Target {
 }
 
 fn flatten_for(module: &Module, kernel: KernelId, target: Target) -> Function {
-    let kernel = module.kernels[kernel].function;
+    let Kernel { ref name, function: kernel, .. } = module.kernels[kernel];
     let graph = CallGraph::new(module, kernel);
     let input = graph.functions.iter().map(|(_, function)| inline_cost(function)).sum();
     let mut budgets = [InlineBudget::whole(input)].into_iter().chain(InlineBudget::partial(input));
@@ -59,8 +61,11 @@ fn flatten_for(module: &Module, kernel: KernelId, target: Target) -> Function {
         program
     });
     let mut function = caller_of(module, kernel);
-    inline_calls(&mut function, |func| program.finished[func].as_ref().filter(|_| !graph.recursive.contains(func)));
+    inline_calls(&mut function, &module.sources, |func| {
+        program.finished[func].as_ref().filter(|_| !graph.recursive.contains(func))
+    });
     stack::remove_calls(&mut function, program, target, InlineBudget::machine_growth(input));
+    function.name.clone_from(name);
     compact(&mut function);
     function
 }
@@ -68,6 +73,7 @@ fn flatten_for(module: &Module, kernel: KernelId, target: Target) -> Function {
 /// The functions that a kernel reaches.
 #[derive(Default)]
 struct CallGraph {
+    sources: Sources,
     /// With direct calls only. Callees come before their callers, except where they recurse.
     functions: Vec<(Func, Function)>,
     /// The slots of all functions. Two inlined copies of a function never run at once, so they share theirs.
@@ -80,7 +86,8 @@ struct CallGraph {
 
 impl CallGraph {
     fn new(module: &Module, kernel: Func) -> Self {
-        let (mut graph, mut lowering) = (Self::default(), Lowering::new(module));
+        let (mut graph, mut lowering) =
+            (Self { sources: module.sources.clone(), ..Self::default() }, Lowering::new(module));
         let (mut stack, mut open) = (Vec::new(), EntitySet::new());
         let mut called = Some(kernel);
         loop {
@@ -127,7 +134,7 @@ impl<'g> Program<'g> {
         let (graph, mut growth, mut moved, mut fits) = (self.graph, 0, 0, true);
         for (func, original) in &graph.functions {
             let (mut function, mut cost) = (original.clone(), inline_cost(original));
-            inline_calls(&mut function, |callee| {
+            inline_calls(&mut function, &graph.sources, |callee| {
                 let added = self.costs[callee];
                 let is_tiny = InlineBudget::is_tiny(added);
                 let is_moved = graph.sites[callee] == 1;
@@ -182,13 +189,13 @@ impl<'g> Program<'g> {
 
 fn callees(function: &Function) -> Vec<Func> {
     let callee = |op| if let Op::Call(callee) = op { Some(callee) } else { None };
-    edit::instructions(function, &Cfg::new(function)).filter_map(|inst| callee(inst.op)).collect()
+    function.instructions().filter_map(|inst| callee(inst.op)).collect()
 }
 
 /// A root of our own, since a kernel's function may be called like any other.
 fn caller_of(module: &Module, kernel: Func) -> Function {
     let callee = &module.functions[kernel];
-    let mut function = Function::new(&callee.name, &edit::types(callee, callee.params()), &[]);
+    let mut function = Function::new(&callee.name, &callee.types(callee.params()), &[]);
     let args = function.params().to_vec();
     Builder::new(&mut function).emit(Op::Call(kernel), &args, &callee.returns);
     function

@@ -3,8 +3,6 @@
 use crosswarp_ir::analysis::{Loop, Loops};
 use crosswarp_ir::{Block, Edge, EntitySet, Function, Op, SecondaryMap};
 
-use crate::edit;
-
 /// A region is a run of blocks in [`Loops::order`] that is entered only at its first block, its *head*. It holds at
 /// most one call, at its end.
 pub(super) struct Regions {
@@ -28,7 +26,7 @@ impl Regions {
         let mut starts = vec![Function::ENTRY];
         function.expand(|b, inst| {
             let Op::Call(_) = inst.op else { return None };
-            let types = edit::types(&b.function(), &inst.results);
+            let types = b.function().types(&inst.results);
             let after = b.add_block();
             b.jump(Edge { block: after, args: b.emit(inst.op, &inst.args, &types) });
             b.switch_to(after);

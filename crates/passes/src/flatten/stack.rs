@@ -2,12 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crosswarp_ir::analysis::Cfg;
 use crosswarp_ir::{CALL_DEPTH, EntityRef, Func, Function, Op, SecondaryMap, Slot, SlotData, Space};
 
 use super::machine::{self, Room};
 use super::{Program, Target, callees, inline_calls};
-use crate::edit;
 
 /// Replaces each call in `root` by a [`machine`] for its callee, or, if the copies would cost more than `growth`,
 /// all of `root` by one machine.
@@ -29,7 +27,7 @@ pub(super) fn remove_calls(root: &mut Function, mut program: Program<'_>, target
             for &func in &sites {
                 machines.entry(func).or_insert_with(|| machine::build(func, &program.reached(&[func]), &room));
             }
-            inline_calls(root, |func| Some(&machines[&func].0));
+            inline_calls(root, &program.graph.sources, |func| Some(&machines[&func].0));
             machines.values().map(|&(_, bytes)| bytes).fold(0, u32::max)
         } else {
             let (own, mut functions) = (Func::new(program.graph.sites.keys().count()), program.reached(&sites));
@@ -45,7 +43,7 @@ pub(super) fn remove_calls(root: &mut Function, mut program: Program<'_>, target
 /// At least what the slots that `function` uses take.
 fn slot_bytes(function: &Function, program: &Program<'_>) -> u32 {
     let mut used = SecondaryMap::<Slot, u32>::new();
-    for inst in edit::instructions(function, &Cfg::new(function)) {
+    for inst in function.instructions() {
         if let Op::SlotAddress(slot) = inst.op {
             used[slot] = program.slots[slot].size.saturating_add(program.slots[slot].align);
         }

@@ -1,12 +1,10 @@
 //! Merges blocks, and turns branches around small, pure code into selects and logic.
 
+use crosswarp_analysis::ranges::{Known, possible_edges};
 use crosswarp_ir::analysis::Cfg;
 use crosswarp_ir::{
     Block, Builder, Convert, Edge, FloatOp, Function, IntOp, Op, SecondaryMap, Substitution, Terminator, Value,
 };
-
-use crate::edit;
-use crate::ranges::{Known, possible_edges};
 
 /// What one side of a branch may [`cost`] and still be run on both.
 const MAX_SPECULATED: usize = 16;
@@ -167,7 +165,7 @@ impl<'f> Graph<'f> {
             self.absorb(block, edge);
         }
         self.entries[ends[0].block] -= 1;
-        let b = edit::builder(self.function, block);
+        let b = self.function.append_to(block);
         b.jump(choose(&b, condition, &ends[0], &ends[1]));
         true
     }
@@ -181,7 +179,7 @@ impl<'f> Graph<'f> {
         let Some(back) = onward.iter().position(|edge| edge.block == other.block) else { return false };
         self.absorb(block, &edges[side]);
         self.entries[other.block] -= 1;
-        let b = edit::builder(self.function, block);
+        let b = self.function.append_to(block);
         let second = if back == side { b.not(second) } else { second };
         let away = onward[1 - back].clone();
         if side == 0 {

@@ -1,32 +1,35 @@
 //! Removes what no effect depends on.
 
 use crosswarp_ir::analysis::Cfg;
-use crosswarp_ir::{BlockData, EntitySet, Function, Value};
-
-use crate::edit;
+use crosswarp_ir::{BlockData, EntitySet, Function, Op, Value};
 
 /// Removes unused instructions and block parameters, cycles of them too, and empties unreachable blocks.
 pub fn remove_dead_code(function: &mut Function) {
+    remove_dead_code_with(function, Op::has_effect);
+}
+
+/// The same, for a caller that knows more about which operations have an effect, such as which calls do.
+pub fn remove_dead_code_with(function: &mut Function, has_effect: impl Fn(Op) -> bool) {
     let cfg = Cfg::new(function);
-    let incoming = edit::incoming(function, &cfg);
-    let effects = edit::instructions(function, &cfg).filter(|inst| inst.op.has_effect());
+    let incoming = function.incoming(cfg.order());
+    let effects = function.insts_in(cfg.order()).filter(|inst| has_effect(inst.op));
     let mut pending: Vec<Value> = effects.flat_map(|inst| &inst.args).copied().collect();
-    pending.extend(cfg.order().iter().flat_map(|&block| edit::consumed(&function.blocks[block].terminator)));
+    pending.extend(cfg.order().iter().flat_map(|&block| function.blocks[block].terminator.operands()));
     let mut live = EntitySet::with_capacity(function.value_count());
     while let Some(value) = pending.pop() {
         if live.insert(value) {
-            pending.extend(edit::inputs(function, &incoming, value));
+            pending.extend(function.inputs(&incoming, value));
         }
     }
 
-    edit::retain_params(function, &cfg, |param| live.contains(param));
+    function.retain_params(&cfg, |param| live.contains(param));
     for (block, data) in function.blocks.iter_mut() {
         if cfg.position(block).is_none() {
             *data = BlockData::default();
         }
         data.insts.retain(|&inst| {
             let inst = &function.insts[inst];
-            inst.op.has_effect() || inst.results.iter().any(|&result| live.contains(result))
+            has_effect(inst.op) || inst.results.iter().any(|&result| live.contains(result))
         });
     }
 }

@@ -16,18 +16,22 @@ use crosswarp_ir::Function;
 
 use self::control::simplify_control;
 pub use self::control::straighten;
-pub use self::dead_code::remove_dead_code;
+pub use self::dead_code::{remove_dead_code, remove_dead_code_with};
 pub use self::params::remove_redundant_params;
 use self::retype_accesses::retype_accesses;
 use self::retype_params::retype_params;
 use self::rewriter::rewrite;
-use crate::Facts;
+use crate::{Facts, Pass, Pipeline};
 
 /// Nearly all code settles in three or four rounds. The limit keeps the time linear for the rest.
 const MAX_ROUNDS: usize = 12;
 
 /// Folds constants, applies algebraic rules, merges equal values, and removes dead code and needless control flow.
 pub fn simplify(function: &mut Function, facts: &Facts) {
+    Pipeline::run(Pass::Simplify, function, |function| run(function, facts));
+}
+
+fn run(function: &mut Function, facts: &Facts) {
     remove_dead_code(function);
     remove_redundant_params(function);
     simplify_control(function);

@@ -5,16 +5,14 @@ use crosswarp_ir::{Def, Function, SecondaryMap, Substitution, Value, Values};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::edit;
-
 /// Each sweep sees through one more level of nested loops.
 const MAX_SWEEPS: usize = 8;
 
 /// Replaces parameters that receive one value only, or the same as another. Says whether there were any.
 pub fn remove_redundant_params(function: &mut Function) -> bool {
     let cfg = Cfg::new(function);
-    let incoming = edit::incoming(function, &cfg);
-    let (dominators, homes) = (Dominators::new(&cfg), edit::homes(function, &cfg));
+    let incoming = function.incoming(cfg.order());
+    let (dominators, homes) = (Dominators::new(&cfg), function.defining_blocks(cfg.order()));
     let mut substitution = Substitution::default();
     let mut changed = replace_copy_cycles(function, &cfg, &incoming, &mut substitution);
     for _ in 0..MAX_SWEEPS {
@@ -49,7 +47,7 @@ pub fn remove_redundant_params(function: &mut Function) -> bool {
         }
     }
     if changed {
-        edit::retain_params(function, &cfg, |param| substitution.resolve(param) == param);
+        function.retain_params(&cfg, |param| substitution.resolve(param) == param);
         substitution.apply(function);
     }
     changed

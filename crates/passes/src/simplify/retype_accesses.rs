@@ -4,7 +4,6 @@ use crosswarp_ir::analysis::Cfg;
 use crosswarp_ir::{Access, Function, InstData, IntOp, Op, SecondaryMap, Type, Value, Values};
 
 use super::expr::Expr;
-use crate::edit;
 
 /// Says whether it changed anything.
 pub(super) fn retype_accesses(function: &mut Function) -> bool {
@@ -15,7 +14,7 @@ pub(super) fn retype_accesses(function: &mut Function) -> bool {
         Op::Store(access) if !access.order.communicates() => Some((access, stored_type(function, &inst.args[2..])?)),
         _ => None,
     };
-    let planned: Vec<_> = edit::instructions(function, &cfg).map(|inst| better(function, inst)).collect();
+    let planned: Vec<_> = function.insts_in(cfg.order()).map(|inst| better(function, inst)).collect();
     if planned.iter().all(Option::is_none) {
         return false;
     }
@@ -54,14 +53,14 @@ struct Readings {
 impl Readings {
     fn new(function: &Function, cfg: &Cfg) -> Self {
         let (mut cast, mut partner) = (SecondaryMap::new(), SecondaryMap::new());
-        for &result in edit::instructions(function, cfg).flat_map(|inst| &inst.results) {
+        for &result in function.insts_in(cfg.order()).flat_map(|inst| &inst.results) {
             match Expr::of(function, result) {
                 Expr::Bitcast(x) if !function.ty(x).is_float() => cast[x] = Some(function.ty(result)),
                 Expr::Join(low, high) => partner[low] = Some(high),
                 _ => {}
             }
         }
-        Self { uses: edit::use_counts(function, cfg), cast, partner }
+        Self { uses: function.use_counts(cfg.order()), cast, partner }
     }
 
     fn better_type(&self, elements: &[Value]) -> Option<Type> {

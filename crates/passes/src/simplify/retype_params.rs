@@ -11,7 +11,6 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::expr::Expr;
-use crate::edit;
 
 #[derive(Clone, Copy)]
 enum Change {
@@ -33,7 +32,7 @@ impl Change {
 /// Says whether it changed anything.
 pub(super) fn retype_params(function: &mut Function) -> bool {
     let cfg = Cfg::new(function);
-    let incoming = edit::incoming(function, &cfg);
+    let incoming = function.incoming(cfg.order());
     let params: Vec<Value> =
         cfg.order()[1..].iter().flat_map(|&block| &function.blocks[block].params).copied().collect();
     if params.is_empty() {
@@ -70,7 +69,7 @@ fn apply(function: &mut Function, cfg: &Cfg, changes: &SecondaryMap<Block, Vec<C
     for (block, changes) in changes.iter() {
         function.blocks[block].params.iter().enumerate().for_each(|(position, &param)| positions[param] = position);
         let insts = std::mem::take(&mut function.blocks[block].insts);
-        let b = edit::builder(function, block);
+        let b = function.append_to(block);
         for &change in changes {
             let restored: Values = match change {
                 Change::Convert(param, how, from) => smallvec![b.convert(how, b.add_param(block, from), b.ty(param))],
@@ -90,7 +89,7 @@ fn apply(function: &mut Function, cfg: &Cfg, changes: &SecondaryMap<Block, Vec<C
     };
     for &block in cfg.order() {
         let mut terminator = std::mem::take(&mut function.blocks[block].terminator);
-        let b = edit::builder(function, block);
+        let b = function.append_to(block);
         for edge in terminator.edges_mut() {
             changes[edge.block].iter().for_each(|&change| edge.args.push(pass(&b, change, &edge.args)));
         }
@@ -101,7 +100,7 @@ fn apply(function: &mut Function, cfg: &Cfg, changes: &SecondaryMap<Block, Vec<C
 
 /// Pairs of parameters that are joined, at once or after further edges and selects.
 fn joined_pairs(function: &Function, cfg: &Cfg, incoming: &SecondaryMap<Value, Values>) -> Vec<Change> {
-    let results = edit::instructions(function, cfg).flat_map(|inst| &inst.results);
+    let results = function.insts_in(cfg.order()).flat_map(|inst| &inst.results);
     let halves = |&value| if let Expr::Join(low, high) = Expr::of(function, value) { Some((low, high)) } else { None };
     let mut pending: Vec<(Value, Value)> = results.filter_map(halves).collect();
     let (mut pairs, mut seen) = (Vec::new(), EntitySet::new());
@@ -191,14 +190,15 @@ fn high_halves_in_use(function: &Function, cfg: &Cfg, incoming: &SecondaryMap<Va
         Op::Int(Shl) => function.bits_of(args[1]).is_some_and(|count| count < 32),
         op => matches!(op, Op::Int(Add | Sub | Mul | And | Or | Xor) | Op::Select),
     };
-    let readers = edit::instructions(function, cfg)
+    let readers = function
+        .insts_in(cfg.order())
         .filter(|inst| !low_from_low(inst.op, &inst.args) && !matches!(inst.op, Op::Convert(Convert::Truncate, _)));
     let mut pending: Vec<Value> = readers.flat_map(|inst| &inst.args).copied().collect();
-    pending.extend(cfg.order().iter().flat_map(|&block| edit::consumed(&function.blocks[block].terminator)));
+    pending.extend(cfg.order().iter().flat_map(|&block| function.blocks[block].terminator.operands()));
     let mut wide = EntitySet::new();
     while let Some(value) = pending.pop() {
         if function.ty(value) == Type::I64 && wide.insert(value) {
-            pending.extend(edit::inputs(function, incoming, value));
+            pending.extend(function.inputs(incoming, value));
         }
     }
     wide

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
+use crosswarp_analysis::ranges::{Known, Ranges};
 use crosswarp_ir::analysis::Cfg;
 use crosswarp_ir::{
     Block, Builder, Convert, Def, EntitySet, Function, Inst, IntCond, IntOp, Op, Operand, SecondaryMap, Substitution,
@@ -12,8 +13,7 @@ use rustc_hash::FxHashMap;
 use super::control::take_only_edge;
 use super::expr::Expr;
 use super::rules;
-use crate::ranges::{Known, Ranges};
-use crate::{Facts, edit};
+use crate::Facts;
 
 /// How many operations the rules may look at on behalf of one instruction. This also bounds their recursion.
 const FUEL: u32 = 128;
@@ -24,7 +24,7 @@ pub(super) fn rewrite(function: &mut Function, facts: &Facts) -> bool {
     let ranges = Ranges::new(function, facts);
     let order = ranges.dominators.preorder().to_vec();
     let mut rewriter = Rewriter {
-        uses: edit::use_counts(function, &cfg),
+        uses: function.use_counts(cfg.order()),
         addressing: addressing(function, &cfg),
         builder: Builder::new(function),
         facts,
@@ -45,7 +45,7 @@ pub(super) fn rewrite(function: &mut Function, facts: &Facts) -> bool {
 /// The values that addresses are sums and multiples of.
 fn addressing(function: &Function, cfg: &Cfg) -> EntitySet<Value> {
     let mut set = EntitySet::with_capacity(function.value_count());
-    for inst in edit::instructions(function, cfg).rev() {
+    for inst in function.insts_in(cfg.order()).rev() {
         let args = match inst.op {
             op if op.access().is_some() => &inst.args[1..2],
             Op::Int(IntOp::Add | IntOp::Sub | IntOp::Mul | IntOp::Shl | IntOp::Or)

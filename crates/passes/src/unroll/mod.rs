@@ -7,14 +7,13 @@ mod partial;
 mod rehearsal;
 
 use crosswarp_ir::analysis::{Cfg, Dominators, Loop, Loops};
-use crosswarp_ir::{Block, Builder, Function, Op, SecondaryMap, Space, Value, ssa};
+use crosswarp_ir::{Block, Builder, Copier, Function, Op, SecondaryMap, Space, Value, ssa};
 use rustc_hash::FxHashSet;
 
 pub use self::partial::unroll_partly;
 use self::rehearsal::Rehearsal;
-use crate::edit::{self, Copier};
 use crate::spill::spill;
-use crate::{Facts, Ranges};
+use crate::{Facts, Pass, Pipeline, Ranges};
 
 /// How many instructions may be left of a loop once it is unrolled and folded.
 const MAX_SIZE: usize = 400;
@@ -26,6 +25,10 @@ const SHORT_BODY: usize = 40;
 /// Unrolls loops until that has added `budget` instructions, and says whether it unrolled any. Of a nest, it unrolls
 /// one level, so that it should be called again after [`simplify`](crate::simplify).
 pub fn unroll(function: &mut Function, facts: &Facts, budget: usize) -> bool {
+    Pipeline::attempt(Pass::Unroll, function, |function| run(function, facts, budget))
+}
+
+fn run(function: &mut Function, facts: &Facts, budget: usize) -> bool {
     let cfg = Cfg::new(function);
     let loops = Loops::new(&cfg, &Dominators::new(&cfg));
     if loops.loops.is_empty() {
@@ -126,8 +129,8 @@ fn peel(function: &mut Function, blocks: &[Block], mut entries: Vec<Block>, turn
         let mut copier = Copier::default();
         copier.copy(None, blocks, function);
         let first = copier.blocks[&header];
-        entries.iter().for_each(|&from| edit::redirect(function, from, header, first));
+        entries.iter().for_each(|&from| function.redirect(from, header, first));
         entries = blocks.iter().map(|block| copier.blocks[block]).collect();
-        entries.iter().for_each(|&from| edit::redirect(function, from, first, header));
+        entries.iter().for_each(|&from| function.redirect(from, first, header));
     }
 }

@@ -1,22 +1,25 @@
 //! Lets a loop take several turns at once while that many are left.
 
 use crosswarp_ir::analysis::{Cfg, Dominators, Loops};
-use crosswarp_ir::{Block, Edge, Function, Terminator};
+use crosswarp_ir::{Block, Copier, Edge, Function, Terminator};
 
-use crate::Counter;
-use crate::edit::{self, Copier};
+use crate::{Counter, Pass, Pipeline};
 
 /// Puts in front of a loop another, each turn of which is as many of the first as `factor` asks for, with no test
 /// between them. It is asked about each loop that is a pure test of a [`Counter`] and one more block. Says whether
 /// anything changed.
 ///
 /// All lanes must take every branch together, or they would meet in other places than before.
-pub fn unroll_partly(function: &mut Function, mut factor: impl FnMut(&Function, &[Block]) -> u32) -> bool {
+pub fn unroll_partly(function: &mut Function, factor: impl FnMut(&Function, &[Block]) -> u32) -> bool {
+    Pipeline::attempt(Pass::UnrollPartly, function, |function| run(function, factor))
+}
+
+fn run(function: &mut Function, mut factor: impl FnMut(&Function, &[Block]) -> u32) -> bool {
     let cfg = Cfg::new(function);
     let loops = Loops::new(&cfg, &Dominators::new(&cfg));
     let chosen = loops.loops.keys().filter_map(|inner| {
         let blocks: [Block; 2] = loops.blocks(inner).try_into().ok()?;
-        let counter = Counter::of(function, &blocks).filter(|counter| counter.test == blocks[0])?;
+        let counter = Counter::of(function, &blocks).filter(|counter| counter.exiting == blocks[0])?;
         let is_plain = function.blocks[blocks[0]].insts.iter().all(|&inst| function.insts[inst].op.is_pure())
             && matches!(function.blocks[blocks[1]].terminator, Terminator::Jump(_));
         let turns = if is_plain { factor(function, &blocks) } else { 1 };
@@ -35,15 +38,15 @@ pub fn unroll_partly(function: &mut Function, mut factor: impl FnMut(&Function, 
         let copies: Vec<Copier> = copies.collect();
         let gate = copies[0].blocks[&header];
         for &from in cfg.predecessors(header).iter().filter(|&&from| from != body) {
-            edit::redirect(function, from, header, gate);
+            function.redirect(from, header, gate);
         }
         for (copy, next) in copies.iter().zip(copies.iter().cycle().skip(1)) {
             let (test, work) = (copy.blocks[&header], copy.blocks[&body]);
-            edit::redirect(function, work, test, next.blocks[&header]);
+            function.redirect(work, test, next.blocks[&header]);
             let edges = function.blocks[test].terminator.edges();
             let Some(stay) = edges.iter().find(|edge| edge.block == work).cloned() else { continue };
             let rest = Edge::new(header, &function.blocks[test].params);
-            let b = edit::builder(function, test);
+            let b = function.append_to(test);
             if test != gate {
                 b.jump(stay);
                 continue;

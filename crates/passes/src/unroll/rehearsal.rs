@@ -1,11 +1,11 @@
 //! Runs a loop on what is known about its values, to learn how often it turns and what would be left of it.
 
+use crosswarp_analysis::ranges::{Known, possible_edges, transfer};
 use crosswarp_ir::analysis::{Cfg, Loop, Loops};
 use crosswarp_ir::{Block, Edge, Function, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::ranges::{Known, possible_edges, transfer};
 use crate::{Facts, Ranges};
 
 /// How many instructions all rehearsals of a function may run together.

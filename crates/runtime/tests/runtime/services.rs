@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 
 use crate::run;
 
-const SITE: Site = Site { span: Span { line: None, origin: None }, group: 0, thread: 0 };
+const SITE: Site = Site { span: Span::NOWHERE, group: 0, thread: 0 };
 const SHARED: u64 = Space::SHARED_WINDOW;
 
 #[derive(Default)]

@@ -191,7 +191,7 @@ impl<'a> Emitter<'a> {
                 w.jump(go_on);
                 w.start(go_on);
             }
-            Op::Fence(_, scope) => memory::fence(w, scope),
+            Op::Fence(_, scope) | Op::SpinHint(scope) => memory::fence(w, scope),
             Op::Yield | Op::Barrier | Op::NamedBarrier { .. } => {}
             _ => return Some(vec![self.computed(inst)?]),
         }

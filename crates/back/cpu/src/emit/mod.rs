@@ -31,6 +31,7 @@ pub mod window;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::mem::offset_of;
 
+use crosswarp_analysis::waiting;
 use crosswarp_back_lanes::{Guesses, Shapes};
 use crosswarp_ir::analysis::Cfg;
 use crosswarp_ir::{Block, Diagnostic, Function, Inst, InstData, Module, Op, SecondaryMap, Space};
@@ -210,7 +211,7 @@ impl Kernel<'_> {
             geometry,
             turns: self.turns,
             pauses: self.pauses.iter().map(|pause| pause.span(function)).collect(),
-            may_poll_global: crate::lower::ops(function).into_iter().any(Op::may_poll_global),
+            may_poll_global: waiting::function_polls(function, waiting::Writers::OutsideGroup),
             any_order: self.any_order,
             groups_together: self.team.groups,
             is_transposed: self.lowered.is_transposed,

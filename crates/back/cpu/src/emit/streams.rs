@@ -208,7 +208,7 @@ pub fn repeats_left(emitter: &Emitter<'_>, stream_loop: &StreamLoop) -> Option<(
     };
     // Rotating makes it huge if the counter would step over its bound.
     let shift = distance.ty.constant(counter.step.trailing_zeros().into());
-    Some((counter.test, w.cast("zext", w.intrinsic("fshr", &[distance, distance, shift]), Ty::I64)))
+    Some((counter.exiting, w.cast("zext", w.intrinsic("fshr", &[distance, distance, shift]), Ty::I64)))
 }
 
 struct Gate<'a, 'e> {

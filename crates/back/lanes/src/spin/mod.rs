@@ -43,7 +43,7 @@ pub fn listens(function: &Function, blocks: &[Block]) -> bool {
     insts(function, blocks).any(|inst| match inst.op {
         Op::Load(access) => access.order.communicates(),
         Op::Atomic(..) => used.contains(&inst.results[0]),
-        op => matches!(op, Op::Fence(..)),
+        op => matches!(op, Op::Fence(..) | Op::SpinHint(_)),
     })
 }
 

@@ -131,8 +131,8 @@ impl Printer<'_> {
         match inst.op {
             op if op.is_pure() => self.compute(inst, out),
             Op::Load(access) | Op::Store(access) | Op::Atomic(_, access) => self.access(inst, access, out),
-            Op::Fence(order, _) => out.extend(self.fence(order != crosswarp_ir::Order::Relaxed)),
-            Op::Yield => {}
+            Op::Fence(..) => out.extend(self.fence(true)),
+            Op::SpinHint(_) | Op::Yield => {}
             Op::Barrier | Op::NamedBarrier { .. } | Op::Collective(..) => self.meet(inst, out),
             Op::Trap(trap) => self.request(Request::Trap(trap), inst, out)?,
             Op::Service(service) => self.request(Request::Service(service), inst, out)?,

@@ -38,10 +38,10 @@ pub fn poll_open_loops(function: &mut Function, stop_flag: u64) {
     ssa::promote(function);
 }
 
-/// A relaxed fence says that a loop may be waiting on plain memory. PTX says so with volatile loads.
+/// A spin hint says that a loop may be waiting on plain memory. PTX says so with volatile loads.
 pub fn expose_plain_waits(function: &mut Function) {
     let loops = Loops::of(function);
-    let is_hint = |&inst: &_| matches!(function.insts[inst].op, Op::Fence(Order::Relaxed, _));
+    let is_hint = |&inst: &_| matches!(function.insts[inst].op, Op::SpinHint(_));
     let hinted = loops.order().iter().filter(|&&block| function.blocks[block].insts.iter().any(is_hint));
     let waiting = hinted.map(|&block| loops.innermost(block)).unique().collect_vec();
     for &block in waiting.into_iter().flat_map(|inner| inner.map_or(loops.order(), |inner| loops.blocks(inner))) {

@@ -208,6 +208,7 @@ impl Printer<'_> {
         match inst.op {
             Op::Load(access) | Op::Store(access) | Op::Atomic(_, access) => self.access(inst, access),
             Op::Fence(order, scope) => self.fence("", order, scope),
+            Op::SpinHint(scope) => self.fence("", crosswarp_ir::Order::AcquireRelease, scope),
             Op::Yield => {}
             Op::Barrier => emit!(self, "barrier.sync 0"),
             Op::NamedBarrier { wait } => self.named_barrier(inst, wait),

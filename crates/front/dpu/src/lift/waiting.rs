@@ -1,10 +1,10 @@
 //! Finds the loops that may be waiting for another tasklet to write plain memory.
 //!
 //! A DPU has no caches and interleaves its tasklets, so `while (!flag);` works with any load. The IR promises that
-//! only to a loop that says so, here with a relaxed fence. Most loops visibly end by themselves, and get none.
+//! only to a loop that says so, here with a spin hint. Most loops visibly end by themselves, and get none.
 
 use crosswarp_ir::analysis::{Cfg, Dominators, Loop, Loops};
-use crosswarp_ir::{Block, Def, Function, IntOp, Op, Order, Scope, Value};
+use crosswarp_ir::{Block, Def, Function, IntOp, Op, Scope, Value};
 use itertools::Itertools;
 
 /// How far back an expression is followed.
@@ -26,7 +26,7 @@ pub fn mark_loops(function: &mut Function) {
     }
     for block in waiting.into_iter().unique() {
         let span = function.blocks[block].terminator_span;
-        let fence = function.add_inst(Op::Fence(Order::Relaxed, Scope::Group), &[], &[], span);
+        let fence = function.add_inst(Op::SpinHint(Scope::Group), &[], &[], span);
         function.blocks[block].insts.push(fence);
     }
 }

@@ -1,7 +1,7 @@
 //! What the reader makes of text. Programs that run are the jobs under `tests/jobs/dpu`.
 
 use crosswarp_front_dpu::{instruction_reference, read};
-use crosswarp_ir::{Op, Order};
+use crosswarp_ir::Op;
 
 #[test]
 fn the_manual_lists_the_table() {
@@ -70,6 +70,6 @@ fn only_loops_that_may_wait_say_so() {
     for (body, waits) in cases {
         let module = read(&[("test.s", &format!("main: {body}\n jump r23"))], &[]).unwrap().module;
         let main = module.functions.values().find(|function| function.name == "main").unwrap();
-        assert_eq!(main.insts.values().any(|inst| matches!(inst.op, Op::Fence(Order::Relaxed, _))), waits, "{body}");
+        assert_eq!(main.insts.values().any(|inst| matches!(inst.op, Op::SpinHint(_))), waits, "{body}");
     }
 }

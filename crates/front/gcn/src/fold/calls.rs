@@ -46,7 +46,7 @@ pub fn inline(module: &mut Module, functions: &[Func], kernels: &[Func]) {
             continue;
         }
         let mut function = std::mem::replace(&mut module.functions[func], Function::new("", &[], &[]));
-        inline_calls(&mut function, |callee| {
+        inline_calls(&mut function, &module.sources, |callee| {
             let body = is_wanted(callee).then(|| &module.functions[callee])?;
             room = room.checked_sub(costs[callee] + body.params().len())?;
             Some(body)

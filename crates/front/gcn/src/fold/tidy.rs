@@ -1,7 +1,7 @@
 //! The few local rules that the other folds depend on. Unlike the simplifier, they keep what is uninitialised so.
 
 use crosswarp_ir::{Builder, Convert, Func, Function, InstData, IntOp, Op, Type, Value, Values};
-use crosswarp_passes::{remove_dead_code, remove_redundant_params, straighten};
+use crosswarp_passes::{remove_dead_code, remove_dead_code_with, remove_redundant_params, straighten};
 
 use crate::words;
 
@@ -23,15 +23,7 @@ pub fn tidy(function: &mut Function) {
 
 /// Drops the calls of functions without effects whose results nothing needs.
 pub fn remove_unused_calls(function: &mut Function, is_pure: impl Fn(Func) -> bool) {
-    // Dead code is found in one go while the calls pass for pure instructions.
-    let mut calls = Vec::new();
-    for (inst, data) in &mut function.insts {
-        if matches!(data.op, Op::Call(callee) if is_pure(callee)) {
-            calls.push((inst, std::mem::replace(&mut data.op, Op::Select)));
-        }
-    }
-    remove_dead_code(function);
-    calls.into_iter().for_each(|(inst, call)| function.insts[inst].op = call);
+    remove_dead_code_with(function, |op| if let Op::Call(callee) = op { !is_pure(callee) } else { op.has_effect() });
 }
 
 fn rewrite(b: &Builder<'_>, inst: &InstData) -> Option<Values> {

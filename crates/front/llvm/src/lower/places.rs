@@ -26,7 +26,7 @@ impl<'m> Places<'m> {
     pub fn span(&mut self, sources: &mut Sources, line: u32, debug: Option<&'m Meta<'m>>, before: Span) -> Span {
         let source = debug.and_then(|debug| self.source_line(sources, debug));
         match self.find_source {
-            Some(_) => Span { line: source.or(before.line), origin: None },
+            Some(_) => Span { line: source.or(before.line), ..Span::NOWHERE },
             None => Span { origin: source, ..Span::at(self.given, line) },
         }
     }

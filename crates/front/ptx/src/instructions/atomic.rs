@@ -104,7 +104,7 @@ fn fence(i: &Instr<'_, '_>) -> Outcome {
     i.ensure(!matches!(order, Order::Plain | Order::Volatile))?;
     i.any_of(RESTRICTIONS);
     let [] = i.operands()?;
-    i.b.emit(Op::Fence(order, scope), &[], &[]);
+    i.b.emit(if order == Order::Relaxed { Op::SpinHint(scope) } else { Op::Fence(order, scope) }, &[], &[]);
     Ok(())
 }
 

@@ -1,10 +1,10 @@
 //! Sums, products, quotients and extremes of integers.
 
+use crosswarp_analysis::ranges::low_bits;
 use crosswarp_ir::IntOp::{self, *};
 use crosswarp_ir::{IntCond, Value, eval};
 
 use super::{bits, convert};
-use crate::ranges::low_bits;
 use crate::simplify::expr::Expr::*;
 use crate::simplify::rewriter::Rewriter;
 

@@ -1,10 +1,10 @@
 //! Bitwise operations and shifts.
 
+use crosswarp_analysis::ranges::low_bits;
 use crosswarp_ir::IntOp::{self, *};
 use crosswarp_ir::{Type, Value, eval};
 
 use super::{arithmetic, halves};
-use crate::ranges::low_bits;
 use crate::simplify::expr::Expr::*;
 use crate::simplify::rewriter::Rewriter;
 

@@ -1,9 +1,9 @@
 //! Changes of type, and doing 64-bit arithmetic in 32 bits where that gives the same.
 
+use crosswarp_analysis::ranges::{Known, exact_bounds};
 use crosswarp_ir::IntOp::{self, *};
 use crosswarp_ir::{Convert, FloatMode, FloatOp, IntCond, Op, Type, Value};
 
-use crate::ranges::{Known, exact_bounds};
 use crate::simplify::expr::Expr::*;
 use crate::simplify::rewriter::Rewriter;
 

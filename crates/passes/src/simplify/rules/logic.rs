@@ -1,9 +1,9 @@
 //! Logic on `i1`: conditions and lane masks.
 
+use crosswarp_analysis::ranges::negated_and_swapped;
 use crosswarp_ir::IntOp::{self, *};
 use crosswarp_ir::{IntCond, Type, Value};
 
-use crate::ranges::negated_and_swapped;
 use crate::simplify::expr::Expr::*;
 use crate::simplify::rewriter::Rewriter;
 

@@ -12,16 +12,15 @@ use crosswarp_ir::{Block, Def, Function, Op, SecondaryMap, Terminator, Type, Val
 use smallvec::SmallVec;
 
 use self::guards::Guard;
-pub(crate) use self::guards::negated_and_swapped;
-pub use self::known::Known;
-pub(crate) use self::known::low_bits;
-pub(crate) use self::transfer::{exact_bounds, transfer};
+pub use self::guards::negated_and_swapped;
+pub use self::known::{Bounds, Known, low_bits};
+pub use self::transfer::{exact_bounds, transfer};
 use crate::Facts;
 
 /// More guards on one value are ignored, so that a look-up takes constant time.
 const MAX_GUARDS: usize = 8;
-/// After a loop has been gone over this often, nothing is known about its parameters.
-const MAX_TURNS: u8 = 6;
+/// After a loop has been visited this often, nothing is known about its parameters.
+const MAX_VISITS: u8 = 6;
 /// Nor is anything about those of a loop inside this many others.
 const MAX_NESTING: usize = 8;
 
@@ -30,7 +29,7 @@ pub struct Ranges {
     known: SecondaryMap<Value, Option<Known>>,
     guards: SecondaryMap<Value, Vec<(Block, Guard)>>,
     reached: SecondaryMap<Block, bool>,
-    pub(crate) dominators: Dominators,
+    pub dominators: Dominators,
 }
 
 impl Ranges {
@@ -60,15 +59,7 @@ impl Ranges {
     }
 
     /// What holds for the result of `op` on `args` in `block`.
-    pub(crate) fn result(
-        &self,
-        function: &Function,
-        facts: &Facts,
-        op: Op,
-        args: &[Value],
-        ty: Type,
-        block: Block,
-    ) -> Known {
+    pub fn result(&self, function: &Function, facts: &Facts, op: Op, args: &[Value], ty: Type, block: Block) -> Known {
         if let Op::SlotAddress(slot) = op {
             return Known::with_bits(ty, low_bits(function.slots[slot].align.trailing_zeros()), 0);
         }
@@ -76,7 +67,7 @@ impl Ranges {
         transfer(op, &args, ty, facts)
     }
 
-    pub(crate) fn set(&mut self, value: Value, known: Known) {
+    pub fn set(&mut self, value: Value, known: Known) {
         self.known[value] = Some(known);
     }
 
@@ -102,13 +93,13 @@ impl Ranges {
     }
 
     fn solve(&mut self, function: &Function, facts: &Facts, loops: &Loops) {
-        let mut turns = SecondaryMap::<Block, u8>::new();
+        let mut visits = SecondaryMap::<Block, u8>::new();
         let deep = loops
             .loops
             .values()
             .map(|data| data.header)
             .filter(|&header| loops.around(header).nth(MAX_NESTING).is_some());
-        deep.chain(loops.irreducible_edges().iter().map(|&(_, to)| to)).for_each(|block| turns[block] = MAX_TURNS);
+        deep.chain(loops.irreducible_edges().iter().map(|&(_, to)| to)).for_each(|block| visits[block] = MAX_VISITS);
         self.reached[Function::ENTRY] = true;
         let mut position = 0;
         while let Some(&block) = loops.order().get(position) {
@@ -117,25 +108,25 @@ impl Ranges {
                 continue;
             }
             let data = &function.blocks[block];
-            for inst in data.insts.iter().map(|&inst| &function.insts[inst]).filter(|inst| inst.op.is_pure()) {
-                let result = inst.results[0];
+            for inst in function.insts_of(block).filter(|inst| inst.op.is_pure()) {
+                let result = inst.result();
                 self.set(result, self.result(function, facts, inst.op, &inst.args, function.ty(result), block));
             }
             let condition = data.terminator.condition().map(|condition| self.at(function, condition, block));
             for index in possible_edges(&data.terminator, condition) {
                 let target = data.terminator.edges()[index].block;
                 let backwards = loops.position(target) <= loops.position(block);
-                if self.follow(function, block, index, turns[target], backwards) && backwards {
-                    turns[target] = turns[target].saturating_add(1);
+                if self.follow(function, block, index, visits[target], backwards) && backwards {
+                    visits[target] = visits[target].saturating_add(1);
                     position = position.min(loops.position(target));
                 }
             }
         }
     }
 
-    /// Adds what an edge passes to its target's parameters, and says whether that is news. `turns` counts how often
-    /// a backward edge has brought news to that target.
-    fn follow(&mut self, function: &Function, block: Block, index: usize, turns: u8, backwards: bool) -> bool {
+    /// Adds what an edge passes to its target's parameters, and says whether they changed. `visits` counts how often
+    /// a backward edge has changed them.
+    fn follow(&mut self, function: &Function, block: Block, index: usize, visits: u8, backwards: bool) -> bool {
         let terminator = &function.blocks[block].terminator;
         let edge = &terminator.edges()[index];
         let guards = match *terminator {
@@ -154,7 +145,7 @@ impl Ranges {
         let mut changed = !std::mem::replace(&mut self.reached[edge.block], true);
         for (&param, passed) in function.blocks[edge.block].params.iter().zip(passed) {
             let known = match self.known[param] {
-                _ if turns >= MAX_TURNS => Known::any(passed.ty),
+                _ if visits >= MAX_VISITS => Known::any(passed.ty),
                 Some(old) if backwards => old.widened(passed),
                 Some(old) => old.union(passed),
                 None => passed,
@@ -166,7 +157,7 @@ impl Ranges {
 }
 
 /// The indices of the edges that a terminator can take, given what is known about its condition.
-pub(crate) fn possible_edges(terminator: &Terminator, condition: Option<Known>) -> std::ops::Range<usize> {
+pub fn possible_edges(terminator: &Terminator, condition: Option<Known>) -> std::ops::Range<usize> {
     let count = terminator.edges().len();
     match (terminator, condition) {
         (Terminator::Branch(..), Some(known)) => usize::from(known.umax == 0)..2 - known.umin as usize,

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::known::{Bounds, Known, low_bits};
 use crate::Facts;
 
-pub(crate) fn transfer(op: Op, args: &[Known], ty: Type, facts: &Facts) -> Known {
+pub fn transfer(op: Op, args: &[Known], ty: Type, facts: &Facts) -> Known {
     let constants: Option<SmallVec<[u64; 3]>> = args.iter().map(|arg| arg.constant()).collect();
     if let Some(bits) = constants.zip(args.first()).and_then(|(bits, first)| eval::pure(op, first.ty, &bits)) {
         return Known::exactly(ty, bits);
@@ -44,7 +44,7 @@ fn same_bits(a: Known, ty: Type) -> Known {
 }
 
 /// The bounds of `op` on unbounded integers, given those of its operands.
-pub(crate) fn exact_bounds(op: IntOp, a: Bounds, b: Bounds) -> Option<Bounds> {
+pub fn exact_bounds(op: IntOp, a: Bounds, b: Bounds) -> Option<Bounds> {
     match op {
         IntOp::Add => Some((a.0 + b.0, a.1 + b.1)),
         IntOp::Sub => Some((a.0 - b.1, a.1 - b.0)),

@@ -16,10 +16,10 @@ pub struct Known {
 }
 
 /// The least and the greatest of some numbers.
-pub(crate) type Bounds = (i128, i128);
+pub type Bounds = (i128, i128);
 
 /// The lowest `count` bits.
-pub(crate) const fn low_bits(count: u32) -> u64 {
+pub const fn low_bits(count: u32) -> u64 {
     if count >= 64 { u64::MAX } else { (1 << count) - 1 }
 }
 
@@ -35,7 +35,7 @@ impl Known {
     }
 
     /// The numbers from `least` to `greatest`, each wrapped to the type.
-    pub(crate) fn between(ty: Type, least: i128, greatest: i128) -> Self {
+    pub fn between(ty: Type, least: i128, greatest: i128) -> Self {
         let mut known = Self::any(ty);
         if !greatest.checked_sub(least).is_some_and(|span| (0..=ty.mask().into()).contains(&span)) {
             return known;
@@ -50,7 +50,7 @@ impl Known {
         known.tightened().unwrap_or(known)
     }
 
-    pub(crate) fn with_bits(ty: Type, zeros: u64, ones: u64) -> Self {
+    pub fn with_bits(ty: Type, zeros: u64, ones: u64) -> Self {
         let known = Self { zeros: zeros & ty.mask(), ones: ones & ty.mask(), ..Self::any(ty) };
         known.tightened().unwrap_or(known)
     }
@@ -84,16 +84,16 @@ impl Known {
         limits.smin <= self.smin && self.smax <= limits.smax
     }
 
-    pub(crate) fn unsigned(self) -> Bounds {
+    pub fn unsigned(self) -> Bounds {
         (self.umin.into(), self.umax.into())
     }
 
-    pub(crate) fn signed(self) -> Bounds {
+    pub fn signed(self) -> Bounds {
         (self.smin.into(), self.smax.into())
     }
 
     /// What holds for a value that is one or the other.
-    pub(crate) fn union(self, other: Self) -> Self {
+    pub fn union(self, other: Self) -> Self {
         Self {
             ty: self.ty,
             zeros: self.zeros & other.zeros,
@@ -106,7 +106,7 @@ impl Known {
     }
 
     /// What holds for a value of which both are true. They contradict only in code that never runs.
-    pub(crate) fn intersection(self, other: Self) -> Self {
+    pub fn intersection(self, other: Self) -> Self {
         let both = Self {
             ty: self.ty,
             zeros: self.zeros | other.zeros,
@@ -120,7 +120,7 @@ impl Known {
     }
 
     /// Like [`Known::union`], but a bound that moves goes all the way, so that loops settle quickly.
-    pub(crate) fn widened(self, other: Self) -> Self {
+    pub fn widened(self, other: Self) -> Self {
         let (both, any) = (self.union(other), Self::any(self.ty));
         if both == self {
             return self;

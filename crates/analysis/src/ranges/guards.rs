@@ -15,7 +15,7 @@ pub(super) enum Guard {
 }
 
 /// The condition that holds, with the operands swapped, exactly where `cond` does not.
-pub(crate) const fn negated_and_swapped(cond: IntCond) -> IntCond {
+pub const fn negated_and_swapped(cond: IntCond) -> IntCond {
     match cond {
         IntCond::Eq => IntCond::Ne,
         IntCond::Ne => IntCond::Eq,
@@ -63,12 +63,12 @@ impl Guard {
 
 impl Known {
     /// What is known once `self cond other` holds.
-    pub(crate) fn on_left_of(self, cond: IntCond, other: Self) -> Self {
+    pub fn on_left_of(self, cond: IntCond, other: Self) -> Self {
         self.bounded_by(cond, other, |own, bound, gap| (own.0, bound.1 - gap))
     }
 
     /// What is known once `other cond self` holds.
-    pub(crate) fn on_right_of(self, cond: IntCond, other: Self) -> Self {
+    pub fn on_right_of(self, cond: IntCond, other: Self) -> Self {
         self.bounded_by(cond, other, |own, bound, gap| (bound.0 + gap, own.1))
     }
 

@@ -41,7 +41,7 @@ impl Facts {
     }
 
     /// The least and the greatest value of `special`.
-    pub(crate) fn bounds(&self, special: Special) -> (u64, u64) {
+    pub fn bounds(&self, special: Special) -> (u64, u64) {
         /// No device runs a group of more threads.
         const MAX_THREADS: u64 = 1 << 16;
 

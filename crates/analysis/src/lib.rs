@@ -1,0 +1,23 @@
+//! Questions about the IR, each with one answer. Nothing here changes a function, and an answer holds until it changes.
+//!
+//! | question | answer |
+//! | --- | --- |
+//! | which blocks are reachable, dominate, or form loops? | [`Cfg`], [`Dominators`], [`Loops`] |
+//! | which values can this have? | [`Ranges`], given the launch's [`Facts`] |
+//! | how does it change from one iteration to the next, and does the loop end? | [`LoopBody`], [`Counter`] |
+//! | may these accesses alias, and which memory may this change? | [`Spaces`] |
+//! | may this wait on another thread? | [`waiting`] |
+
+#![forbid(unsafe_code)]
+
+mod aliasing;
+mod facts;
+mod induction;
+pub mod ranges;
+pub mod waiting;
+
+pub use aliasing::Spaces;
+pub use crosswarp_ir::analysis::{Cfg, Dominators, Loop, LoopData, Loops};
+pub use facts::Facts;
+pub use induction::{Counter, Evolution, LoopBody, induction, plus_constant};
+pub use ranges::{Known, Ranges};
