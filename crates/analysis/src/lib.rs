@@ -5,6 +5,7 @@
 //! | which blocks are reachable, dominate, or form loops? | [`Cfg`], [`Dominators`], [`Loops`] |
 //! | which values can this have? | [`Ranges`], given the launch's [`Facts`] |
 //! | how does it change from one iteration to the next, and does the loop end? | [`LoopBody`], [`Counter`] |
+//! | how does it vary across lanes? | [`Shapes`], and [`Guesses`] where they cannot tell |
 //! | may these accesses alias, and which memory may this change? | [`Spaces`] |
 //! | may this wait on another thread? | [`waiting`] |
 
@@ -14,6 +15,7 @@ mod aliasing;
 mod facts;
 mod induction;
 pub mod ranges;
+pub mod uniformity;
 pub mod waiting;
 
 pub use aliasing::Spaces;
@@ -21,3 +23,4 @@ pub use crosswarp_ir::analysis::{Cfg, Dominators, Loop, LoopData, Loops};
 pub use facts::Facts;
 pub use induction::{Counter, Evolution, LoopBody, induction, plus_constant};
 pub use ranges::{Known, Ranges};
+pub use uniformity::{Affine, Guesses, Lanes, Offsets, Rules, Shape, Shapes};
