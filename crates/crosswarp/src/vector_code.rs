@@ -1,6 +1,6 @@
 //! The code that the `cpu` device makes of a kernel. Looking at it needs no LLVM.
 
-use crosswarp_back_cpu::Form;
+use crosswarp_back_cpu::{Description, Form, Machine};
 use crosswarp_ir::Diagnostic;
 use crosswarp_runtime::Launch;
 
@@ -20,11 +20,11 @@ pub struct Vectorization {
 #[derive(Clone, Debug, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum VectorForm {
-    /// They never part.
+    /// They never diverge.
     Uniform,
-    /// Where they part, each side runs in turn under a mask.
+    /// Where they diverge, the sides run one after another, each under a mask.
     Masked,
-    /// Each keeps its own place and a scheduler picks among them, for the reason given.
+    /// Each has its own program counter and a scheduler picks among them, for the reason given.
     Scheduled(Diagnostic),
 }
 
@@ -33,7 +33,7 @@ impl KernelInfo<'_> {
     pub fn vectorization(self, block: impl Into<Dim>) -> Result<Vectorization> {
         let _mode = DefaultFloatMode::enter();
         let module = self.module.ir();
-        let description = crosswarp_back_cpu::describe(module, self.id, self.runnable(block.into())?);
+        let description = self.describe(block.into())?;
         let form = match description.form {
             Form::Uniform => VectorForm::Uniform,
             Form::Masked => VectorForm::Masked,
@@ -45,8 +45,19 @@ impl KernelInfo<'_> {
     /// The vector code for any launch with this block shape, as LLVM IR.
     pub fn llvm_text(self, block: impl Into<Dim>) -> Result<String> {
         let _mode = DefaultFloatMode::enter();
-        crosswarp_back_cpu::llvm_text(self.module.ir(), self.id, self.runnable(block.into())?)
-            .map_err(|diagnostic| Error::new(ErrorKind::Unsupported, diagnostic))
+        self.describe(block.into())?.llvm_text().map_err(|diagnostic| Error::new(ErrorKind::Internal, diagnostic))
+    }
+
+    /// The code for the machine that the `cpu` device would compile for.
+    fn describe(self, block: Dim) -> Result<Description> {
+        let machine = Machine::requested().map_err(|why| Error::plain(ErrorKind::Unavailable, why))?;
+        crosswarp_back_cpu::describe(
+            self.module.ir(),
+            self.id,
+            self.runnable(block)?,
+            machine.unwrap_or_else(Machine::host),
+        )
+        .map_err(|diagnostic| Error::new(ErrorKind::Internal, diagnostic))
     }
 
     /// The block's sizes, if the kernel can be launched with them.

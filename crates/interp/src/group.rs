@@ -3,10 +3,10 @@
 use std::hash::BuildHasher;
 
 use crosswarp_ir::Trap;
+use crosswarp_runtime::barriers::{BARRIERS, Barriers};
 use crosswarp_runtime::{FaultKind, Site, Stopped};
 use rustc_hash::FxBuildHasher;
 
-use crate::barriers::{BARRIERS, Barriers};
 use crate::execute::{Executor, GroupState, Pause, SubgroupState};
 use crate::worker::Worker;
 

@@ -11,7 +11,6 @@
 #![forbid(unsafe_code)]
 
 mod arithmetic;
-mod barriers;
 mod decode;
 mod execute;
 mod group;

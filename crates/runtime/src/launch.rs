@@ -1,6 +1,6 @@
 //! The shape and arguments of one grid.
 
-use crosswarp_ir::{Diagnostic, Kernel, KernelId};
+use crosswarp_ir::{Diagnostic, Kernel, KernelId, Special, bug};
 
 use crate::{Instance, limits};
 
@@ -55,6 +55,21 @@ impl Launch {
     /// The id of the thread with this index. That of a padding thread has a Z beyond the block.
     pub fn thread_id(&self, thread: u32) -> [u32; 3] {
         coordinates(thread.into(), self.block)
+    }
+
+    /// The value of a special that is the same for all of its threads.
+    #[inline]
+    pub fn special(&self, special: Special) -> u64 {
+        match special {
+            Special::GroupSize(axis) => self.block[axis as usize].into(),
+            Special::GridSize(axis) => self.grid[axis as usize].into(),
+            Special::GlobalOffset(axis) => self.global_offset[axis as usize],
+            Special::Dimensions => self.dimensions.into(),
+            Special::DynamicSharedBytes => self.shared_bytes.into(),
+            Special::ThreadIndex | Special::ThreadId(_) | Special::GroupId(_) => {
+                bug!("{special:?} differs between threads")
+            }
+        }
     }
 
     /// Refuses a launch that the kernel or the [`limits`] do not allow.

@@ -3,6 +3,7 @@
 //! A device turns an [`Instance`] of a module into a [`Program`]. [`run`] checks a [`Launch`] and hands the program a
 //! [`Context`], through which it spreads groups over the cores, reaches [`Memory`], calls services and reports faults.
 
+pub mod barriers;
 mod context;
 mod control;
 mod fault;

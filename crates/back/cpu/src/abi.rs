@@ -1,6 +1,6 @@
 //! What compiled code and the host agree on.
 //!
-//! The code is one function, `run(worker, group)`, which gives each ready vector of some groups its turn. Its arguments
+//! The code is one function, `run(worker, group)`, which runs each ready vector of some groups. Its arguments
 //! point to two blocks of memory. All of a group's state is in the second, so a group can be set aside between calls.
 
 use std::ffi::{CStr, c_void};
@@ -57,7 +57,7 @@ pub struct Bounds {
     pub lane_places: u64,
 }
 
-/// Something that the host may have to do. The rows hold the operands that follow the predicate.
+/// A place in the code that may call the host, and what the host must do for it. The rows hold the operands that follow the predicate.
 #[derive(Clone, Debug)]
 pub enum Site {
     Access { extent: Extent, op: Op, access: Access, span: Span },
@@ -66,13 +66,23 @@ pub enum Site {
     Trap { trap: Trap, span: Span },
 }
 
-/// The memory that a site's test covers.
+impl Site {
+    /// What its bounds check covers, if it has one.
+    pub fn extent(&self) -> Option<Extent> {
+        match *self {
+            Self::Access { extent, .. } | Self::Batch(ShadowCopy { extent, .. }) => Some(extent),
+            Self::Service { .. } | Self::Trap { .. } => None,
+        }
+    }
+}
+
+/// The memory that a site's bounds check covers.
 #[derive(Clone, Copy, Debug)]
 pub struct Extent {
     pub space: Space,
     pub align: u8,
     pub lane_bytes: u64,
-    /// The bytes from the start of the lowest lane's to the end of the highest's, if the addresses are regular.
+    /// The bytes from the start of the lowest lane's to the end of the highest's, if the addresses are affine.
     pub reach: u64,
 }
 
@@ -128,31 +138,39 @@ pub enum Input {
 /// The group's block starts with one of these for each vector, all zeros at first.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
-pub struct Turn {
-    /// Where the vector goes on: 0 for the start, else a pause counted from 1. Any flag keeps it from running.
+pub struct VectorState {
+    /// Where the vector goes on: 0 for the start, else a yield point counted from 1. Any flag keeps it from running.
     pub resume: u32,
     pub barrier: u32,
     pub threads: u32,
     /// The vector's votes on arriving, and the barrier's on leaving.
     pub votes: u32,
-    /// Counts the turns of the loops that pause now and then.
-    pub waits: u32,
+    /// Counts the iterations of the loops that yield now and then.
+    pub iterations: u32,
 }
 
-impl Turn {
+impl VectorState {
     /// Only within the code: the vector goes on at once, in another unit.
     pub const AT_ONCE: u32 = 1 << 27;
     pub const WAITING: u32 = 1 << 28;
     pub const ARRIVED: u32 = 1 << 29;
     pub const ENDED: u32 = 1 << 30;
+
+    pub fn has_ended(&self) -> bool {
+        self.resume == Self::ENDED
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.resume < Self::WAITING
+    }
 }
 
 /// Who decides which vector runs next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Turns {
+pub enum Scheduling {
     /// Each runs to its end.
     Once,
-    /// The code runs each to its next pause, round after round.
+    /// The code runs each to its next yield, round after round.
     Rounds,
     /// The code returns after each round, and the host releases barriers or runs another group.
     Host,
@@ -162,16 +180,16 @@ pub enum Turns {
 #[derive(Clone, Debug)]
 pub struct Interface {
     pub geometry: Geometry,
-    pub turns: Turns,
+    pub scheduling: Scheduling,
     pub sites: Vec<Site>,
     pub inputs: Vec<Input>,
-    /// The place of each pause.
-    pub pauses: Vec<Span>,
+    /// The source of each yield point.
+    pub yields: Vec<Span>,
     /// Whether a group may wait for something outside it.
     pub may_poll_global: bool,
     /// Whether the order in which groups, and their vectors, run is ours to choose.
     pub any_order: bool,
-    /// The groups along X whose vectors take turns.
+    /// The groups along X whose vectors run round-robin.
     pub groups_together: u32,
     /// Whether the code's X is the launch's Y, and its Y the launch's X.
     pub is_transposed: bool,
@@ -182,7 +200,7 @@ pub struct Interface {
 }
 
 impl Interface {
-    /// Turns the launch's coordinates or sizes into the code's, and back.
+    /// Converts the launch's coordinates or sizes into the code's, and back.
     pub fn oriented(&self, [x, y, z]: [u32; 3]) -> [u32; 3] {
         if self.is_transposed { [y, x, z] } else { [x, y, z] }
     }
@@ -199,7 +217,7 @@ impl Interface {
 /// Offsets in the group's block.
 #[derive(Clone, Copy, Debug)]
 pub struct GroupLayout {
-    /// For each vector, the values that live across a pause.
+    /// For each vector, the values that are live across a yield.
     pub frames: usize,
     pub frame_stride: usize,
     pub private: usize,
@@ -212,13 +230,19 @@ pub struct GroupLayout {
 
 impl GroupLayout {
     /// For so many `vectors` at a time, which may be from several groups if they have no memory of their own.
-    pub fn new(vectors: usize, lanes: u32, turns: Turns, frame_bytes: usize, thread_private_bytes: u32) -> Self {
-        let frames = (vectors * size_of::<Turn>()).next_multiple_of(ALIGN);
+    pub fn new(
+        vectors: usize,
+        lanes: u32,
+        scheduling: Scheduling,
+        frame_bytes: usize,
+        thread_private_bytes: u32,
+    ) -> Self {
+        let frames = (vectors * size_of::<VectorState>()).next_multiple_of(ALIGN);
         let frame_stride = frame_bytes.next_multiple_of(ALIGN);
         let private = frames + vectors * frame_stride + MARGIN;
         let private_bytes = thread_private_bytes as usize * lanes as usize;
         let padded = private_bytes.next_multiple_of(ALIGN);
-        let private_stride = if turns == Turns::Once { 0 } else { padded };
+        let private_stride = if scheduling == Scheduling::Once { 0 } else { padded };
         let shared = private + (vectors - 1) * private_stride + padded;
         Self { frames, frame_stride, private, private_bytes, private_stride, shared }
     }

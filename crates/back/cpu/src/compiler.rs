@@ -1,22 +1,18 @@
 //! From a kernel to machine code, by way of LLVM or the disk cache.
 
-use std::ffi::CString;
+use std::ffi::CStr;
 use std::sync::Arc;
 
+use crosswarp_analysis::Facts;
 use crosswarp_cache::{Cache, Key};
 use crosswarp_ir::{Diagnostic, KernelId, Module};
 use crosswarp_libllvm::{Error, Llvm, Target};
 use crosswarp_runtime::interrupt::{call_compiler, is_abandoned};
 
 use crate::abi::ENTRY;
+use crate::description::Description;
+use crate::machine::Machine;
 use crate::run::Executable;
-use crate::variants::Assumptions;
-use crate::{emit, lower};
-
-/// Set to `x86-64-v3`, it limits code to AVX2.
-pub const CPU_VARIABLE: &str = "CROSSWARP_CPU";
-
-const AVX2_CPU: &str = "x86-64-v3";
 
 /// LLVM recurses along the code.
 const COMPILER_STACK_BYTES: usize = 256 << 20;
@@ -24,6 +20,7 @@ const COMPILER_STACK_BYTES: usize = 256 << 20;
 #[derive(Clone)]
 pub struct Compiler {
     llvm: &'static Llvm,
+    machine: &'static Machine,
     target: Arc<Target>,
     cache: Option<Cache>,
 }
@@ -32,26 +29,19 @@ impl Compiler {
     /// Loads LLVM, to compile for this machine.
     pub fn new(cache: Option<Cache>) -> Result<Self, Error> {
         let llvm = Llvm::get()?;
-        let compiler = Self { llvm, target: Arc::new(llvm.host()), cache };
-        match std::env::var_os(CPU_VARIABLE).filter(|cpu| !cpu.is_empty()) {
-            None => Ok(compiler),
-            Some(cpu) if cpu == AVX2_CPU => compiler.limited_to_avx2(),
-            Some(cpu) => {
-                Err(Error::Rejected(format!("{CPU_VARIABLE} is `{}`, and may only be `{AVX2_CPU}`", cpu.display())))
-            }
-        }
+        let compiler = Self { llvm, machine: Machine::host(), target: Arc::new(llvm.host()), cache };
+        if Machine::requested().map_err(Error::Rejected)?.is_some() { compiler.limited_to_avx2() } else { Ok(compiler) }
     }
 
     /// Compiles for AVX2 even where the processor has more. Fails where it has less.
     pub fn limited_to_avx2(self) -> Result<Self, Error> {
-        match ["avx2", "fma", "f16c", "bmi", "bmi2", "lzcnt", "movbe"]
-            .into_iter()
-            .find(|feature| !self.llvm.host().has(feature))
-        {
+        let (machine, host) = (Machine::AVX2, self.llvm.host());
+        let cpu = machine.name.to_owned();
+        match ["avx2", "fma", "f16c", "bmi", "bmi2", "lzcnt", "movbe"].into_iter().find(|feature| !host.has(feature)) {
             Some(missing) => {
-                Err(Error::Rejected(format!("this processor cannot run code for {AVX2_CPU}, as it lacks {missing}")))
+                Err(Error::Rejected(format!("this processor cannot run code for {cpu}, as it lacks {missing}")))
             }
-            None => Ok(Self { target: Arc::new(Target { cpu: AVX2_CPU.to_owned(), features: String::new() }), ..self }),
+            None => Ok(Self { machine, target: Arc::new(Target { cpu, features: String::new() }), ..self }),
         }
     }
 
@@ -63,32 +53,27 @@ impl Compiler {
         &self.target.cpu
     }
 
-    pub(crate) fn compile(
-        &self,
-        module: &Module,
-        kernel: KernelId,
-        assumptions: &Assumptions,
-    ) -> Result<Executable, Diagnostic> {
-        let features = emit::Features { avx512: self.target.has("avx512f") };
-        let lowered = lower::lower(module, kernel, assumptions, features);
-        let (text, interface) = emit::emit(module, lowered, features)?;
-        let code = self.object(&text).and_then(|object| unless_abandoned(|| self.llvm.link(&object, ENTRY))).map_err(
-            |error| {
-                let kernel = &module.kernels[kernel];
-                module
-                    .sources
-                    .diagnose(kernel.span, format!("LLVM cannot compile kernel `{}`", kernel.name))
-                    .with_note(error.to_string())
-            },
-        )?;
-        Ok(Executable::new(code, interface))
+    pub(crate) fn compile(&self, module: &Module, id: KernelId, facts: &Facts) -> Result<Executable, Diagnostic> {
+        let description = Description::new(module, id, facts, self.machine)?;
+        let text = description.llvm_text()?;
+        let code = self.object(&text).and_then(|object| unless_abandoned(|| self.llvm.link(&object, ENTRY)));
+        let code = code.map_err(|error| {
+            let kernel = &module.kernels[id];
+            let message = format!("LLVM cannot compile kernel `{}`", kernel.name);
+            module.sources.diagnose(kernel.span, message).with_note(error.to_string())
+        })?;
+        Ok(Executable::new(code, description.plan.interface))
     }
 
     /// Our own passes have done the rest.
-    fn passes(&self) -> CString {
-        // From version 18 on, the plain pass aborts unless one run of it reaches a fixed point.
-        let combine = if self.llvm.version()[0] >= 18 { "instcombine<no-verify-fixpoint>" } else { "instcombine" };
-        CString::new(format!("always-inline,function(mem2reg,early-cse,{combine},simplifycfg)")).unwrap_or_default()
+    fn passes(&self) -> &'static CStr {
+        match self.llvm.version() {
+            // From version 18 on, plain `instcombine` aborts unless one run of it reaches a fixed point.
+            [major, ..] if major >= 18 => {
+                c"always-inline,function(mem2reg,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)"
+            }
+            _ => c"always-inline,function(mem2reg,early-cse,instcombine,simplifycfg)",
+        }
     }
 
     /// The text says everything about the code, so it is the key, with whatever decides how LLVM treats it.
@@ -100,7 +85,7 @@ impl Compiler {
         if let Some(object) = self.cache.as_ref().and_then(|cache| cache.get(key)) {
             return Ok(object);
         }
-        let compile = || self.llvm.compile(text, &passes, &self.target, &is_abandoned);
+        let compile = || self.llvm.compile(text, passes, &self.target, &is_abandoned);
         let object = unless_abandoned(|| stacker::grow(COMPILER_STACK_BYTES, compile))?;
         self.cache.iter().for_each(|cache| cache.put(key, &object));
         Ok(object)

@@ -1,23 +1,32 @@
 //! Compiles kernels to vector code and runs them on all cores. Threads become lanes; groups are spread over the cores.
+//!
+//! | module | job | uses |
+//! | --- | --- | --- |
+//! | `machine` | describes processors, and holds every tuned number | |
+//! | `abi` | what compiled code and the host agree on | |
+//! | `plan` | decides what the code will be | `machine`, `abi` |
+//! | `llvm` | writes a plan as LLVM IR | `machine`, `abi`, `plan` |
+//! | `run` | runs compiled code | `machine`, `abi` |
 
 mod abi;
 mod compiler;
-mod emit;
-mod freedom;
-mod lower;
+mod description;
+mod llvm;
+mod machine;
+mod plan;
 mod run;
 mod variants;
-mod width;
 
 use std::sync::Arc;
 use std::time::Instant;
 
-pub use compiler::{CPU_VARIABLE, Compiler};
+pub use compiler::Compiler;
 pub use crosswarp_back_lanes::Form;
 use crosswarp_ir::{Diagnostic, KernelId, Module, PrimaryMap};
 use crosswarp_runtime::{Context, Error, Instance, Launch, Program, Stopped};
+pub use description::Description;
+pub use machine::{CPU_VARIABLE, Machine};
 
-use crate::emit::Features;
 use crate::variants::{Assumptions, Variant, Variants};
 
 /// A module on the CPU. A kernel is compiled when it is first launched.
@@ -69,26 +78,12 @@ impl Program for CpuProgram {
     }
 }
 
-/// How a kernel is vectorised.
-#[derive(Clone, Copy, Debug)]
-pub struct Description {
-    /// The threads in a vector.
-    pub lanes: u32,
-    pub form: Form,
-}
-
-/// Describes the code for any launch with this block shape.
-pub fn describe(module: &Module, kernel: KernelId, block: [u32; 3]) -> Description {
-    let lowered = lower::lower(module, kernel, &Assumptions::only_block(block), Features::of_host());
-    Description { lanes: lowered.geometry.lanes, form: lowered.form }
-}
-
-/// The LLVM IR for any launch with this block shape. This needs no LLVM.
-pub fn llvm_text(module: &Module, kernel: KernelId, block: [u32; 3]) -> Result<String, Diagnostic> {
-    Ok(emit::emit(
-        module,
-        lower::lower(module, kernel, &Assumptions::only_block(block), Features::of_host()),
-        Features::of_host(),
-    )?
-    .0)
+/// Describes the code for any launch with this block shape. This needs no LLVM, and works for any machine on any host.
+pub fn describe(
+    module: &Module,
+    kernel: KernelId,
+    block: [u32; 3],
+    machine: &'static Machine,
+) -> Result<Description, Diagnostic> {
+    Description::new(module, kernel, &Assumptions::only_block(block).facts(module, kernel), machine)
 }

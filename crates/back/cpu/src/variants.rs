@@ -7,22 +7,14 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use crosswarp_analysis::Facts;
 use crosswarp_ir::{Axis, Diagnostic, KernelId, Module, ParamKind, Special, Type};
-use crosswarp_passes::Facts;
 use crosswarp_runtime::{Launch, limits};
 use parking_lot::{Mutex, RwLock, RwLockWriteGuard};
 
 use crate::Compiler;
+use crate::machine::tuning::{KEPT_VARIANTS, RECOMPILE_AFTER, SPECIALISED_VARIANTS};
 use crate::run::Executable;
-
-/// After so many variants for one block shape, the next assumes nothing else.
-const SPECIALISED_VARIANTS: usize = 3;
-/// The variants that are kept for each kernel.
-const KEPT_VARIANTS: usize = 64;
-
-/// A variant is specialised further once it has run for this long, and for some times what it took to compile.
-const LEAST_PATIENCE: Duration = Duration::from_millis(200);
-const PATIENCE_PER_COMPILING: u32 = 4;
 
 const ANY_GRID: [u32; 3] = [limits::GRID_AXIS; 3];
 const SPECIALS: [Special; 5] = [
@@ -33,22 +25,10 @@ const SPECIALS: [Special; 5] = [
     Special::GlobalOffset(Axis::Z),
 ];
 
-/// The value of a special that is the same for all threads of a launch.
-pub fn launch_special(launch: &Launch, special: Special) -> u64 {
-    match special {
-        Special::GroupSize(axis) => launch.block[axis as usize].into(),
-        Special::GridSize(axis) => launch.grid[axis as usize].into(),
-        Special::GlobalOffset(axis) => launch.global_offset[axis as usize],
-        Special::Dimensions => launch.dimensions.into(),
-        Special::DynamicSharedBytes => launch.shared_bytes.into(),
-        Special::ThreadIndex | Special::ThreadId(_) | Special::GroupId(_) => 0,
-    }
-}
-
 /// What a variant takes for granted.
 #[derive(Clone, Debug)]
 pub struct Assumptions {
-    pub block: [u32; 3],
+    block: [u32; 3],
     max_grid: [u32; 3],
     /// The values of [`SPECIALS`], then the arguments.
     values: Vec<Option<u64>>,
@@ -69,7 +49,7 @@ impl Assumptions {
             };
             is_number.then_some(bits)
         });
-        let specials = SPECIALS.map(|special| Some(launch_special(launch, special)));
+        let specials = SPECIALS.map(|special| Some(launch.special(special)));
         Self { block: launch.block, max_grid: launch.grid, values: specials.into_iter().chain(arguments).collect() }
     }
 
@@ -98,10 +78,6 @@ impl Assumptions {
         self.values.iter().flatten().count()
     }
 
-    pub fn dynamic_shared_bytes(&self) -> Option<u32> {
-        self.values[0].map(|bytes| bytes as u32)
-    }
-
     pub fn facts(&self, module: &Module, kernel: KernelId) -> Facts {
         let (specials, arguments) = self.values.split_at(SPECIALS.len());
         Facts {
@@ -119,7 +95,7 @@ impl Assumptions {
 }
 
 fn actual_values(launch: &Launch) -> impl Iterator<Item = u64> {
-    SPECIALS.iter().map(|&special| launch_special(launch, special)).chain(launch.args.iter().copied())
+    SPECIALS.iter().map(|&special| launch.special(special)).chain(launch.args.iter().copied())
 }
 
 pub struct Variant {
@@ -140,7 +116,7 @@ impl Variant {
         let steady =
             watch.note(module, launch, took).filter(|steady| steady.constants() > self.assumptions.constants())?;
         // An integer that changes slowly then costs few compilations.
-        watch.patience = watch.patience.saturating_mul(2);
+        watch.threshold = watch.threshold.saturating_mul(2);
         Some(steady)
     }
 }
@@ -149,7 +125,7 @@ impl Variant {
 struct Watch {
     steady: Option<Assumptions>,
     spent: Duration,
-    patience: Duration,
+    threshold: Duration,
 }
 
 impl Watch {
@@ -161,7 +137,7 @@ impl Watch {
         };
         steady.admit(launch);
         self.spent += took;
-        self.steady.take_if(|_| self.spent >= self.patience)
+        self.steady.take_if(|_| self.spent >= self.threshold)
     }
 }
 
@@ -229,10 +205,10 @@ fn compile(
     assumptions: Assumptions,
 ) -> Result<Arc<Variant>, Diagnostic> {
     let start = Instant::now();
-    let executable = compiler.compile(module, launch.kernel, &assumptions)?;
-    let patience = LEAST_PATIENCE.max(start.elapsed() * PATIENCE_PER_COMPILING);
+    let executable = compiler.compile(module, launch.kernel, &assumptions.facts(module, launch.kernel))?;
+    let threshold = RECOMPILE_AFTER.0.max(start.elapsed() * RECOMPILE_AFTER.1);
     let has_variables = assumptions.constants() < Assumptions::about(module, launch).constants();
-    let watch = has_variables.then(|| Mutex::new(Watch { steady: None, spent: Duration::ZERO, patience }));
+    let watch = has_variables.then(|| Mutex::new(Watch { steady: None, spent: Duration::ZERO, threshold }));
     Ok(Arc::new(Variant { assumptions, executable, watch }))
 }
 

@@ -1,18 +1,30 @@
-//! Thread ids as arithmetic on the number of the thread's seat, from which their shapes follow.
+//! Computes thread ids from the thread's [position](Geometry), so that their shapes follow from its shape.
+//!
+//! ```text
+//! y = thread_id.y     =>     p = thread_index
+//!                            y = div_u p, 16       // with a row pitch of 16
+//! ```
+//!
+//! This inverts the layout that the geometry describes. Lanes at empty positions get ids too, but are masked off.
 
 use crosswarp_ir::{Axis, Builder, Function, IntOp, Op, Special, Value};
+use crosswarp_passes::{Pass, Pipeline};
 use smallvec::smallvec;
 
 use crate::Geometry;
 
-pub fn derive_from_seat(function: &mut Function, geometry: Geometry) {
+pub fn derive_ids_from_index(function: &mut Function, geometry: Geometry) {
+    Pipeline::run(Pass::DeriveIds, function, |function| run(function, geometry));
+}
+
+fn run(function: &mut Function, geometry: Geometry) {
     let [width, height, _] = geometry.block;
     let id = |b: &Builder<'_>, stride: u32, extent: u32| -> Value {
         let id = b.int(IntOp::DivU, b.special(Special::ThreadIndex), stride);
-        if stride.saturating_mul(extent) < geometry.seats { b.int(IntOp::RemU, id, extent) } else { id }
+        if stride.saturating_mul(extent) < geometry.positions { b.int(IntOp::RemU, id, extent) } else { id }
     };
     function.expand(|b, inst| {
-        let row = geometry.row_seats;
+        let row = geometry.row_pitch;
         Some(smallvec![match inst.op {
             Op::Special(Special::ThreadId(Axis::X)) => id(b, 1, row),
             Op::Special(Special::ThreadId(Axis::Y)) => id(b, row, height),

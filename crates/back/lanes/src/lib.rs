@@ -2,7 +2,7 @@
 //!
 //! The result is still IR, with one property more: all lanes of a vector take every branch together. What a lane
 //! would have skipped, it computes and discards, and its accesses are predicated off. The only collectives left are
-//! `Ballot`, `Shuffle` and `Reduce` over the whole vector, and `ThreadIndex` numbers seats.
+//! `Ballot`, `Shuffle` and `Reduce` over the whole vector, and `ThreadIndex` is a [position](Geometry).
 //! [`Shapes`] then tell a back end which values need a vector.
 
 #![forbid(unsafe_code)]
@@ -14,60 +14,64 @@ mod predicate;
 mod private;
 mod routes;
 mod schedule;
-mod shape;
-mod spin;
+mod tuning;
 
-use crosswarp_ir::analysis::Loops;
+pub use crosswarp_analysis::Shapes;
+pub use crosswarp_analysis::waiting::waiting_edges;
+use crosswarp_analysis::{Facts, Lanes, Loops, Rules};
 use crosswarp_ir::{Builder, Function, IntOp, Span, Special, Type, Value};
-use crosswarp_passes::{Facts, simplify};
-
-pub use canonical::{Homes, funnel};
-pub use ids::derive_from_seat as derive_ids_from_index;
+use crosswarp_passes::{Pass, Pipeline, simplify};
+pub use ids::derive_ids_from_index;
 pub use private::{interleaved, is_cold};
 use routes::Routes;
-pub use shape::{Guesses, Offsets, Regular, Shape, Shapes};
-pub use spin::waiting_edges;
 
-/// How the threads of a group lie in vectors: row after row, each in a *seat*.
+/// How the threads of a group lie in vectors: row after row, as in a pitched array. A thread's *position* in that array
+/// is the number of its vector times the lanes, plus its lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Geometry {
     /// A power of two up to 64. It must be the subgroup size if the kernel has collectives.
     pub lanes: u32,
     pub block: [u32; 3],
-    /// The seats of each row. Those beyond the block's width are empty.
-    pub row_seats: u32,
-    /// The seats of all rows, and of the threads that pad the last subgroup.
-    pub seats: u32,
+    /// The positions of each row. Those beyond the block's width are empty.
+    pub row_pitch: u32,
+    /// The positions of all rows, and of the threads that pad the last subgroup.
+    pub positions: u32,
+}
+
+impl From<Geometry> for Lanes {
+    fn from(geometry: Geometry) -> Self {
+        Self { count: geometry.lanes, is_whole_group: geometry.vectors() == 1 }
+    }
 }
 
 impl Geometry {
-    /// So many threads in the order of their indices, with no empty seat between them.
+    /// So many threads in the order of their indices, with no empty position between them.
     pub fn packed(lanes: u32, block: [u32; 3], threads: u32) -> Self {
-        Self { lanes, block, row_seats: block[0], seats: threads }
+        Self { lanes, block, row_pitch: block[0], positions: threads }
     }
 
-    /// With each row at the same place in its vectors, which keeps addresses regular whatever the block's width.
+    /// With each row at the same place in its vectors, which keeps addresses affine whatever the block's width.
     pub fn aligned(lanes: u32, block: [u32; 3]) -> Self {
-        let row_seats = block[0].next_multiple_of(block[0].next_power_of_two().min(lanes));
-        Self { lanes, block, row_seats, seats: row_seats * block[1] * block[2] }
+        let row_pitch = block[0].next_multiple_of(block[0].next_power_of_two().min(lanes));
+        Self { lanes, block, row_pitch, positions: row_pitch * block[1] * block[2] }
     }
 
     pub fn vectors(self) -> u32 {
-        self.seats.div_ceil(self.lanes)
+        self.positions.div_ceil(self.lanes)
     }
 
     /// The index of the thread in a lane.
     pub fn thread(self, vector: u32, lane: u32) -> u32 {
-        let seat = vector * self.lanes + lane;
-        seat / self.row_seats * self.block[0] + seat % self.row_seats
+        let position = vector * self.lanes + lane;
+        position / self.row_pitch * self.block[0] + position % self.row_pitch
     }
 
     /// Whether the lane has a thread to run.
     fn occupied(self, b: &Builder<'_>) -> Value {
-        let seat = b.special(Special::ThreadIndex);
-        let in_group = (!self.seats.is_multiple_of(self.lanes)).then(|| b.lt_u(seat, self.seats));
-        let in_row =
-            (self.row_seats > self.block[0]).then(|| b.lt_u(b.int(IntOp::RemU, seat, self.row_seats), self.block[0]));
+        let position = b.special(Special::ThreadIndex);
+        let in_group = (!self.positions.is_multiple_of(self.lanes)).then(|| b.lt_u(position, self.positions));
+        let in_row = (self.row_pitch > self.block[0])
+            .then(|| b.lt_u(b.int(IntOp::RemU, position, self.row_pitch), self.block[0]));
         in_group.into_iter().chain(in_row).reduce(|a, c| b.and(a, c)).unwrap_or(b.number(Type::I1, true))
     }
 
@@ -77,34 +81,28 @@ impl Geometry {
 }
 
 /// What it took to keep a vector's lanes together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Form {
-    /// They never part.
+    /// They never diverge.
     Uniform,
-    /// Where they part, each side runs in turn under a mask.
+    /// Where they diverge, the sides run one after another, each under a mask.
     Masked,
-    /// They may have to wait for each other, so each keeps its own place and a scheduler picks among them.
+    /// They may have to wait for each other, so each has its own program counter and a scheduler picks among them.
     Scheduled(Obstacle, Span),
 }
 
 /// Why masks alone do not do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 pub enum Obstacle {
+    #[strum(to_string = "a loop has several entries, or a function calls itself")]
     IrreducibleLoop,
+    #[strum(to_string = "lanes of a subgroup may reach a barrier apart")]
     DivergentBarrier,
+    #[strum(to_string = "lanes may wait for others that are on another path")]
     DivergentCollective,
+    #[strum(to_string = "a loop may wait for another lane of its subgroup")]
     DivergentWait,
-}
-
-impl std::fmt::Display for Obstacle {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(match self {
-            Self::IrreducibleLoop => "a loop has several entries, or a function calls itself",
-            Self::DivergentBarrier => "lanes of a subgroup may reach a barrier apart",
-            Self::DivergentCollective => "lanes may wait for others that are on another path",
-            Self::DivergentWait => "a loop may wait for another lane of its subgroup",
-        })
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,10 +114,10 @@ pub struct Vectorized {
 
 /// Rewrites a kernel's function, which has no calls and no generic accesses.
 pub fn vectorize(function: &mut Function, geometry: Geometry) -> Vectorized {
-    ids::derive_from_seat(function, geometry);
+    derive_ids_from_index(function, geometry);
     simplify(function, &Facts::default());
     let form = unify_control(function, geometry);
-    let private_bytes = private::interleave(function, geometry);
+    let private_bytes = Pipeline::run(Pass::InterleavePrivate, function, |function| private::run(function, geometry));
     simplify(function, &Facts::default());
     Vectorized { form, private_bytes }
 }
@@ -127,26 +125,33 @@ pub fn vectorize(function: &mut Function, geometry: Geometry) -> Vectorized {
 /// The part of [`vectorize`] that makes all lanes take every branch together.
 pub fn unify_control(function: &mut Function, geometry: Geometry) -> Form {
     if Shapes::new(function, geometry).branches_are_uniform(function) {
-        predicate::throughout(function, geometry);
+        Pipeline::run(Pass::Predicate, function, |function| predicate::run(function, geometry));
         return Form::Uniform;
     }
-    canonical::prepare(function);
-    let loops = Loops::of(function);
-    let routes = match loops.irreducible_edges() {
-        [] => {
-            let routes = Routes::new(function, loops, geometry);
-            routes.obstacle(function).map_or(Ok(routes), Err)
-        }
-        [(from, _), ..] => Err((Obstacle::IrreducibleLoop, function.blocks[*from].terminator_span)),
-    };
-    let (form, routes) = match routes {
+    let (form, routes) = match route(function, geometry.into(), &|_, _| None) {
         Ok(routes) => (Form::Masked, routes),
         Err((obstacle, span)) => {
-            schedule::run(function, span);
-            canonical::prepare(function);
-            (Form::Scheduled(obstacle, span), Routes::new(function, Loops::of(function), geometry))
+            Pipeline::run(Pass::ScheduleLanes, function, |function| schedule::run(function, span));
+            Pipeline::run(Pass::Canonicalize, function, canonical::run);
+            (Form::Scheduled(obstacle, span), Routes::new(function, Loops::of(function), geometry.into(), &|_, _| None))
         }
     };
-    linearize::run(function, &routes, geometry);
+    Pipeline::run(Pass::Linearize, function, |function| linearize::run(function, &routes, geometry));
     form
+}
+
+/// Whether lanes whose values vary by these `rules` reach each barrier together, and never wait for each other.
+pub fn masks_suffice(mut function: Function, lanes: Lanes, rules: Rules<'_>) -> bool {
+    Shapes::with_rules(&function, lanes, rules).branches_are_uniform(&function)
+        || route(&mut function, lanes, rules).is_ok()
+}
+
+fn route(function: &mut Function, lanes: Lanes, rules: Rules<'_>) -> Result<Routes, (Obstacle, Span)> {
+    Pipeline::run(Pass::Canonicalize, function, canonical::run);
+    let loops = Loops::of(function);
+    if let Some(&(from, _)) = loops.irreducible_edges().first() {
+        return Err((Obstacle::IrreducibleLoop, function.blocks[from].terminator_span));
+    }
+    let routes = Routes::new(function, loops, lanes, rules);
+    routes.obstacle(function).map_or(Ok(routes), Err)
 }

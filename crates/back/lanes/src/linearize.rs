@@ -1,20 +1,28 @@
-//! Replaces the branches that part lanes by masks, along the [`Routes`].
+//! Replaces divergent branches by masks, along the [`Routes`]. This is if-conversion, and uniform branches stay.
 //!
-//! Each block gets a variable for its mask and one for each parameter. An edge adds its lanes to them.
+//! ```text
+//!          branch c, then, join(0)            x = load if c, address
+//! then:    x = load address            =>     y = select c, x, 0
+//!          jump join(x)
+//! join(y):
+//! ```
+//!
+//! Each block gets a variable for its mask and one for each parameter, and an edge adds its lanes to them. A lane is in
+//! a block's mask exactly when its thread would run the block. Effects are predicated on the mask, and what other lanes
+//! compute is discarded, which is safe since no pure operation can fault. Lanes keep their order of blocks, since a
+//! vector always runs the earliest block at which any of them waits.
 
-use crosswarp_ir::analysis::{Cfg, Dominators};
+use crosswarp_analysis::{Cfg, Dominators};
 use crosswarp_ir::{
-    Block, Builder, Edge, EntitySet, FloatOp, Function, Op, SecondaryMap, Substitution, Terminator, Type, Value, Var,
-    ssa,
+    Block, Builder, Edge, EntitySet, FloatOp, Function, Op, OrBug, SecondaryMap, Substitution, Terminator, Type, Value,
+    Var, ssa,
 };
 use itertools::Itertools;
 
 use crate::canonical::latch;
 use crate::routes::{Route, Routes};
+use crate::tuning::{ACCESS_WEIGHT, DIVISION_WEIGHT, WORTH_SKIPPING};
 use crate::{Geometry, predicate};
-
-/// Code of up to about this many instructions is cheaper to run with no active lane than to test for one.
-const WORTH_SKIPPING: u32 = 12;
 
 pub fn run(function: &mut Function, routes: &Routes, geometry: Geometry) {
     let dominators = Dominators::new(&Cfg::new(function));
@@ -91,10 +99,10 @@ fn plan(function: &Function, routes: &Routes, dominators: &Dominators) -> Second
 fn weights(function: &Function, routes: &Routes, dominators: &Dominators) -> SecondaryMap<Block, u32> {
     let mut weights = SecondaryMap::<Block, u32>::new();
     for &block in dominators.preorder().iter().rev() {
-        let own = function.blocks[block].insts.iter().map(|&inst| match function.insts[inst].op {
-            Op::Float(FloatOp::Div | FloatOp::Sqrt, _) => 8,
+        let own = function.insts_of(block).map(|inst| match inst.op {
+            Op::Float(FloatOp::Div | FloatOp::Sqrt, _) => DIVISION_WEIGHT,
             op if op.is_pure() => 1,
-            Op::Load(_) | Op::Store(_) => 6,
+            Op::Load(_) | Op::Store(_) => ACCESS_WEIGHT,
             _ => u32::MAX,
         });
         let below = dominators.children(block).iter().map(|&child| weights[child]);
@@ -129,7 +137,7 @@ impl Linearizer<'_> {
             self.b.switch_to(body);
             self.maybe_empty.remove(block);
         }
-        for opened in plan.opens.iter().filter_map(|&opened| self.vars[opened].as_ref()) {
+        for opened in plan.opens.iter().map(|&opened| self.vars(opened)) {
             self.b.set(opened.mask, false);
             for &param in &opened.params {
                 let ty = self.b.function().vars[param];
@@ -152,17 +160,15 @@ impl Linearizer<'_> {
 
     /// Reads the block's parameters, and gives its mask.
     fn enter(&mut self, block: Block, plan: &Plan) -> Value {
-        let b = &self.b;
-        let Some(vars) = self.vars[block].as_ref() else { return b.number(Type::I1, false) };
+        let (b, vars) = (&self.b, self.vars(block).clone());
         if block == Function::ENTRY {
             b.set(vars.mask, self.geometry.occupied(b));
             return b.get(vars.mask);
         }
         let params = std::mem::take(&mut b.function_mut().blocks[block].params);
         params.iter().zip(&vars.params).for_each(|(&param, &var)| self.substitution.insert(param, b.get(var)));
-        if let Some((earlier, same)) = plan.same_lanes.and_then(|earlier| Some((earlier, self.vars[earlier].as_ref()?)))
-        {
-            b.set(vars.mask, b.get(same.mask));
+        if let Some(earlier) = plan.same_lanes {
+            b.set(vars.mask, b.get(self.vars(earlier).mask));
             if !self.maybe_empty.contains(earlier) {
                 self.maybe_empty.remove(block);
             }
@@ -213,8 +219,7 @@ impl Linearizer<'_> {
 
     /// Sends the lanes of `mask` along an edge. If it `joins` others that wait there, those keep their values.
     fn send(&self, edge: &Edge, mask: Value, joins: bool) {
-        let b = &self.b;
-        let Some(vars) = self.vars[edge.block].as_ref() else { return };
+        let (b, vars) = (&self.b, self.vars(edge.block));
         b.set(vars.mask, if joins { b.or(b.get(vars.mask), mask) } else { mask });
         for (&var, &arg) in vars.params.iter().zip(&edge.args) {
             b.set(var, if joins { b.select(mask, arg, b.get(var)) } else { arg });
@@ -230,6 +235,10 @@ impl Linearizer<'_> {
             Terminator::Switch(choice, _) => b.ge_u(choice, index as u32),
             _ => b.number(Type::I1, true),
         }
+    }
+
+    fn vars(&self, block: Block) -> &Vars {
+        self.vars[block].as_ref().or_bug("every reachable block has a mask")
     }
 
     fn next(&self, block: Block, targets: &[Block]) -> Block {

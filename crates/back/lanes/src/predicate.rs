@@ -1,14 +1,23 @@
 //! Makes an instruction act for the lanes of a mask alone, although all lanes run it.
+//!
+//! ```text
+//! store address, x                 store if mask, address, x
+//! b = ballot members, v     =>     b = and (ballot -1, (and mask, v)), members
+//! ```
+//!
+//! An instruction with a false predicate does nothing. In a collective, an inactive lane contributes the identity, and
+//! so counts as absent. As a pass, for a function with only uniform branches, the mask is of the lanes that have a thread.
 
-use crosswarp_ir::{Builder, Collective, Function, InstData, IntOp, Meeting, Op, Type, UnaryOp, Value, Values, eval};
+use crosswarp_analysis::Shapes;
+use crosswarp_ir::{
+    Builder, Collective, Function, InstData, IntOp, Meeting, OrBug, Type, UnaryOp, Value, Values, View, eval,
+};
 use smallvec::smallvec;
 
-use crate::canonical::prepend;
-use crate::{Geometry, Shapes};
+use crate::Geometry;
 
-/// Predicates a function whose lanes never part.
-pub fn throughout(function: &mut Function, geometry: Geometry) {
-    let mask = prepend(function, Function::ENTRY, |b| geometry.occupied(b));
+pub fn run(function: &mut Function, geometry: Geometry) {
+    let mask = function.prepend(Function::ENTRY, |b| geometry.occupied(b));
     let mut shapes = Shapes::new(function, geometry);
     function.expand(|b, inst| {
         let values = instruction(b, geometry, &shapes, inst, mask)?;
@@ -26,24 +35,35 @@ pub fn instruction(
     inst: &InstData,
     mask: Value,
 ) -> Option<Values> {
-    let mut args = inst.args.clone();
-    match inst.op {
-        Op::Collective(collective, _) => {
-            let uniform = shapes.of(args[0]).is_uniform();
-            return Some(Exchange { b, geometry, mask, members: args[0] }.build(collective, uniform, &args[1..]));
+    let among = |members| Exchange { b, geometry, mask, members };
+    let emit = |args: &[Value]| {
+        let types = b.function().types(&inst.results);
+        b.emit(inst.op, args, &types)
+    };
+    Some(match inst.view() {
+        View::Sync { .. } => Values::new(),
+        View::Ballot { members, vote, .. } => smallvec![b.and(b.ballot(b.and(mask, vote)), members)],
+        View::Shuffle { members, value, lane, .. } => smallvec![among(members).shuffle(value, lane)],
+        View::Reduce { op, members, value, .. } if shapes.of(members).is_uniform() => {
+            smallvec![among(members).reduce(op, value)]
         }
-        Op::NamedBarrier { .. } => {
+        View::Reduce { op, members, value, .. } => {
+            smallvec![among(members).over_partners(op, b.ty(value), |lane| b.shuffle(value, lane))]
+        }
+        View::Match { members, value, .. } => smallvec![among(members).over_partners(IntOp::Or, Type::I64, |lane| {
+            b.select(b.eq(b.shuffle(value, lane), value), b.constant(Type::I64, 1 << lane), 0)
+        })],
+        View::NamedBarrier { id, threads, vote, .. } => {
             let first_lane = b.resize_u(b.unary(UnaryOp::TrailingZeros, b.ballot(mask)), Type::I32);
-            for arg in args[..2].iter_mut().filter(|arg| b.bits_of(**arg).is_none()) {
-                *arg = b.shuffle(*arg, first_lane);
-            }
-            args[2] = b.and(mask, args[2]);
+            let uniform = |arg| if b.bits_of(arg).is_some() { arg } else { b.shuffle(arg, first_lane) };
+            emit(&[uniform(id), uniform(threads), b.and(mask, vote)])
         }
-        op if op.is_predicated() => args[0] = b.and(mask, args[0]),
-        _ => return None,
-    }
-    let results: Vec<Type> = inst.results.iter().map(|&result| b.ty(result)).collect();
-    Some(b.emit(inst.op, &args, &results))
+        _ => {
+            let (predicate, mut masked) = (inst.predicate()?, inst.clone());
+            masked.set_predicate(b.and(mask, predicate));
+            emit(&masked.args)
+        }
+    })
 }
 
 /// A collective among the active lanes, as collectives among all of them.
@@ -55,30 +75,22 @@ struct Exchange<'a, 'f> {
 }
 
 impl Exchange<'_, '_> {
-    fn build(&self, collective: Collective, members_are_uniform: bool, operands: &[Value]) -> Values {
+    fn shuffle(&self, value: Value, lane: Value) -> Value {
         let b = self.b;
-        let reduce = |op, value| b.collective(Collective::Reduce(op), Meeting::Converged, -1, &[value])[0];
-        smallvec![match collective {
-            Collective::Sync => return Values::new(),
-            Collective::Ballot => b.and(b.ballot(b.and(self.mask, operands[0])), self.members),
-            Collective::Shuffle => {
-                let lane = b.and(operands[1], self.geometry.lanes - 1);
-                let zero = b.constant(b.ty(operands[0]), 0);
-                b.select(self.is_member(lane), b.shuffle(b.select(self.mask, operands[0], zero), lane), zero)
-            }
-            Collective::Reduce(op) if members_are_uniform => {
-                let takes_part = b.and(self.mask, self.is_member(self.geometry.lane(b)));
-                reduce(op, b.select(takes_part, operands[0], self.identity(op, b.ty(operands[0]))))
-            }
-            Collective::Reduce(op) => self.over_partners(op, b.ty(operands[0]), |lane| b.shuffle(operands[0], lane)),
-            Collective::Match => self.over_partners(IntOp::Or, Type::I64, |lane| {
-                b.select(b.eq(b.shuffle(operands[0], lane), operands[0]), b.constant(Type::I64, 1 << lane), 0)
-            }),
-        }]
+        let (lane, zero) = (b.and(lane, self.geometry.lanes - 1), b.constant(b.ty(value), 0));
+        b.select(self.is_member(lane), b.shuffle(b.select(self.mask, value, zero), lane), zero)
+    }
+
+    /// The members must be uniform.
+    fn reduce(&self, op: IntOp, value: Value) -> Value {
+        let b = self.b;
+        let takes_part = b.and(self.mask, self.is_member(self.geometry.lane(b)));
+        let contribution = b.select(takes_part, value, self.identity(op, b.ty(value)));
+        b.collective(Collective::Reduce(op), Meeting::Converged, -1, &[contribution])[0]
     }
 
     fn identity(&self, op: IntOp, ty: Type) -> Value {
-        self.b.constant(ty, eval::reduce_identity(op, ty).unwrap_or(0))
+        self.b.constant(ty, eval::reduce_identity(op, ty).or_bug("a reduction has an identity"))
     }
 
     fn is_member(&self, lane: Value) -> Value {

@@ -1,14 +1,23 @@
-//! Lays out the private memory of a vector's lanes word by word, so that one address in all of them is one row.
+//! Interleaves the private memory of a vector's lanes word by word, so that one address in all of them is contiguous.
+//!
+//! ```text
+//! x = load.private a     =>     trap out_of_bounds if a > size - 4
+//!                               x = load.private (a * lanes + lane * 4)
+//! ```
+//!
+//! Each access is first checked against the thread's own size, and [`interleaved`] gives each byte of each lane a place
+//! of its own, so no lane can reach another's memory. Wider accesses are split into words, and narrower ones rewrite a
+//! whole word, which no other thread can observe.
 
-use crosswarp_ir::{Access, Builder, Function, Op, Order, SecondaryMap, Slot, Space, Trap, Type, Value, Values};
+use crosswarp_ir::{
+    Access, Builder, Function, MemoryOperands, Op, Order, SecondaryMap, Slot, Space, Trap, Type, Value, Values,
+};
 use smallvec::smallvec;
 
 use crate::Geometry;
+use crate::tuning::FEW_STRADDLING;
 
 const WORD: u32 = 4;
-/// A kernel with more accesses that may straddle two words is taken not to declare its alignments, as in a debug build
-/// for AMD, and seldom to straddle.
-const FEW_STRADDLING: usize = 64;
 
 /// Whether an interleaved access seldom has an active lane, so that its code should be short rather than fast.
 pub fn is_cold(access: Access) -> bool {
@@ -26,7 +35,7 @@ pub fn interleaved(address: u32, lane: u32, lanes: u32) -> u64 {
 }
 
 /// Gives the bytes that each thread needs.
-pub fn interleave(function: &mut Function, geometry: Geometry) -> u32 {
+pub fn run(function: &mut Function, geometry: Geometry) -> u32 {
     let mut offsets = SecondaryMap::<Slot, Option<u64>>::new();
     let mut end = 0u64;
     function.expand(|b, inst| {
@@ -52,8 +61,9 @@ pub fn interleave(function: &mut Function, geometry: Geometry) -> u32 {
     let straddling = insts.filter(|&&inst| function.insts[inst].op.access().is_some_and(may_straddle)).count();
     let seldom_straddles = straddling > FEW_STRADDLING;
     function.expand(|b, inst| {
-        let access = inst.op.access().filter(|access| access.space == Space::Private)?;
-        let place = Place { b, geometry, access, seldom_straddles, predicate: inst.args[0], address: inst.args[1] };
+        let MemoryOperands { access, predicate, address, data } =
+            inst.memory().filter(|memory| memory.access.space == Space::Private)?;
+        let place = Place { b, geometry, access, seldom_straddles, predicate, address };
         place.check(size);
         let elements = (0..u32::from(access.count)).map(|index| index * access.ty.bytes());
         Some(match inst.op {
@@ -61,11 +71,11 @@ pub fn interleave(function: &mut Function, geometry: Geometry) -> u32 {
             Op::Atomic(op, _) => {
                 let old = place.read(0);
                 // No other thread sees private memory, so plain arithmetic does.
-                place.write(0, b.updated(op, old, &inst.args[2..]));
+                place.write(0, b.updated(op, old, data));
                 smallvec![old]
             }
             _ => {
-                elements.zip(&inst.args[2..]).for_each(|(offset, &value)| place.write(offset, value));
+                elements.zip(data).for_each(|(offset, &value)| place.write(offset, value));
                 Values::new()
             }
         })

@@ -1,18 +1,17 @@
-//! Where a vector goes after each block, and where lanes wait meanwhile.
+//! Where a vector goes after each block, and where its other lanes wait meanwhile.
 //!
 //! This follows Moll and Hack, "Partial Control-Flow Linearization": a vector always runs the earliest block that has
-//! lanes waiting, so a uniform branch stays a branch. Lanes that may arrive at a block while others wait there make its
-//! parameters vary, which may part lanes at more branches; the two analyses therefore run together.
+//! lanes waiting, so a uniform branch stays a branch. If lanes may arrive at a block while others wait there, its
+//! parameters vary, which may make more branches divergent. So this and the analysis of shapes reach their fixed point
+//! together.
 
-use crosswarp_ir::analysis::{Loop, Loops};
-use crosswarp_ir::{
-    Block, Collective, EntitySet, Function, InstData, Meeting, Op, SecondaryMap, Span, Terminator, Value,
-};
+use crosswarp_analysis::{Lanes, Loop, Loops, Rules, Shape, Shapes, waiting};
+use crosswarp_ir::{Block, EntitySet, Function, InstData, Meeting, Op, SecondaryMap, Span, Terminator, Value, View};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use crate::Obstacle;
 use crate::canonical::{is_ending, latch};
-use crate::{Geometry, Obstacle, Shape, Shapes, spin};
 
 /// What a vector does at the end of a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +22,7 @@ pub enum Route {
     Apart,
     /// The lanes that do not take this edge of a branch end, and no others wait.
     Thinned(usize),
-    /// The latch of a loop that lanes leave at different turns. It repeats while any is left.
+    /// The latch of a loop that lanes leave in different iterations. It repeats while any is left.
     Repeat(Loop),
 }
 
@@ -39,19 +38,12 @@ pub struct Routes {
 
 impl Routes {
     /// Routes a reducible function in [canonical](crate::canonical) form.
-    pub fn new(function: &Function, loops: Loops, geometry: Geometry) -> Self {
-        let order = loops.order().to_vec();
-        let shapes = Shapes::start(function, geometry);
-        let mut routes = Self {
-            loops,
-            shapes,
-            waiting: SecondaryMap::new(),
-            divergent: EntitySet::new(),
-            lanes: geometry.lanes,
-            changed: false,
-        };
+    pub fn new(function: &Function, loops: Loops, lanes: Lanes, rules: Rules<'_>) -> Self {
+        let (order, shapes) = (loops.order().to_vec(), Shapes::start(function, lanes));
+        let (waiting, divergent) = Default::default();
+        let mut routes = Self { loops, shapes, waiting, divergent, lanes: lanes.count, changed: false };
         while routes.shapes.take_change() | std::mem::take(&mut routes.changed) {
-            order.iter().for_each(|&block| routes.visit(function, block));
+            order.iter().for_each(|&block| routes.visit(function, block, rules));
         }
         routes
     }
@@ -95,8 +87,8 @@ impl Routes {
         self.loops.around(block).find(|&inner| self.is_divergent(inner))
     }
 
-    fn visit(&mut self, function: &Function, block: Block) {
-        self.shapes.visit(function, block);
+    fn visit(&mut self, function: &Function, block: Block, rules: Rules<'_>) {
+        self.shapes.visit(function, block, rules);
         let edges = function.blocks[block].terminator.edges();
         let targets = edges.iter().map(|edge| edge.block).collect_vec();
         let route = self.route(function, block);
@@ -135,7 +127,7 @@ impl Routes {
         let idle = |block: Block| self.waiting[block].iter().copied().filter(|&other| !is_ending(function, other));
         let mut reaching = FxHashMap::default();
         for &block in self.loops.order().iter().filter(|&&block| idle(block).next().is_some()) {
-            for inst in function.blocks[block].insts.iter().map(|&inst| &function.insts[inst]) {
+            for inst in function.insts_of(block) {
                 match inst.op {
                     Op::Barrier | Op::NamedBarrier { .. } => return Some((Obstacle::DivergentBarrier, inst.span)),
                     Op::Collective(_, Meeting::Members) if !names_converged_lanes(function, block, inst) => {
@@ -148,7 +140,7 @@ impl Routes {
                 }
             }
         }
-        let mut latches = spin::waiting_loops(function, &self.loops).map(|inner| latch(&self.loops, inner));
+        let mut latches = waiting::waiting_loops(function, &self.loops).map(|inner| latch(&self.loops, inner));
         let blocked = latches.find(|&latch| idle(latch).any(|other| !self.only_waits_for_all(function, other)))?;
         Some((Obstacle::DivergentWait, function.blocks[blocked].terminator_span))
     }
@@ -159,15 +151,11 @@ impl Routes {
             Terminator::Jump(edge) if self.loops.position(edge.block) > self.loops.position(block) => Some(edge.block),
             _ => None,
         };
-        let insts = std::iter::successors(Some(block), following).flat_map(|block| &function.blocks[block].insts);
-        let mut acts = insts
-            .map(|&inst| &function.insts[inst])
-            .filter(|inst| !inst.op.is_pure() && !matches!(inst.op, Op::Fence(..) | Op::SpinHint(_)));
-        acts.next().is_some_and(|inst| match inst.op {
-            Op::Collective(_, Meeting::Members) => {
-                function.bits_of(inst.args[0]).is_some_and(|members| members.trailing_ones() >= self.lanes)
-            }
-            op => op == Op::Barrier,
+        let insts = std::iter::successors(Some(block), following).flat_map(|block| function.insts_of(block));
+        let mut acts = insts.filter(|inst| !inst.op.is_pure() && !matches!(inst.op, Op::Fence(..) | Op::SpinHint(_)));
+        acts.next().is_some_and(|inst| match (inst.op, inst.members().and_then(|members| function.bits_of(members))) {
+            (Op::Collective(_, Meeting::Members), Some(members)) => members.trailing_ones() >= self.lanes,
+            (op, _) => op == Op::Barrier,
         })
     }
 
@@ -177,9 +165,8 @@ impl Routes {
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for &block in self.loops.order().iter().rev() {
-                let data = &function.blocks[block];
-                if data.insts.iter().any(|&inst| function.insts[inst].op == op)
-                    || data.terminator.edges().iter().any(|edge| reaching.contains(edge.block))
+                if function.insts_of(block).any(|inst| inst.op == op)
+                    || function.blocks[block].terminator.targets().any(|target| reaching.contains(target))
                 {
                     changed |= reaching.insert(block);
                 }
@@ -191,11 +178,7 @@ impl Routes {
 
 /// Whether the members are the result of a ballot in the same block, as with CUDA's `__activemask()`.
 fn names_converged_lanes(function: &Function, block: Block, collective: &InstData) -> bool {
-    let source = |value: &Value| {
-        function.producer(*value).filter(|inst| matches!(inst.op, Op::Convert(..))).map(|inst| inst.args[0])
-    };
-    let members = std::iter::successors(Some(collective.args[0]), source).last();
-    function.blocks[block].insts.iter().map(|&inst| &function.insts[inst]).any(|inst| {
-        matches!(inst.op, Op::Collective(Collective::Ballot, _)) && inst.results.first().copied() == members
-    })
+    let source = |&value: &Value| if let View::Convert(_, from) = function.view(value)? { Some(from) } else { None };
+    let members = std::iter::successors(collective.members(), source).last();
+    function.insts_of(block).any(|inst| matches!(inst.view(), View::Ballot { .. }) && Some(inst.result()) == members)
 }

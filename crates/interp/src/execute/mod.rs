@@ -239,7 +239,6 @@ impl<'a> Executor<'_, 'a> {
 
     fn special(&mut self, frame: &Frame<'_>, special: Special, result: Register, lanes: Lanes) {
         let (grid, first_thread) = (self.worker.grid, self.subgroup.first_thread as usize);
-        let launch = grid.context.launch();
         let out = self.subgroup.storage.registers.write(frame, result);
         let uniform = match special {
             Special::ThreadIndex => return lanes.fill(out, |lane| (first_thread + lane) as u64),
@@ -248,11 +247,7 @@ impl<'a> Executor<'_, 'a> {
                 return lanes.fill(out, |lane| ids[lane]);
             }
             Special::GroupId(axis) => self.group.id[axis as usize].into(),
-            Special::GroupSize(axis) => launch.block[axis as usize].into(),
-            Special::GridSize(axis) => launch.grid[axis as usize].into(),
-            Special::GlobalOffset(axis) => launch.global_offset[axis as usize],
-            Special::Dimensions => launch.dimensions.into(),
-            Special::DynamicSharedBytes => launch.shared_bytes.into(),
+            _ => grid.context.launch().special(special),
         };
         lanes.fill(out, |_| uniform);
     }

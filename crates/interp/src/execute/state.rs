@@ -3,8 +3,8 @@
 use std::hash::{Hash, Hasher};
 
 use crosswarp_runtime::Site;
+use crosswarp_runtime::barriers::{Arrival, Attendance, BARRIERS};
 
-use crate::barriers::{Arrival, Attendance, BARRIERS};
 use crate::decode::Step;
 use crate::schedule::{Schedule, Strand};
 use crate::storage::Storage;

@@ -64,6 +64,13 @@ impl Pipeline {
         })
     }
 
+    /// Shows what a [stage](Self::stage) has made of a kernel, if [`DUMP_VARIABLE`] asks for it.
+    pub fn dump(pass: Pass, kernel: &str, output: &dyn std::fmt::Display) {
+        if PIPELINE.dumped.contains(&pass) {
+            show(&format!("// Output of {pass}, for `{kernel}`\n{output}\n"));
+        }
+    }
+
     /// The pipeline for a value of [`DUMP_VARIABLE`], and a warning if that names what is no pass.
     fn dumping(list: &str) -> (Self, Option<String>) {
         let (mut dumped, mut unknown) = (Vec::new(), Vec::new());

@@ -26,8 +26,20 @@ pub enum Pass {
     Compact,
 
     // The vectoriser.
+    DeriveIds,
+    Predicate,
+    Canonicalize,
+    ScheduleLanes,
+    Linearize,
+    InterleavePrivate,
 
     // The CPU back end.
+    HoldStores,
+    Transpose,
+    SplitUnits,
+    InsertYields,
+    Plan,
+    WriteLlvm,
 
     // The GPU back ends.
 

@@ -1,18 +1,15 @@
 //! Releases the vectors that wait at barriers, in the groups whose code leaves that to the host.
 
-use crate::abi::Turn;
+use crosswarp_runtime::barriers::{Arrival, Attendance, BARRIERS, Barriers};
 
-const BARRIERS: usize = 16;
+use crate::abi::VectorState;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-struct Barrier {
-    arrivals: u32,
-    threads: u32,
-    votes: u32,
+#[derive(Clone, PartialEq, Eq)]
+pub struct GroupBarriers {
+    barriers: Barriers,
+    /// That of each vector.
+    attendance: Vec<Attendance>,
 }
-
-#[derive(Clone, Default, PartialEq, Eq)]
-pub struct Barriers([Barrier; BARRIERS]);
 
 pub enum Status {
     Ready,
@@ -22,46 +19,45 @@ pub enum Status {
 }
 
 /// Marks a vector whose arrival has been counted.
-const COUNTED: u32 = Turn::WAITING | Turn::ARRIVED;
+const COUNTED: u32 = VectorState::WAITING | VectorState::ARRIVED;
 
-impl Barriers {
+impl GroupBarriers {
+    pub fn new(vectors: usize) -> Self {
+        Self { barriers: Barriers::default(), attendance: vec![Attendance::default(); vectors] }
+    }
+
     /// Counts the arrivals of the last round, and lets those go on whose barrier is complete.
-    pub fn settle(&mut self, turns: &mut [Turn], lanes: u32) -> Status {
-        let live = turns.iter().filter(|turn| turn.resume != Turn::ENDED).count() as u32;
-        for index in 0..turns.len() {
-            let turn = &mut turns[index];
-            let waits = match turn.resume & COUNTED {
-                Turn::WAITING => true,
-                Turn::ARRIVED => false,
+    pub fn settle(&mut self, states: &mut [VectorState], lanes: u32) -> Status {
+        let mut live = states.len();
+        for (_, attendance) in states.iter().zip(&mut self.attendance).filter(|(state, _)| state.has_ended()) {
+            self.barriers.end(attendance);
+            live -= 1;
+        }
+        for index in 0..states.len() {
+            let state = &mut states[index];
+            state.resume = match state.resume & COUNTED {
+                VectorState::WAITING => state.resume | COUNTED,
+                VectorState::ARRIVED => state.resume & !COUNTED,
                 _ => continue,
             };
-            let id = turn.barrier as usize % BARRIERS;
-            turn.resume = if waits { turn.resume | COUNTED } else { turn.resume & !COUNTED };
-            let barrier = &mut self.0[id];
-            *barrier =
-                Barrier { arrivals: barrier.arrivals + 1, threads: turn.threads, votes: barrier.votes + turn.votes };
-            if barrier.threads != 0 && barrier.arrivals * lanes >= barrier.threads {
-                self.release(id, turns);
-            }
+            let arrival = Arrival { id: state.barrier as u8 % BARRIERS, quorum: state.threads, votes: state.votes };
+            self.barriers.arrive(&arrival, lanes, &mut self.attendance[index]);
+            self.release_if_complete(arrival.id, live, states);
         }
-        for id in 0..BARRIERS {
-            if live > 0 && self.0[id].arrivals >= live {
-                self.release(id, turns);
-            }
-        }
-        match turns.iter().position(|turn| turn.resume != Turn::ENDED) {
+        (0..BARRIERS).for_each(|id| self.release_if_complete(id, live, states));
+        match states.iter().position(|state| !state.has_ended()) {
             None => Status::Ended,
-            Some(_) if turns.iter().any(|turn| turn.resume < Turn::WAITING) => Status::Ready,
+            Some(_) if states.iter().any(VectorState::is_ready) => Status::Ready,
             Some(vector) => Status::Deadlock(vector),
         }
     }
 
-    fn release(&mut self, id: usize, turns: &mut [Turn]) {
-        let votes = std::mem::take(&mut self.0[id]).votes;
-        for turn in
-            turns.iter_mut().filter(|turn| turn.resume & COUNTED == COUNTED && turn.barrier as usize % BARRIERS == id)
-        {
-            *turn = Turn { resume: turn.resume & !COUNTED, votes, ..*turn };
+    fn release_if_complete(&mut self, id: u8, live: usize, states: &mut [VectorState]) {
+        let Some(votes) = self.barriers.complete(id, live) else { return };
+        for (state, attendance) in states.iter_mut().zip(&mut self.attendance) {
+            if attendance.leave(id) && state.resume & COUNTED == COUNTED && state.barrier as u8 % BARRIERS == id {
+                *state = VectorState { resume: state.resume & !COUNTED, votes, ..*state };
+            }
         }
     }
 }

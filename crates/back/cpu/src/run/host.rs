@@ -1,15 +1,17 @@
 //! What compiled code leaves to the host: services, faults, and accesses that miss their fast path.
 //!
 //! The code does not ask whether a call has failed, as a branch after each would cost it dearly. Instead a failure
-//! empties the bounds of every site, and later calls do nothing. So every later test fails harmlessly, and the code
-//! returns at the next turn of a loop.
+//! empties the bounds of every site, and later calls do nothing. So every later check fails harmlessly, and the code
+//! returns at the next iteration of a loop.
 
 use std::cell::Cell;
 use std::ffi::c_void;
 
 use crosswarp_back_lanes::interleaved;
-use crosswarp_ir::{Access, AtomicOp, Op, Space, Span, Type, eval};
-use crosswarp_runtime::{self as runtime, Context, Direction, FaultKind, Region, RegionCache, Stopped, ThreadMemory};
+use crosswarp_ir::{Access, AtomicOp, Op, Space, Span, Type, catch_bug, eval};
+use crosswarp_runtime::{
+    self as runtime, Context, Direction, Error, FaultKind, Region, RegionCache, Stopped, ThreadMemory,
+};
 
 use crate::abi::{Bounds, Extent, Header, Interface, Part, ROW_BYTES, ShadowCopy, Site};
 
@@ -19,7 +21,14 @@ pub unsafe extern "C" fn call(host: *mut c_void, site: u32, vector: u32, lanes: 
     // SAFETY: passed on to the caller. The worker does not touch its host while the code runs.
     let host = unsafe { &mut *host.cast::<Host<'_>>() };
     host.vector = vector;
-    if lanes != 0 && !host.has_failed && host.run(site as usize, lanes).is_err() {
+    if lanes == 0 || host.has_failed {
+        return;
+    }
+    // Compiled code cannot be unwound through, so a panic ends the launch as a fault does.
+    let context = host.context;
+    let subject = std::fmt::from_fn(|f| write!(f, "kernel `{}`", context.kernel().name));
+    let outcome = catch_bug(subject, || host.run(site as usize, lanes));
+    if outcome.unwrap_or_else(|bug| Err(context.fail(Error::Refused(bug)))).is_err() {
         host.has_failed = true;
         host.forget_bounds();
     }
@@ -80,13 +89,9 @@ impl<'a> Host<'a> {
     pub fn follow_arguments(&mut self, is_stale: impl Fn(usize) -> bool) {
         for (index, site) in self.interface.sites.iter().enumerate() {
             let Some(origin) = self.origins[index].get().filter(|&origin| is_stale(origin)) else { continue };
-            let (extent, direction) = match *site {
-                Site::Access { extent, op: Op::Load(_), .. } | Site::Batch(ShadowCopy { extent, .. }) => {
-                    (extent, Direction::Read)
-                }
-                Site::Access { extent, .. } => (extent, Direction::Write),
-                Site::Service { .. } | Site::Trap { .. } => continue,
-            };
+            let Some(extent) = site.extent() else { continue };
+            let reads = matches!(site, Site::Access { op: Op::Load(_), .. } | Site::Batch(_));
+            let direction = if reads { Direction::Read } else { Direction::Write };
             if self.look_up(direction, self.context.launch().args[origin], 1) {
                 self.remember(index, extent);
             }
@@ -227,11 +232,9 @@ impl<'a> Host<'a> {
 
     #[inline(always)]
     fn locate_lane(&mut self, request: Request, lane: u32) -> Result<*mut u8, Stopped> {
-        let address = if request.extent.space == Space::Global {
-            self.read(0, Type::I64, lane)
-        } else {
-            self.read(0, Type::I32, lane)
-        };
+        // Each branch has a constant type, and so becomes one move.
+        let is_wide = request.extent.space == Space::Global;
+        let address = if is_wide { self.read(0, Type::I64, lane) } else { self.read(0, Type::I32, lane) };
         self.locate(request, address, lane)
     }
 

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-/// A band has about this many threads in each plane. What they touch in a few planes then stays in a core's own cache.
-const BAND_THREADS: u64 = 8192;
+use crate::machine::tuning::BAND_THREADS;
 
 /// Numbers the groups band by band: some rows of the first plane, the same rows of the next, and so on.
 pub struct Order {

@@ -7,7 +7,7 @@ use crosswarp_runtime::{Context, Groups, Stopped};
 use super::block::Block;
 use super::host::{self, Host};
 use super::order::Order;
-use crate::abi::{Entry, Header, Interface, Turns};
+use crate::abi::{Entry, Header, Interface, Scheduling};
 
 /// What a worker keeps from one launch to the next.
 pub struct Workspace {
@@ -56,9 +56,9 @@ impl Worker<'_> {
             host.follow_arguments(|index| is_new_epoch || self.workspace.args.get(index) != args.get(index));
             self.workspace.args.clone_from(args);
         }
-        let outcome = match self.interface.turns {
-            Turns::Once | Turns::Rounds => self.run_in_order(groups, &mut host),
-            Turns::Host => self.run_interleaved(&mut groups.flatten(), &mut host),
+        let outcome = match self.interface.scheduling {
+            Scheduling::Once | Scheduling::Rounds => self.run_in_order(groups, &mut host),
+            Scheduling::Host => self.run_resident(&mut groups.flatten(), &mut host),
         };
         self.workspace.origins = origins;
         outcome
@@ -107,7 +107,7 @@ impl Worker<'_> {
             group_id: first,
             group_end: first[0] + count,
         };
-        // SAFETY: the blocks have the layout that the code was emitted for. It touches other memory only within
+        // SAFETY: the blocks have the layout that the code was written for. It touches other memory only within
         // bounds that the host has found under this launch's pin, or under one of the same epoch.
         unsafe {
             worker.cast::<Header>().write(header);

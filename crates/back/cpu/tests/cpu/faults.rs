@@ -1,5 +1,6 @@
 //! Each kind of fast path must refuse what the interpreter refuses, and blame the same thread.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use crosswarp_runtime::Error;
@@ -39,7 +40,7 @@ fn a_gather_and_a_scatter_fault() {
 }
 
 #[test]
-fn a_stream_faults_in_the_turn_that_leaves_its_buffer() {
+fn a_stream_faults_in_the_iteration_that_leaves_its_buffer() {
     let test = Test::new(ROW_WALK);
     test.passes(1, 2, 3000);
     assert!(test.fault(&test.launch(1, [1, 1, 1], 5000)).contains("offset 16384 of `input`"));
@@ -98,4 +99,20 @@ fn an_endless_loop_is_stopped() {
     let mut test = Test::new("jump again \n again: \n call @put(out, i, i) \n jump again");
     test.settings.timeout = Some(Duration::from_millis(50));
     assert!(matches!(test.run(&test.cpu, &test.launch(4, [64, 1, 1], 0)), Err(Error::TimedOut { .. })));
+}
+
+#[test]
+fn a_panic_in_a_call_to_the_host_is_an_internal_error_and_the_next_launch_runs() {
+    let mut test = Test::new(
+        "format = call @at(out, 0)
+        call @put(out, 0, 120)
+        printed = service.print format, 0
+        return",
+    );
+    let launch = test.launch(1, [32, 1, 1], 0);
+    test.settings.print = Arc::new(|_| panic!("the sink is broken"));
+    let Err(Error::Refused(error)) = test.run(&test.cpu, &launch) else { panic!("the launch should fail") };
+    assert!(error.is_internal && error.message.ends_with("kernel `test`: the sink is broken"), "{error}");
+    test.settings.print = Arc::new(|text| assert_eq!(text, b"x"));
+    test.run(&test.cpu, &launch).unwrap();
 }

@@ -1,12 +1,12 @@
 //! Ordinary kernels must not end up in a slower form than they need.
 
-use crosswarp_back_cpu::{Form, describe};
+use crosswarp_back_cpu::Form;
 
 use crate::waiting::LOCK;
-use crate::{KERNEL, ROW_WALK, Test, module};
+use crate::{ROW_WALK, Test, describe, module};
 
 fn form(body: &str) -> Form {
-    describe(&module("lock_step", body), KERNEL(), [128, 1, 1]).form
+    describe(&module("lock_step", body), [128, 1, 1]).form
 }
 
 fn guarded(condition: &str, work: &str) -> String {
@@ -43,7 +43,7 @@ fn lanes_that_may_wait_for_each_other_are_scheduled() {
 
 #[test]
 fn a_loop_of_gathers_runs_one_thread_at_a_time() {
-    assert_eq!(describe(&module("", ROW_WALK), KERNEL(), [128, 1, 1]).lanes, 1);
+    assert_eq!(describe(&module("", ROW_WALK), [128, 1, 1]).lanes, 1);
 }
 
 #[test]
@@ -94,4 +94,21 @@ fn a_lane_that_waits_for_an_earlier_group_while_the_others_stand_at_a_barrier_ne
     assert_eq!(form(body), Form::Masked);
     assert_eq!(Test::new(body).passes(5, 100, 0)[5], 15);
     assert!(matches!(form(&body.replace("barrier", "call @put(out, 9, 1) \n barrier")), Form::Scheduled(..)));
+}
+
+/// The members were once taken to be uniform, since masking the partial subgroup had replaced their load.
+#[test]
+fn a_reduction_whose_members_were_loaded_has_a_result_for_each_lane() {
+    let test = Test::new(
+        "j = shl.i32 thread, 1
+        from = call @at(input, j)
+        members = load.global.i64 from
+        total = reduce.add.converged.i32 members, thread
+        call @put(out, i, total)
+        return",
+    );
+    let members = (0..40).flat_map(|thread| (0xf_u64 << (thread % 32 / 4 * 4)).to_le_bytes());
+    test.input.write(0, &members.collect::<Vec<_>>()).unwrap();
+    let sums_of_four = (0..40).map(|thread| thread / 4 * 16 + 6);
+    assert_eq!(test.passes(1, 40, 0)[..40], sums_of_four.collect::<Vec<_>>());
 }

@@ -45,8 +45,8 @@ fn row_sums(ty: &str, size: u32, test: &str) -> Test {
         jump head(0, 0)
     head(k: i32, sum: i32):
         more = {test}.i32 k, n
-        branch more, turn, done
-    turn:
+        branch more, body, done
+    body:
         index = add.i32 row, k
         wide = sign_extend.i32.i64 index
         offset = mul.i64 wide, {size}

@@ -10,6 +10,7 @@ mod gathers;
 mod memory;
 mod order;
 mod random;
+mod snapshots;
 mod variants;
 mod waiting;
 
@@ -17,7 +18,7 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crosswarp_back_cpu::{Compiler, CpuProgram};
+use crosswarp_back_cpu::{Compiler, CpuProgram, Description, Machine};
 use crosswarp_interp::Interpreter;
 use crosswarp_ir::{EntityRef, KernelId, Module};
 use crosswarp_runtime::{Allocation, Error, Instance, Launch, Memory, Placement, Program, Settings, Workers};
@@ -57,9 +58,16 @@ fn module(attributes: &str, body: &str) -> Module {
     crosswarp_ir::parse_as_source("test.cwir", &text).unwrap_or_else(|error| panic!("{error}"))
 }
 
+/// The code for any launch with this block shape. It is for AVX-512 whatever the host, so that its form is known.
+fn describe(module: &Module, block: [u32; 3]) -> Description {
+    crosswarp_back_cpu::describe(module, KERNEL(), block, Machine::AVX512).unwrap()
+}
+
 /// A kernel on both devices, with one memory.
 struct Test {
     cpu: CpuProgram,
+    /// The same for AVX2, if the host has more.
+    avx2: Option<CpuProgram>,
     interpreter: Interpreter,
     memory: Memory,
     input: Allocation,
@@ -81,6 +89,9 @@ impl Test {
         let instance = Arc::new(Instance::new(Arc::new(module), &memory).unwrap());
         Self {
             cpu: CpuProgram::new(Arc::clone(&instance), Compiler::new(None).unwrap()),
+            avx2: (Machine::host() != Machine::AVX2).then(|| {
+                CpuProgram::new(Arc::clone(&instance), Compiler::new(None).unwrap().limited_to_avx2().unwrap())
+            }),
             interpreter: Interpreter::new(instance),
             settings: Settings {
                 workers: Workers::new(NonZeroUsize::MIN),
@@ -93,9 +104,8 @@ impl Test {
         }
     }
 
-    /// The code for any launch with this block shape.
     fn text(&self, block: [u32; 3]) -> String {
-        crosswarp_back_cpu::llvm_text(self.cpu.instance().module(), KERNEL(), block).unwrap()
+        describe(self.cpu.instance().module(), block).llvm_text().unwrap()
     }
 
     fn launch(&self, groups: u32, block: [u32; 3], n: i32) -> Launch {
@@ -114,8 +124,8 @@ impl Test {
     #[track_caller]
     fn agreed(&self, launch: &Launch) -> Result<Vec<u32>, Error> {
         let expected = self.run(&self.interpreter, launch);
-        for _ in 0..2 {
-            assert_eq!(self.run(&self.cpu, launch), expected);
+        for program in [&self.cpu].into_iter().chain(&self.avx2).flat_map(|program| [program; 2]) {
+            assert_eq!(self.run(program, launch), expected);
         }
         expected
     }
@@ -141,15 +151,15 @@ impl Test {
 const ROW_WALK: &str = "
     start = call @get(input, i)
     end = add.i32 start, n
-    jump turn(start, 0)
-turn(j: i32, sum: i32):
+    jump body(start, 0)
+body(j: i32, sum: i32):
     column = call @get(input, j)
     x = call @get(input, column)
     y = call @get(input, x)
     total = add.i32 sum, y
     next = add.i32 j, 1
     more = lt_s.i32 next, end
-    branch more, turn(next, total), done
+    branch more, body(next, total), done
 done:
     call @put(out, i, total)
     return";

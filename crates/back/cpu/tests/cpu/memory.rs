@@ -54,7 +54,7 @@ fn tables_are_looked_up_wherever_they_lie() {
 }
 
 #[test]
-fn a_stream_longer_than_one_pass_of_its_gate_is_read_whole() {
+fn a_stream_longer_than_its_preheader_checks_at_once_is_read_whole() {
     let body = ROW_WALK
         .replace("call @get(input, j)", "call @get(input, j) \n call @put(out, j, sum)")
         .replace("start = call @get(input, i)", "start = add.i32 i, 0");
@@ -74,10 +74,10 @@ fn a_kernel_of_several_units_keeps_its_values() {
     let module = module(
         "",
         &format!(
-            "jump turn(0, i) \n turn(t: i32, s0: i32): \n {steps} barrier \n u = add.i32 t, 1 \n more = lt_u.i32 u, n \n branch more, turn(u, s100), done \n done: \n return"
+            "jump body(0, i) \n body(t: i32, s0: i32): \n {steps} barrier \n u = add.i32 t, 1 \n more = lt_u.i32 u, n \n branch more, body(u, s100), done \n done: \n return"
         ),
     );
-    let text = crosswarp_back_cpu::llvm_text(&module, crate::KERNEL(), [128, 1, 1]).unwrap();
+    let text = crate::describe(&module, [128, 1, 1]).llvm_text().unwrap();
     assert!(text.contains("@unit1("));
     Test::of(module).passes(1, 128, 50);
 }

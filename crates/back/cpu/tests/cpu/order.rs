@@ -1,20 +1,19 @@
 //! Threads that cannot tell run in another order, or in other vectors, than their subgroups would.
 
-use crosswarp_back_cpu::describe;
 use crosswarp_runtime::{Launch, Program};
 
-use crate::{KERNEL, ROW_WALK, Test, WORDS, module};
+use crate::{ROW_WALK, Test, WORDS, describe, module};
 
 #[test]
-fn the_vectors_of_a_grid_stride_loop_take_turns() {
+fn the_vectors_of_a_grid_stride_loop_interleave() {
     let test = Test::new(
         "groups = grid_size.x
         stride = mul.i32 groups, size
         jump head(i, 0)
     head(j: i32, sum: i32):
         more = lt_s.i32 j, n
-        branch more, turn, done
-    turn:
+        branch more, body, done
+    body:
         x = call @get(input, j)
         total = add.i32 sum, x
         call @put(out, j, total)
@@ -80,8 +79,8 @@ fn rows_that_share_only_across_barriers_get_lanes_of_their_own() {
     let [apart, tied] = ["barrier", ""].map(|between| Test::new(&exchange_in_a_tile(between)));
     assert!(!apart.text([19, 2, 1]).contains("llvm.x86") && !apart.text([19, 2, 1]).contains("llvm.masked.gather"));
     apart.agreed(&apart.launch(1, [19, 2, 1], 0)).unwrap();
-    assert_eq!(describe(tied.cpu.instance().module(), KERNEL(), [3, 2, 1]).lanes, 32);
-    assert_eq!(describe(apart.cpu.instance().module(), KERNEL(), [3, 2, 1]).lanes, 8);
+    assert_eq!(describe(tied.cpu.instance().module(), [3, 2, 1]).lanes, 32);
+    assert_eq!(describe(apart.cpu.instance().module(), [3, 2, 1]).lanes, 8);
 }
 
 #[test]
@@ -91,7 +90,7 @@ fn a_wave_of_gathers_runs_one_thread_at_a_time_and_still_reads_before_it_writes(
         "call @put(out, i, total)",
         "next_cell = add.i32 i, 1 \n small = and.i32 total, 511 \n call @put(input, next_cell, small)",
     );
-    assert_eq!(describe(&wave(&in_place), KERNEL(), [64, 1, 1]).lanes, 1);
+    assert_eq!(describe(&wave(&in_place), [64, 1, 1]).lanes, 1);
     let inputs_after = |on_cpu: bool| {
         let test = Test::of(wave(&in_place));
         test.run(if on_cpu { &test.cpu } else { &test.interpreter }, &test.launch(1, [64, 1, 1], 9)).unwrap();
@@ -102,7 +101,7 @@ fn a_wave_of_gathers_runs_one_thread_at_a_time_and_still_reads_before_it_writes(
     assert_eq!(inputs_after(true), inputs_after(false));
 
     let rereads = ROW_WALK.replace("next = add", "call @put(out, j, total) \n next = add");
-    assert_eq!(describe(&wave(&rereads), KERNEL(), [64, 1, 1]).lanes, 64);
+    assert_eq!(describe(&wave(&rereads), [64, 1, 1]).lanes, 64);
 }
 
 #[test]
@@ -114,5 +113,5 @@ fn a_vector_is_one_row_if_the_distance_between_rows_is_unknown() {
         );
         module("", &body)
     };
-    assert_eq!(["n", "100"].map(|pitch| describe(&copy(pitch), KERNEL(), [16, 16, 1]).lanes), [16, 32]);
+    assert_eq!(["n", "100"].map(|pitch| describe(&copy(pitch), [16, 16, 1]).lanes), [16, 32]);
 }

@@ -24,7 +24,7 @@ fn changing_arguments_and_shapes_get_their_own_results() {
 }
 
 #[test]
-fn an_argument_that_moves_to_a_shorter_buffer_is_tested_against_that() {
+fn an_argument_that_moves_to_a_shorter_buffer_is_checked_against_that() {
     let test = Test::new("x = call @get(input, i) \n y = add.i32 x, 1 \n call @put(out, i, y) \n return");
     let mut launch = test.launch(2, [64, 1, 1], 0);
     test.agreed(&launch).unwrap();

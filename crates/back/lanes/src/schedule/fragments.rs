@@ -1,11 +1,11 @@
 //! Where the function is cut.
 
-use crosswarp_ir::analysis::{Cfg, Loop, Loops};
+use crosswarp_analysis::waiting::{self, Writers};
+use crosswarp_analysis::{Cfg, Loop, Loops};
 use crosswarp_ir::{Block, EntitySet, Function, Inst, Meeting, Op, SecondaryMap};
 use itertools::Itertools;
 
 use crate::canonical::latch;
-use crate::spin;
 
 /// The head of each block's fragment. The function's entry is in none.
 pub type Heads = SecondaryMap<Block, Option<Block>>;
@@ -37,26 +37,25 @@ pub fn isolate_waits(function: &mut Function) -> Vec<Wait> {
     waits
 }
 
-/// An edge that repeats a loop which may be waiting.
+/// The back edge of a loop that may be waiting.
 pub struct ParkingEdge {
     pub from: Block,
     pub to: Block,
-    /// Whether each turn is like the last, so that only another thread can end the loop.
+    /// Whether each iteration is like the last, so that only another thread can end the loop.
     pub only_waits: bool,
     /// How many of the source's iterations one stands for. Compilers unroll a lock's loop up to 64 times.
     pub unrolling: u32,
 }
 
 pub fn parking_edges(function: &Function, loops: &Loops) -> Vec<ParkingEdge> {
-    let stores = |&block: &Block| {
-        function.blocks[block].insts.iter().any(|&inst| matches!(function.insts[inst].op, Op::Store(_)))
-    };
-    let natural = spin::waiting_loops(function, loops).map(|inner| {
+    let stores = |inner| function.insts_in(loops.blocks(inner)).any(|inst| matches!(inst.op, Op::Store(_)));
+    let natural = waiting::waiting_loops(function, loops).map(|inner| {
         let to = loops.loops[inner].header;
-        let only_waits = function.blocks[to].params.is_empty() && !loops.blocks(inner).iter().any(stores);
+        let only_waits = function.blocks[to].params.is_empty() && !stores(inner);
         ParkingEdge { from: latch(loops, inner), to, only_waits, unrolling: unrolling(function, loops, inner) }
     });
-    let irreducible = loops.irreducible_edges().iter().filter(|_| spin::listens(function, loops.order()));
+    let irreducible =
+        loops.irreducible_edges().iter().filter(|_| waiting::polls_in(function, loops.order(), Writers::Anyone));
     natural.chain(irreducible.map(|&(from, to)| ParkingEdge { from, to, only_waits: false, unrolling: 1 })).collect()
 }
 
@@ -64,14 +63,13 @@ pub fn parking_edges(function: &Function, loops: &Loops) -> Vec<ParkingEdge> {
 fn unrolling(function: &Function, loops: &Loops, inner: Loop) -> u32 {
     let blocks = || loops.blocks(inner).iter().map(|&block| &function.blocks[block]);
     let exits = blocks().flat_map(|data| data.terminator.edges()).filter(|edge| !loops.contains(inner, edge.block));
-    let polls = blocks().flat_map(|data| &data.insts).filter(|&&inst| match function.insts[inst].op {
-        Op::Load(access) => access.order.communicates(),
-        op => matches!(op, Op::Atomic(..)),
-    });
+    let polls = function
+        .insts_in(loops.blocks(inner))
+        .filter(|inst| inst.memory().is_some() && waiting::polls(inst, Writers::Anyone, |_| true));
     exits.zip(polls).count().max(1) as u32
 }
 
-/// Besides at the `cuts`, a fragment starts wherever lanes should meet again.
+/// Besides at the `cuts`, a fragment starts wherever lanes should reconverge.
 pub fn heads(function: &Function, loops: &Loops, cuts: Vec<Block>) -> Heads {
     let cfg = Cfg::new(function);
     let mut starts = EntitySet::new();

@@ -1,14 +1,26 @@
-//! Lets the lanes of a vector wait for each other, by giving each its own *place* in the program.
+//! Lets the lanes of a vector wait for each other, by giving each a program counter, `pc`, of its own.
 //!
 //! The function is cut wherever a lane may have to wait, into *fragments* that have one entry each and keep their inner
 //! branches and loops. A dispatcher loop runs the earliest fragment that has lanes ready. The result is reducible, and
 //! masks alone can run it.
+//!
+//! ```text
+//! spin: x = load.relaxed flag           top:  next = reduce.min pc
+//!       branch x, rest, spin      =>          if pc == next: switch next, [spin, rest]
+//!                                       spin: x = load.relaxed flag
+//!                                             pc = x ? rest : spin + PARKED
+//!                                             jump top
+//! ```
+//!
+//! Each thread still runs its own blocks in its own order, with the values that pass between fragments spilled to its
+//! private memory. A lane that may be waiting *parks*, and runs again only when all others have parked or ended, so none
+//! starves. If all are parked at synchronisation points that cannot complete, that is a deadlock, and it traps.
 
 mod cells;
 mod fragments;
-mod meeting;
+mod sync;
 
-use crosswarp_ir::analysis::Loops;
+use crosswarp_analysis::Loops;
 use crosswarp_ir::{
     Block, Builder, Collective, Edge, Function, IntOp, Meeting, SecondaryMap, Span, Substitution, Terminator, Trap,
     Type, Value, Var, ssa,
@@ -18,15 +30,13 @@ use rustc_hash::FxHashMap;
 
 use self::cells::Cell;
 use self::fragments::ParkingEdge;
-use self::meeting::{Kind, MeetingPoint};
+use self::sync::{Kind, SyncPoint};
+use crate::tuning::SPIN_ITERATIONS;
 
-/// Added to the place of a lane that lets all others go first.
+/// Added to the `pc` of a lane that lets all others go first.
 const PARKED: u32 = 1 << 30;
-/// The place of a lane that has ended.
+/// The `pc` of a lane that has ended.
 const ENDED: u32 = u32::MAX;
-/// The iterations for which a loop that keeps state may hold up other lanes before it counts as waiting for them. Until
-/// then its lanes stay together. From then on it gives way at every iteration, or a lock would cost this for each lane.
-const PATIENCE: u32 = 256;
 
 /// A deadlock is blamed on `cause`.
 pub fn run(function: &mut Function, cause: Span) {
@@ -37,47 +47,35 @@ pub fn run(function: &mut Function, cause: Span) {
     let cuts = waits.iter().map(|wait| wait.after).chain(parking.iter().map(|edge| edge.to)).chain([start]);
     let heads = fragments::heads(function, &loops, cuts.collect());
 
-    // Meeting points come first, so that lanes go on from them before any others run ahead.
+    // Synchronisation points come first, so that lanes go on from them before any others run ahead.
     let mut points = Vec::new();
     let mut point_of = FxHashMap::default();
     let visits = waits.iter().map(|wait| {
         let (kind, span) = (Kind::of(function, &function.insts[wait.inst]), function.insts[wait.inst].span);
         *point_of.entry(kind.clone()).or_insert_with(|| {
-            points.push(MeetingPoint::new(&Builder::new(function), points.len() as u32, kind, span));
+            points.push(SyncPoint::new(&Builder::new(function), points.len() as u32, kind, span));
             points.len() - 1
         })
     });
     let visits = visits.collect_vec();
     let fragments = loops.order().iter().copied().filter(|&block| heads[block] == Some(block));
     let targets = points.iter().map(|point| point.block).chain(fragments).collect_vec();
-    let mut places = SecondaryMap::<Block, u32>::new();
-    (0..).zip(&targets).for_each(|(place, &target)| places[target] = place);
+    let mut pcs = SecondaryMap::<Block, u32>::new();
+    (0..).zip(&targets).for_each(|(pc, &target)| pcs[target] = pc);
 
     let mut substitution = Substitution::default();
     for (wait, point) in waits.iter().zip(visits.into_iter().map(|index| &points[index])) {
-        point.replace(function, wait, std::mem::replace(&mut places[wait.after], point.place), &mut substitution);
+        point.replace(function, wait, std::mem::replace(&mut pcs[wait.after], point.pc), &mut substitution);
     }
     substitution.apply(function);
     let params = cells::demote(function, loops.order(), &heads);
 
     let b = Builder::new(function);
     // A cycle with several entries can come to its counter without passing an edge that resets it.
-    let counter = |head| {
-        let cell = Cell::new(&b, Type::I32);
-        cell.write(&b, b.number(Type::I32, 0));
-        (head, cell)
-    };
-    let turns = parking.iter().map(|edge| edge.to).unique().map(counter).collect();
-    let dispatcher = Dispatcher {
-        place: b.add_var(Type::I32),
-        live: b.add_var(Type::I64),
-        done: b.add_block(),
-        places,
-        params,
-        parking,
-        turns,
-        b,
-    };
+    let counter = |head| (head, Cell::holding(&b, b.number(Type::I32, 0)));
+    let iterations = parking.iter().map(|edge| edge.to).unique().map(counter).collect();
+    let (pc, live, done) = (b.add_var(Type::I32), b.add_var(Type::I64), b.add_block());
+    let dispatcher = Dispatcher { b, pc, live, done, pcs, params, parking, iterations };
     for &block in loops.order() {
         let edges = dispatcher.b.function().blocks[block].terminator.edges().to_vec();
         if edges.is_empty() {
@@ -88,23 +86,23 @@ pub fn run(function: &mut Function, cause: Span) {
         }
     }
     let live = dispatcher.build(&targets, points.len() as u32, cause);
-    points.iter().for_each(|point| point.build(&dispatcher.b, dispatcher.place, live, dispatcher.done));
+    points.iter().for_each(|point| point.build(&dispatcher.b, dispatcher.pc, live, dispatcher.done));
     ssa::promote(function);
 }
 
 struct Dispatcher<'f> {
     b: Builder<'f>,
-    place: Var,
+    pc: Var,
     /// The lanes that have not ended.
     live: Var,
-    /// Where lanes go once they have a new place.
+    /// Where lanes go once they have a new pc.
     done: Block,
-    /// The place that an edge to each head leads to.
-    places: SecondaryMap<Block, u32>,
+    /// The pc that an edge to each head leads to.
+    pcs: SecondaryMap<Block, u32>,
     params: SecondaryMap<Block, Vec<Cell>>,
     parking: Vec<ParkingEdge>,
-    /// For each loop that may be waiting, the iterations in which it has held up other lanes, up to [`PATIENCE`].
-    turns: FxHashMap<Block, Cell>,
+    /// For each loop that may be waiting, the iterations in which it has held up other lanes, up to [`SPIN_ITERATIONS`].
+    iterations: FxHashMap<Block, Cell>,
 }
 
 impl Dispatcher<'_> {
@@ -114,35 +112,35 @@ impl Dispatcher<'_> {
         let detour = b.function_mut().split_edge(from, index);
         b.switch_to(detour);
         self.params[edge.block].iter().zip(&edge.args).for_each(|(cell, &arg)| cell.write(b, arg));
-        let mut place = b.number(Type::I32, self.places[edge.block]);
-        if let Some(turns) = self.turns.get(&edge.block) {
+        let mut pc = b.number(Type::I32, self.pcs[edge.block]);
+        if let Some(iterations) = self.iterations.get(&edge.block) {
             let parking = self.parking.iter().find(|parking| (parking.from, parking.to) == (from, edge.block));
-            let count = turns.read(b);
+            let count = iterations.read(b);
             match parking {
-                Some(parking) if parking.only_waits => place = b.or(place, PARKED),
+                Some(parking) if parking.only_waits => pc = b.or(pc, PARKED),
                 Some(parking) => {
                     let holds_up = b.ne(b.ballot(true), b.get(self.live));
-                    let waits = b.ne(b.ballot(b.ge_u(count, PATIENCE)), 0);
+                    let waits = b.ne(b.ballot(b.ge_u(count, SPIN_ITERATIONS)), 0);
                     let counted = b.select(holds_up, b.add(count, parking.unrolling), count);
-                    turns.write(b, b.select(waits, b.number(Type::I32, PATIENCE), counted));
-                    place = b.select(waits, b.or(place, PARKED), place);
+                    iterations.write(b, b.select(waits, b.number(Type::I32, SPIN_ITERATIONS), counted));
+                    pc = b.select(waits, b.or(pc, PARKED), pc);
                 }
-                None => turns.write(b, b.select(b.ge_u(count, PATIENCE), count, 0)),
+                None => iterations.write(b, b.select(b.ge_u(count, SPIN_ITERATIONS), count, 0)),
             }
         }
-        b.set(self.place, place);
+        b.set(self.pc, pc);
         b.jump(self.done);
     }
 
     /// A block that left the dispatcher's loop by itself would run only once all other lanes had left it too.
     fn end(&self, block: Block) {
         self.b.switch_to(block);
-        self.b.set(self.place, ENDED);
+        self.b.set(self.pc, ENDED);
         self.b.jump(self.done);
     }
 
     /// Builds the loop, and gives the lanes that have not ended.
-    fn build(&self, targets: &[Block], meeting_points: u32, cause: Span) -> Value {
+    fn build(&self, targets: &[Block], sync_points: u32, cause: Span) -> Value {
         let b = &self.b;
         let (top, switch) = (b.add_block(), b.add_block());
         // Whether any lane has got anywhere since all were last parked.
@@ -154,18 +152,18 @@ impl Dispatcher<'_> {
         b.switch_to(first);
         b.jump(top);
         b.switch_to(self.done);
-        b.branch(b.eq(b.get(self.place), ENDED), b.add_block(), top);
+        b.branch(b.eq(b.get(self.pc), ENDED), b.add_block(), top);
 
         b.switch_to(top);
         let live = b.ballot(true);
         b.set(self.live, live);
-        let place = b.get(self.place);
-        let least = b.collective(Collective::Reduce(IntOp::MinU), Meeting::Converged, -1, &[place])[0];
+        let pc = b.get(self.pc);
+        let least = b.collective(Collective::Reduce(IntOp::MinU), Meeting::Converged, -1, &[pc])[0];
         let all_parked = b.ge_u(least, PARKED);
         b.trap(Trap::Deadlock, b.and(all_parked, b.not(b.get(progress))), 0);
-        let (next, unparked) = (b.and(least, !PARKED), b.and(place, !PARKED));
-        b.set(progress, b.or(b.and(b.get(progress), b.not(all_parked)), b.ge_u(next, meeting_points)));
-        b.set(self.place, b.select(all_parked, unparked, place));
+        let (next, unparked) = (b.and(least, !PARKED), b.and(pc, !PARKED));
+        b.set(progress, b.or(b.and(b.get(progress), b.not(all_parked)), b.ge_u(next, sync_points)));
+        b.set(self.pc, b.select(all_parked, unparked, pc));
         b.branch(b.eq(unparked, next), switch, self.done);
 
         b.switch_to(switch);

@@ -93,6 +93,16 @@ fn without_llvm_cpu_says_so_and_the_rest_works() {
 }
 
 #[test]
+fn translate_follows_the_target_and_its_plan_can_be_dumped() {
+    let run = |cpu| {
+        let mut command = command(&format_jobs(), &["translate", "kernels.cwir", "--to", "llvm", "--kernel", "copy"]);
+        Ran::from(command.env("CROSSWARP_CPU", cpu).env("CROSSWARP_DUMP", "derive_ids,plan").output().unwrap())
+    };
+    run("x86-64-v3").check(0, &["IR after derive_ids", "x86-64-v3: 16 lanes", "<16 x i32>"]);
+    run("pentium").check(2, &["CROSSWARP_CPU is `pentium`"]);
+}
+
+#[test]
 fn llvm_is_written_for_each_launch_of_a_job() {
     let (folder, job) = (scratch(&[]), root().join("examples/mandelbrot/job.toml"));
     let ran = crosswarp(&folder, &["translate", job.to_str().unwrap(), "--to", "llvm", "-o", "out"]).check(0, &[]);

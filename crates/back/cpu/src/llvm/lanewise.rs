@@ -1,0 +1,134 @@
+//! Accesses at unrelated addresses that have passed their bounds check: gathers and scatters.
+
+use crosswarp_ir::{Access, Op, Type};
+use itertools::Itertools;
+
+use super::bounds::Indexed;
+use super::ops::*;
+use super::row;
+use super::text::{Reg, Ty, Writer};
+use crate::machine::tuning::UNROLLED_LANES;
+use crate::plan::access::is_indivisible;
+
+pub fn access(w: &Writer, op: Op, access: Access, places: &Indexed, mask: Reg, operands: &[Reg]) -> Vec<Reg> {
+    let (element, size) = (Ty::of(access.ty), access.ty.bytes() as usize);
+    let pointers = |index: usize| w.index(w.offset(places.base, index * size), places.indices, places.scale);
+    let whole = element.times(access.count.into());
+    let position = |index: usize| Ty::I32.constant(index as i64);
+    match op {
+        Op::Load(_) if is_indivisible(access) => each_lane(w, places, mask, &[], |pointer, _| {
+            let elements = w.value(whole, format_args!("load volatile {whole}, {pointer}, align 1"));
+            (0..access.count.into()).map(|index| w.extract(elements, position(index))).collect()
+        }),
+        Op::Store(_) if is_indivisible(access) => each_lane(w, places, mask, operands, |pointer, elements| {
+            let insert = |vector, (index, value)| {
+                w.value(whole, format_args!("insertelement {vector}, {value}, {}", position(index)))
+            };
+            let elements = elements.iter().enumerate().fold(whole.constant(0), insert);
+            w.line(format_args!("store volatile {elements}, {pointer}, align 1"));
+            Vec::new()
+        }),
+        Op::Load(_) | Op::Store(_) if let Some(word) = as_word(access) => {
+            let (int, bits) = (element.as_int(), |index: usize| (index * size * 8) as i64);
+            let widened = |(index, &value): (usize, &Reg)| {
+                w.binary(Shl, w.cast(ZExt, w.cast(Bitcast, value, int), Ty::of(word.ty)), bits(index))
+            };
+            let packed = operands.iter().enumerate().map(widened).reduce(|a, b| w.binary(Or, a, b));
+            let op = if packed.is_some() { Op::Store(word) } else { Op::Load(word) };
+            let words = self::access(w, op, word, places, mask, packed.as_slice());
+            let part = |(word, index)| w.cast(Bitcast, w.cast(Trunc, w.binary(LShr, word, bits(index)), int), element);
+            words.into_iter().cartesian_product(0..access.count.into()).map(part).collect()
+        }
+        Op::Load(_) if size >= 4 => {
+            (0..access.count.into()).map(|index| gather(w, element, pointers(index), mask)).collect()
+        }
+        Op::Load(_) if size <= access.align.into() => (0..access.count.into())
+            .map(|index| gather_narrow(w, element, w.offset(places.base, index * size), places, mask))
+            .collect(),
+        Op::Load(_) => each_lane(w, places, mask, &[], |pointer, _| {
+            (0..access.count.into()).map(|index: usize| w.load(element, w.offset(pointer, index * size))).collect()
+        }),
+        _ => each_lane(w, places, mask, operands, |pointer, elements| {
+            elements.iter().enumerate().for_each(|(index, &value)| w.store(value, w.offset(pointer, index * size)));
+            Vec::new()
+        }),
+    }
+}
+
+/// The access as one integer, if its elements fill one.
+fn as_word(access: Access) -> Option<Access> {
+    Type::int(access.bytes() * 8).filter(|_| access.count > 1).map(|ty| Access { ty, count: 1, ..access })
+}
+
+pub fn gather(w: &Writer, element: Ty, pointers: Reg, mask: Reg) -> Reg {
+    let ty = pointers.ty.with(element);
+    w.call(MaskedGather, &[ty, pointers.ty], ty, &[pointers, Ty::I32.constant(1), mask, ty.constant(0)])
+}
+
+/// Processors gather nothing below a word. The aligned word around an element is on the same page.
+fn gather_narrow(w: &Writer, element: Ty, base: Reg, places: &Indexed, mask: Reg) -> Reg {
+    let (lanes, indices, scale) = (mask.ty.count(), places.indices, places.scale);
+    // Indices of 32 bits stay that narrow, as gathers take twice as many of them.
+    let excess = w.binary(And, w.cast(PtrToInt, base, Ty::I64), 3);
+    let (start, excess) =
+        (w.index(base, w.binary(Mul, excess, -1), 1), w.splat(w.cast(Trunc, excess, indices.ty), lanes));
+    let (pointers, bytes) = if scale < 4 {
+        let shift = i64::from(scale.ilog2());
+        let elements = w.binary(Add, indices, w.binary(LShr, excess, shift));
+        let bytes = w.binary(Add, w.binary(Shl, indices, shift), excess);
+        (w.index(start, w.binary(AShr, elements, 2 - shift), 4), bytes)
+    } else {
+        (w.index(start, indices, scale), excess)
+    };
+    let words = gather(w, Ty::I32, pointers, mask);
+    let shifts = w.binary(Shl, w.binary(And, w.cast(Trunc, bytes, Ty::I32), 3), 3);
+    w.cast(Trunc, w.binary(LShr, words, shifts), element)
+}
+
+/// Runs `body` on each active lane's pointer and operands, in order, and collects what it gives.
+pub fn each_lane(
+    w: &Writer,
+    places: &Indexed,
+    mask: Reg,
+    operands: &[Reg],
+    body: impl Fn(Reg, &[Reg]) -> Vec<Reg>,
+) -> Vec<Reg> {
+    let vectors = || std::iter::once(&places.indices).chain(operands).enumerate();
+    vectors()
+        .filter(|(_, vector)| vector.as_constant().is_none())
+        .for_each(|(index, &vector)| w.store(vector, row(w, index)));
+    let one_lane = |lane: Reg| {
+        let cell = |index: usize, ty: Ty| w.index(row(w, index), lane, ty.scalar().bytes() as u64);
+        let read = |(index, vector): (usize, &Reg)| match vector.as_constant() {
+            Some(bits) => vector.ty.scalar().constant(bits),
+            None => w.load(vector.ty.scalar(), cell(index, vector.ty)),
+        };
+        let scalars: Vec<Reg> = vectors().map(read).collect();
+        let results = body(w.index(places.base, scalars[0], places.scale), &scalars[1..]);
+        results.iter().enumerate().for_each(|(index, &result)| w.store(result, cell(index + 1, result.ty)));
+        results
+    };
+    let (lanes, active) = (mask.ty.count(), w.bits(mask));
+    let (full, partial, some, done) = (w.label(), w.label(), w.label(), w.label());
+    let before = w.block();
+    w.branch(w.icmp(Eq, active, -1), full, partial);
+
+    w.start(full);
+    let (following, step) = (w.reserve(Ty::I64), lanes.min(UNROLLED_LANES));
+    let first = w.phi((Ty::I64.constant(0), before), (following, full));
+    (0..step).for_each(|lane| _ = one_lane(w.binary(Add, first, i64::from(lane))));
+    w.define(following, format_args!("{Add} {first}, {step}"));
+    w.branch(w.icmp(Ult, following, i64::from(lanes)), full, done);
+
+    w.start(partial);
+    w.branch(w.icmp(Ne, active, 0), some, done);
+    w.start(some);
+    let rest = w.reserve(active.ty);
+    let left = w.phi((active, partial), (rest, some));
+    let results = one_lane(w.cast(ZExt, w.intrinsic(Cttz, &[left, Reg::TRUE]), Ty::I64));
+    w.define(rest, format_args!("{And} {left}, {}", w.binary(Add, left, -1).bare()));
+    w.branch(w.icmp(Ne, rest, 0), some, done);
+
+    w.start(done);
+    results.iter().enumerate().map(|(index, result)| w.load(mask.ty.with(result.ty), row(w, index + 1))).collect()
+}

@@ -1,0 +1,233 @@
+//! Loads, stores and atomics. Each has a fast path behind a [`Guard`], and leaves the rest to the host.
+
+use std::mem::offset_of;
+
+use crosswarp_analysis::Offsets;
+use crosswarp_ir::{Access, AtomicOp, Inst, InstData, MemoryOperands, Op, Order, Scope, Value};
+use itertools::Itertools;
+
+use super::atomic::Atomics;
+use super::bounds::{Guard, Indexed};
+use super::ops::*;
+use super::text::{Label, Reg, Ty, Writer};
+use super::unit::Emitter;
+use super::{WORKER, lanewise, permute, records, table, window};
+use crate::abi::Header;
+use crate::machine::CACHE_LINE_BYTES;
+use crate::machine::tuning::PREFETCH_BYTES;
+use crate::plan::access::{Form, Lanewise, Path, RangeCheck, Transfer};
+use crate::plan::address::{Address, Term};
+use crate::plan::batch::Batch;
+
+/// One core runs a whole group, so only a fence for the device is more than a limit on LLVM.
+pub fn fence(w: &Writer, scope: Scope) {
+    let scope = if scope == Scope::Device { "" } else { "syncscope(\"singlethread\") " };
+    w.line(format_args!("fence {scope}seq_cst"));
+}
+
+/// Writes the bounds check of a batch, and gives a pointer to the lowest byte that it reads.
+pub fn check_batch(emitter: &Emitter<'_>, batch: &Batch, check: RangeCheck) -> Reg {
+    let (w, values, guard) = (emitter.w, &emitter.values, Guard::of(emitter, batch.first_load()));
+    let lowest = w.binary(Add, values.sum(&batch.address, |_| true), batch.to_lowest());
+    if check == RangeCheck::Proven {
+        return guard.pointer(lowest);
+    }
+    if batch.prefetches() {
+        // The highest load is the one whose lines the others have not brought in.
+        let ahead = w.offset(guard.pointer(lowest), (guard.extent.lane_bytes + PREFETCH_BYTES) as usize);
+        (0..=batch.offsets.spread() as usize).step_by(CACHE_LINE_BYTES).for_each(|at| w.prefetch(w.offset(ahead, at)));
+    }
+    let (slow, join) = (w.label(), w.label());
+    let is_affine = values.is_affine(&batch.address, batch.predicate, batch.steps.clone());
+    let addresses = || w.binary(Add, values.addresses(&batch.address), batch.covered.start);
+    guard.expect_range(check, lowest, is_affine, addresses, slow);
+    let by_shadow = || {
+        let index = batch.address.extended().map(|term| values.scalar(term.value));
+        emitter.call_host(guard.site, guard.mask(), &std::iter::once(lowest).chain(index).collect_vec());
+        vec![w.offset(w.load(Ty::POINTER, w.offset(WORKER, offset_of!(Header, shadow))), batch.shadow)]
+    };
+    values.merge(vec![guard.pointer(lowest)], slow, by_shadow, join)[0]
+}
+
+/// Writes a load, a store or an atomic, and gives its results.
+pub fn access(emitter: &Emitter<'_>, id: Inst, memory: MemoryOperands<'_>) -> Vec<Reg> {
+    let (w, plan, inst) = (emitter.w, emitter.plan, &emitter.values.function.insts[id]);
+    let MemoryOperands { access, predicate, data, .. } = memory;
+    let this = Accessor { emitter, id, inst, access, predicate, data };
+    this.keep_in_order();
+    let results = match plan.accesses.forms[&id] {
+        Form::Record { batch, start, byte } => vec![emitter.load_from_record(batch, start, byte, access.ty)],
+        Form::Batched { batch, start, ref transfer } => {
+            let lowest = w.offset(emitter.batch_start(batch), start as usize);
+            this.at_offsets(transfer, lowest, &plan.demand.batches[batch].offsets)
+        }
+        Form::Alone { ref address, ref narrow_index, ref path } => this.alone(address, narrow_index.as_ref(), path),
+    };
+    this.keep_in_order();
+    results
+}
+
+struct Accessor<'a, 'e> {
+    emitter: &'a Emitter<'e>,
+    id: Inst,
+    inst: &'a InstData,
+    access: Access,
+    predicate: Value,
+    data: &'a [Value],
+}
+
+impl Accessor<'_, '_> {
+    /// An ordered load or store has a fence on both sides.
+    fn keep_in_order(&self) {
+        let Access { order, scope, .. } = self.access;
+        if order.communicates() && !matches!(self.inst.op, Op::Atomic(..)) {
+            fence(self.emitter.w, if order == Order::Sequential { scope } else { Scope::Subgroup });
+        }
+    }
+
+    fn alone(&self, address: &Address, narrow_index: Option<&Term>, path: &Path) -> Vec<Reg> {
+        let (w, values, guard) = (self.emitter.w, &self.emitter.values, Guard::of(self.emitter, self.id));
+        let types = || self.inst.results.iter().map(|_| Ty::of(self.access.ty).times(values.lanes));
+        let by_host = || {
+            let operands = [vec![values.addresses(address)], self.operands()].concat();
+            self.emitter.call_host(guard.site, self.mask(), &operands);
+            (0..self.inst.results.len()).map(|index| self.emitter.host_result(index, self.access.ty)).collect_vec()
+        };
+        let (slow, join) = (w.label(), w.label());
+        let places = || guard.expect_lanes(address, narrow_index, slow);
+        let or_gathered = |best: Vec<Reg>, missed: Label| {
+            let (done, gather) = (w.label(), || self.lanewise(Lanewise::Elements, &places()));
+            values.merge(self.as_vectors(best), missed, gather, done)
+        };
+        let fast = match *path {
+            Path::Host => return by_host(),
+            Path::Cold => {
+                w.expect(w.none(self.mask()), slow);
+                // With no active lane, the results are uninitialised.
+                types().map(|ty| ty.constant(0)).collect()
+            }
+            Path::Affine { ref offsets, check, ref transfer, retry } => {
+                let lowest = w.binary(Add, values.sum(address, |_| true), offsets.least());
+                let from = |lowest| values.aside(|| self.at_offsets(transfer, lowest, offsets));
+                match self.emitter.checked_by_preheader(self.id) {
+                    Some(lowest) => return from(lowest),
+                    None if check == RangeCheck::Proven => return from(guard.pointer(lowest)),
+                    None => {}
+                }
+                let missed = if retry { w.label() } else { slow };
+                let is_affine = values.is_affine(address, guard.predicate, 0..=0);
+                guard.expect_range(check, lowest, is_affine, || values.addresses(address), missed);
+                let results = from(guard.pointer(lowest));
+                if retry { or_gathered(results, missed) } else { results }
+            }
+            Path::Table { ref table, check } => {
+                let start = w.binary(Add, values.base(address), table.offset());
+                let load = || table::load(values, table, self.access, guard.pointer(start));
+                if check == RangeCheck::Proven {
+                    return load();
+                }
+                let missed = w.label();
+                w.expect(guard.fits(start), missed);
+                or_gathered(values.aside(load), missed)
+            }
+            Path::Varying(lanewise) => {
+                let places = places();
+                values.aside(|| self.lanewise(lanewise, &places))
+            }
+        };
+        let merged = values.merge(self.as_vectors(fast), slow, by_host, join);
+        merged.into_iter().zip(&self.inst.results).map(|(vector, &result)| self.narrowed(vector, result)).collect()
+    }
+
+    /// Moves the data of lanes at `offsets` from each other, the lowest of which is at `lowest`.
+    fn at_offsets(&self, transfer: &Transfer, lowest: Reg, offsets: &Offsets) -> Vec<Reg> {
+        let (w, values, access) = (self.emitter.w, &self.emitter.values, self.access);
+        let element = |index: usize| w.offset(lowest, index * access.ty.bytes() as usize);
+        let (predicate, distances) = (self.predicate, offsets.above_least(values.lanes).collect_vec());
+        match (transfer, self.inst.op) {
+            (Transfer::Scalar, Op::Atomic(op, _)) => vec![self.atomics(op, &self.operands()).combined(lowest)],
+            (Transfer::Scalar, Op::Store(_)) => {
+                let (store, done) = (w.label(), w.label());
+                let any = if values.is_uniform(predicate) { values.scalar(predicate) } else { w.any(self.mask()) };
+                w.branch(any, store, done);
+                w.start(store);
+                for (index, &value) in self.data.iter().enumerate() {
+                    w.store(self.of_last_lane(value), element(index));
+                }
+                w.jump(done);
+                w.start(done);
+                Vec::new()
+            }
+            (Transfer::Scalar, _) => {
+                (0..access.count.into()).map(|index| w.load(Ty::of(access.ty), element(index))).collect()
+            }
+            (Transfer::Windows(windows), Op::Store(_)) => {
+                let has_mask = values.function.bits_of(predicate) != Some(1);
+                window::store(w, windows, lowest, &self.operands(), has_mask.then(|| self.mask()));
+                Vec::new()
+            }
+            (Transfer::Windows(windows), _) => window::load(w, windows, access, lowest),
+            (Transfer::Records, _) => {
+                records::elements(w, access, values.lanes, |lane| w.offset(lowest, distances[lane] as usize))
+            }
+            (&Transfer::Lanewise(lanewise), _) => {
+                let indices = match offsets.are_zero() {
+                    true => Ty::I32.times(values.lanes).constant(0),
+                    false => w.vector(Ty::I32, distances.iter().map(|&distance| distance as i64)),
+                };
+                self.lanewise(lanewise, &Indexed { base: lowest, indices, scale: 1 })
+            }
+        }
+    }
+
+    fn lanewise(&self, how: Lanewise, places: &Indexed) -> Vec<Reg> {
+        let (w, mask, operands) = (self.emitter.w, self.mask(), self.operands());
+        let elements = || lanewise::access(w, self.inst.op, self.access, places, mask, &operands);
+        match (how, self.inst.op) {
+            (_, Op::Atomic(op, _)) => vec![self.atomics(op, &operands).by_lane(places)],
+            (Lanewise::Elements, _) => elements(),
+            (Lanewise::Records, _) => records::gather(w, self.access, places, mask),
+            (Lanewise::Permutes(pieces), _) => {
+                vec![permute::look_up(w, Ty::of(self.access.ty), places, mask, pieces, || elements()[0])]
+            }
+        }
+    }
+
+    fn atomics<'o>(&'o self, op: AtomicOp, operands: &'o [Reg]) -> Atomics<'o> {
+        let is_used = self.inst.results.iter().any(|&result| self.emitter.plan.demand.value(result));
+        Atomics { w: self.emitter.w, op, access: self.access, mask: self.mask(), operands, is_used }
+    }
+
+    fn mask(&self) -> Reg {
+        self.emitter.values.vector(self.predicate)
+    }
+
+    fn operands(&self) -> Vec<Reg> {
+        self.data.iter().map(|&value| self.emitter.values.vector(value)).collect()
+    }
+
+    fn as_vectors(&self, regs: Vec<Reg>) -> Vec<Reg> {
+        let (w, lanes) = (self.emitter.w, self.emitter.values.lanes);
+        regs.into_iter().map(|reg| if reg.ty.lanes.is_some() { reg } else { w.splat(reg, lanes) }).collect()
+    }
+
+    /// Of several stores to one address, that of the highest active lane stays.
+    fn of_last_lane(&self, value: Value) -> Reg {
+        let (w, values) = (self.emitter.w, &self.emitter.values);
+        if values.is_uniform(value) {
+            return values.scalar(value);
+        }
+        let idle_above = w.intrinsic(Ctlz, &[w.ballot(self.mask()), Reg::TRUE]);
+        w.extract(values.vector(value), w.binary(Xor, idle_above, 63))
+    }
+
+    /// The host answers only the active lanes, so a uniform result is taken from the first of those.
+    fn narrowed(&self, vector: Reg, result: Value) -> Reg {
+        let (w, values) = (self.emitter.w, &self.emitter.values);
+        if values.ty(result).lanes.is_some() {
+            return vector;
+        }
+        let first = w.intrinsic(Cttz, &[w.ballot(self.mask()), Ty::I1.constant(0)]);
+        w.extract(vector, w.binary(And, first, i64::from(values.lanes) - 1))
+    }
+}

@@ -1,0 +1,151 @@
+//! Where each of the IR's values is held, and as what.
+//!
+//! An affine value is held as the scalar of its lane 0, and a varying one as a vector.
+
+use std::cell::{Cell, RefCell};
+
+use crosswarp_analysis::{Offsets, Shapes};
+use crosswarp_ir::{Def, Function, Value, bug};
+use rustc_hash::FxHashMap;
+
+use super::FRAME;
+use super::ops::*;
+use super::text::{Label, Reg, Ty, Writer};
+use crate::plan::Plan;
+use crate::plan::frame::Frame;
+use crate::plan::lower::Lowered;
+
+pub struct Values<'a> {
+    pub w: &'a Writer,
+    pub function: &'a Function,
+    pub shapes: &'a Shapes,
+    pub lanes: u32,
+    frame: &'a Frame,
+    registers: RefCell<FxHashMap<Value, Reg>>,
+    /// The variables of the values that have several definitions.
+    variables: RefCell<FxHashMap<Value, Reg>>,
+    /// What the current block has loaded or spread already. The flag tells a vector from a scalar.
+    available: RefCell<FxHashMap<(Value, bool), Reg>>,
+    on_side_path: Cell<bool>,
+}
+
+impl<'a> Values<'a> {
+    pub fn new(w: &'a Writer, plan: &'a Plan) -> Self {
+        let Plan { lowered: Lowered { function, geometry, .. }, shapes, frame, .. } = plan;
+        let (registers, variables, available, on_side_path) = Default::default();
+        Self { w, function, shapes, lanes: geometry.lanes, frame, registers, variables, available, on_side_path }
+    }
+
+    pub fn is_uniform(&self, value: Value) -> bool {
+        self.shapes.of(value).is_uniform()
+    }
+
+    /// The type in which the value is held.
+    pub fn ty(&self, value: Value) -> Ty {
+        let ty = Ty::of(self.function.ty(value));
+        if self.shapes.of(value).affine().is_some() { ty } else { ty.times(self.lanes) }
+    }
+
+    /// Lets the value have several definitions, by holding it in a variable unless it is in the frame.
+    pub fn variable(&self, value: Value) -> Reg {
+        *self.variables.borrow_mut().entry(value).or_insert_with(|| self.w.variable(self.ty(value)))
+    }
+
+    /// The memory that holds the value, if it is not in a register.
+    fn home(&self, value: Value) -> Option<Reg> {
+        match self.frame.offsets.get(&value) {
+            Some(_) if self.frame.spilled_at_yields.contains(&value) => Some(self.variable(value)),
+            Some(&offset) => Some(self.w.offset(FRAME, offset)),
+            None => self.variables.borrow().get(&value).copied(),
+        }
+    }
+
+    pub fn start_block(&self) {
+        self.available.take();
+    }
+
+    /// Writes code that does not dominate the rest of the block.
+    pub fn aside<T>(&self, write: impl FnOnce() -> T) -> T {
+        let outer = self.on_side_path.replace(true);
+        let result = write();
+        self.on_side_path.set(outer);
+        result
+    }
+
+    /// Ends the current path with `results`, writes `other` at `start`, and merges what the two give at `join`.
+    pub fn merge(&self, results: Vec<Reg>, start: Label, other: impl FnOnce() -> Vec<Reg>, join: Label) -> Vec<Reg> {
+        let from_first = self.w.jump(join);
+        self.w.start(start);
+        let (others, from_other) = (self.aside(other), self.w.jump(join));
+        self.w.start(join);
+        results.into_iter().zip(others).map(|(a, b)| self.w.phi((a, from_first), (b, from_other))).collect()
+    }
+
+    /// Takes a scalar or a vector, whichever the value is held as.
+    pub fn define(&self, value: Value, reg: Reg) {
+        let reg = match (reg.ty.lanes, self.ty(value).lanes) {
+            (Some(_), None) => self.w.extract(reg, Ty::I32.constant(0)),
+            (None, Some(lanes)) => self.w.splat(reg, lanes),
+            _ => reg,
+        };
+        self.available.borrow_mut().insert((value, reg.ty.lanes.is_some()), reg);
+        match self.home(value) {
+            Some(home) => self.w.store(reg, home),
+            None => _ = self.registers.borrow_mut().insert(value, reg),
+        }
+    }
+
+    /// The value in the form that `like` is held in.
+    pub fn as_held_by(&self, value: Value, like: Value) -> Reg {
+        if self.ty(like).lanes.is_some() { self.vector(value) } else { self.scalar(value) }
+    }
+
+    /// Lane 0.
+    pub fn scalar(&self, value: Value) -> Reg {
+        self.remember(value, false, || match self.shapes.of(value).affine() {
+            Some(affine) if affine.is_known(self.function.ty(value)) => {
+                self.ty(value).constant(affine.lane(0, 64) as i64)
+            }
+            Some(_) => self.held(value),
+            None => self.w.extract(self.vector(value), Ty::I32.constant(0)),
+        })
+    }
+
+    pub fn vector(&self, value: Value) -> Reg {
+        self.remember(value, true, || match self.shapes.of(value).affine() {
+            Some(affine) => self.spread(self.scalar(value), &affine.offsets),
+            None => self.held(value),
+        })
+    }
+
+    /// The vector with `first` in lane 0.
+    pub fn spread(&self, first: Reg, offsets: &Offsets) -> Reg {
+        let same = self.w.splat(first, self.lanes);
+        if offsets.are_zero() {
+            return same;
+        }
+        self.w.binary(Add, same, self.w.vector(first.ty, (0..self.lanes as usize).map(|lane| offsets.at(lane))))
+    }
+
+    fn held(&self, value: Value) -> Reg {
+        let ty = self.ty(value);
+        match (self.function.def(value), self.home(value)) {
+            (Def::Const(bits), _) => ty.constant(bits as i64),
+            (_, Some(home)) => self.w.load(ty, home),
+            // Any bits would do.
+            (Def::Uninit, _) => ty.constant(0),
+            _ => *self.registers.borrow().get(&value).unwrap_or_else(|| bug!("{value} is used but was never written")),
+        }
+    }
+
+    fn remember(&self, value: Value, is_vector: bool, make: impl FnOnce() -> Reg) -> Reg {
+        if let Some(&reg) = self.available.borrow().get(&(value, is_vector)) {
+            return reg;
+        }
+        let reg = make();
+        if !self.on_side_path.get() {
+            self.available.borrow_mut().insert((value, is_vector), reg);
+        }
+        reg
+    }
+}

@@ -1,0 +1,53 @@
+//! The processors that we compile for, and the [tuned numbers](tuning).
+
+pub mod tuning;
+
+/// Set to `x86-64-v3`, it limits code to AVX2.
+pub const CPU_VARIABLE: &str = "CROSSWARP_CPU";
+
+pub const CACHE_LINE_BYTES: usize = 64;
+/// The smallest page. If one byte of it can be read, all can.
+pub const PAGE_BYTES: i64 = 4096;
+
+/// What the plan needs to know about a processor. LLVM knows the rest.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Machine {
+    /// LLVM's name for the least processor of this kind.
+    pub name: &'static str,
+    /// The 32-bit words in a vector register.
+    pub register_words: u32,
+    /// Whether one instruction picks words from two registers by run-time indices (`vpermi2d`).
+    pub has_permute: bool,
+    /// Whether vectors of 64-bit integers convert to doubles and back.
+    pub converts_wide_integers: bool,
+}
+
+impl Machine {
+    pub const AVX512: &Self =
+        &Self { name: "x86-64-v4", register_words: 16, has_permute: true, converts_wide_integers: true };
+    /// Code for it has no intrinsic of x86, so it also serves processors that have no description here.
+    pub const AVX2: &Self =
+        &Self { name: "x86-64-v3", register_words: 8, has_permute: false, converts_wide_integers: false };
+
+    pub fn host() -> &'static Self {
+        let has_avx512 = cfg_select! { target_arch = "x86_64" => is_x86_feature_detected!("avx512f"), _ => false };
+        if has_avx512 { Self::AVX512 } else { Self::AVX2 }
+    }
+
+    /// The machine that [`CPU_VARIABLE`] names, if it is set.
+    pub fn requested() -> Result<Option<&'static Self>, String> {
+        match std::env::var_os(CPU_VARIABLE).filter(|cpu| !cpu.is_empty()) {
+            None => Ok(None),
+            Some(cpu) if cpu == Self::AVX2.name => Ok(Some(Self::AVX2)),
+            Some(cpu) => Err(format!("{CPU_VARIABLE} is `{}`, and may only be `{}`", cpu.display(), Self::AVX2.name)),
+        }
+    }
+
+    /// Whether vectors of so many lanes can use the permute instruction.
+    pub(crate) fn permutes(&self, lanes: u32) -> bool {
+        self.has_permute && lanes >= self.register_words
+    }
+}
+
+/// The words that the permute instruction picks from.
+pub const PERMUTE_WORDS: u32 = 2 * Machine::AVX512.register_words;

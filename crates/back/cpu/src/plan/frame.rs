@@ -1,0 +1,59 @@
+//! Where a vector keeps the values that are live across a yield.
+
+use crosswarp_analysis::{Loop, Loops, Shapes};
+use crosswarp_ir::{Function, Value};
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::yields::{Reason, YieldPoint};
+use crate::machine::tuning::MOST_SPILLS;
+
+/// A value is stored where it is defined and loaded where it is used, unless it is spilled at yields.
+pub struct Frame {
+    pub offsets: FxHashMap<Value, usize>,
+    /// The values that change more often than the vector yields. They stay in registers until it does.
+    pub spilled_at_yields: FxHashSet<Value>,
+    pub bytes: usize,
+}
+
+impl Frame {
+    pub fn new(function: &Function, shapes: &Shapes, lanes: u32, yields: &[YieldPoint]) -> Self {
+        let elements = |value| if shapes.of(value).affine().is_some() { 1 } else { lanes };
+        let size = |value| (function.ty(value).bits() * elements(value)).div_ceil(8) as usize;
+        let mut all: Vec<Value> = yields.iter().flat_map(|point| &point.live).copied().collect();
+        // The largest first, so that each is aligned without padding.
+        all.sort_unstable_by_key(|&value| (std::cmp::Reverse(size(value)), value));
+        all.dedup();
+        let mut frame =
+            Self { offsets: FxHashMap::default(), spilled_at_yields: spilled_at_yields(function, yields), bytes: 0 };
+        for value in all {
+            frame.offsets.insert(value, frame.bytes);
+            frame.bytes += size(value);
+        }
+        frame
+    }
+}
+
+fn spilled_at_yields(function: &Function, yields: &[YieldPoint]) -> FxHashSet<Value> {
+    let loops = Loops::of(function);
+    let homes = function.defining_blocks(loops.order());
+    let changing = |point: &YieldPoint, value| {
+        let around = loops.innermost(point.before);
+        homes[value].is_some_and(|home| around.is_none_or(|inner| loops.contains(inner, home)))
+    };
+    let seldom =
+        |point: &&YieldPoint| matches!(point.reason, Reason::Waiting | Reason::Yield | Reason::Interleaving(2..));
+    let between_yields = yields
+        .iter()
+        .filter(seldom)
+        .flat_map(|point| point.live.iter().copied().filter(|&value| changing(point, value)));
+
+    let yielding: FxHashSet<Loop> = yields.iter().flat_map(|point| loops.around(point.before)).collect();
+    let in_loop_without_yield = |value| {
+        let inner = homes[value].and_then(|home| loops.innermost(home));
+        inner.is_some_and(|inner| !yielding.contains(&inner))
+    };
+    let spills = yields.iter().flat_map(|point| &point.live).copied().counts();
+    let results = spills.into_iter().filter(|&(value, spills)| spills <= MOST_SPILLS && in_loop_without_yield(value));
+    between_yields.chain(results.map(|(value, _)| value)).collect()
+}

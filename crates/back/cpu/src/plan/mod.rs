@@ -1,0 +1,123 @@
+//! Decides everything about a kernel's code: the width of its vectors, the form and bounds check of each access, where
+//! vectors yield, and how the code is cut into units. [`llvm`](crate::llvm) then only writes what a [`Plan`] says.
+
+pub mod access;
+pub mod address;
+pub mod batch;
+pub mod demand;
+pub mod frame;
+mod freedom;
+mod interleave;
+pub mod lower;
+mod print;
+pub mod records;
+pub mod schedule;
+mod stride;
+pub mod table;
+pub mod units;
+pub mod versioning;
+mod width;
+pub mod window;
+pub mod yields;
+
+use crosswarp_analysis::{Cfg, Guesses, Shapes, waiting};
+use crosswarp_ir::{Block, Module, Op, SecondaryMap, Space};
+use crosswarp_passes::{Pass, Pipeline};
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use self::access::Accesses;
+use self::demand::Demand;
+use self::frame::Frame;
+use self::interleave::Tile;
+use self::lower::Lowered;
+use self::schedule::Step;
+use self::units::Unit;
+use self::yields::YieldPoint;
+use crate::abi::{GroupLayout, Interface, Scheduling};
+use crate::machine::Machine;
+use crate::machine::tuning::INTERLEAVED_VECTORS;
+
+pub struct Plan {
+    pub machine: &'static Machine,
+    pub lowered: Lowered,
+    pub cfg: Cfg,
+    pub shapes: Shapes,
+    pub demand: Demand,
+    pub steps: SecondaryMap<Block, Vec<Step>>,
+    pub accesses: Accesses,
+    pub units: Vec<Unit>,
+    pub unit_of: SecondaryMap<Block, usize>,
+    pub yields: Vec<YieldPoint>,
+    pub frame: Frame,
+    pub tile: Tile,
+    pub interface: Interface,
+}
+
+impl Plan {
+    pub fn new(module: &Module, mut lowered: Lowered, machine: &'static Machine) -> Self {
+        let geometry = lowered.geometry;
+        let ops = lowered.function.instructions().map(|inst| inst.op).collect_vec();
+        let signals =
+            |op: Op| op.access().is_some_and(|access| access.order.communicates() && access.space == Space::Global);
+        // Nothing then shows the order in which groups run.
+        let is_silent = !ops.iter().any(|&op| matches!(op, Op::Service(_)) || signals(op));
+        let ties_group = |&op: &Op| {
+            yields::yields_at(op, geometry) || op.access().is_some_and(|access| access.space == Space::Shared)
+        };
+        // The vectors of a group then need not run together.
+        let is_independent = is_silent && !lowered.may_wait && !ops.iter().any(ties_group);
+
+        let mut unit_of =
+            Pipeline::run(Pass::SplitUnits, &mut lowered.function, |function| units::assign(function, geometry));
+        let interleaved = if is_independent { interleave::back_edges(module, &lowered) } else { FxHashMap::default() };
+        let (mut yields, scheduling) = Pipeline::run(Pass::InsertYields, &mut lowered.function, |function| {
+            yields::insert(function, geometry, lowered.may_wait, &mut unit_of, &interleaved)
+        });
+
+        let function = &lowered.function;
+        let (cfg, shapes) = (Cfg::new(function), Shapes::new(function, geometry));
+        let guesses = Guesses::new(function, module, &shapes);
+        let demand = Demand::new(function, &cfg, &shapes, &guesses, geometry.lanes);
+        // Where a row of threads goes down a column of memory, the next rows of the group need the same cache lines.
+        let is_strided = |inst| window::is_strided(&guesses, inst, geometry.lanes);
+        let tile = if !interleaved.is_empty() {
+            Tile::along_x(geometry, INTERLEAVED_VECTORS)
+        } else if is_independent && !function.insts_in(cfg.order()).any(is_strided) {
+            Tile::along_x(geometry, 1)
+        } else {
+            Tile::whole_group(geometry)
+        };
+        yields::find_live(function, &cfg, &demand, &mut yields);
+        let frame = Frame::new(function, &shapes, geometry.lanes, &yields);
+        let units = units::collect(&lowered, &cfg, &demand, &yields, &unit_of);
+
+        let blocks = || units.iter().flat_map(|unit| &unit.blocks);
+        let mut steps = SecondaryMap::<Block, Vec<Step>>::new();
+        blocks().for_each(|&block| steps[block] = schedule::of_block(function, &demand, block));
+        let (accesses, sites) =
+            access::choose(&lowered, &shapes, &demand, machine, blocks().flat_map(|&block| &steps[block]));
+
+        let interface = Interface {
+            geometry,
+            scheduling,
+            sites,
+            inputs: units.iter().flat_map(|unit| &unit.inputs).copied().unique().collect(),
+            yields: yields.iter().map(|point| point.span(function)).collect(),
+            may_poll_global: waiting::function_polls(function, waiting::Writers::OutsideGroup),
+            any_order: is_silent && scheduling != Scheduling::Host,
+            groups_together: tile.groups,
+            is_transposed: lowered.is_transposed,
+            group: GroupLayout::new(tile.vectors(), geometry.lanes, scheduling, frame.bytes, lowered.private_bytes),
+            shadow_bytes: demand.batches.iter().map(|batch| batch.shadow + batch.reach() as usize).fold(0, usize::max),
+            stack_bytes: units.iter().map(|unit| unit.stack_bytes).fold(0, usize::max),
+        };
+        Self { machine, lowered, cfg, shapes, demand, steps, accesses, units, unit_of, yields, frame, tile, interface }
+    }
+
+    /// Whether the block checks the stop flag. Loops do so in their header: at the latch, the branch would separate an
+    /// iteration's loads from the arithmetic that LLVM sinks below it, and all that they load would spill.
+    pub fn polls(&self, block: Block) -> bool {
+        self.cfg.predecessors(block).iter().any(|&from| self.cfg.position(block) <= self.cfg.position(from))
+    }
+}

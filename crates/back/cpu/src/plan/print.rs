@@ -1,0 +1,48 @@
+//! A plan as text, for `CROSSWARP_DUMP` and snapshot tests.
+
+use std::fmt::{self, Display};
+
+use crosswarp_ir::Op;
+
+use super::Plan;
+use super::schedule::Step;
+
+impl Display for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (lowered, tile) = (&self.lowered, self.tile);
+        let axis = if lowered.is_transposed { 'Y' } else { 'X' };
+        writeln!(f, "{}: {} lanes along {axis}, {}", self.machine.name, lowered.geometry.lanes, lowered.form)?;
+        writeln!(f, "tile: {} vectors in each of {} groups", tile.row_vectors, tile.groups)?;
+        writeln!(f, "scheduling: {:?}, frame: {} bytes", self.interface.scheduling, self.frame.bytes)?;
+        for unit in &self.units {
+            writeln!(f, "unit {}:", unit.number)?;
+            for &block in &unit.blocks {
+                for versioned in unit.versioned.iter().filter(|versioned| versioned.blocks[0] == block) {
+                    let (streams, lookups) = (versioned.streams.len(), versioned.lookups.len());
+                    writeln!(f, "  {block}: versioned loop, {streams} streams, {lookups} lookups")?;
+                }
+                for &step in &self.steps[block] {
+                    match step {
+                        Step::Check(batch) => {
+                            let (check, bytes) = (self.accesses.batches[batch], self.demand.batches[batch].reach());
+                            writeln!(f, "  {block}: batch {batch} of {bytes} bytes, {check}")?;
+                        }
+                        Step::Run(inst) if let Some(form) = self.accesses.forms.get(&inst) => {
+                            let (kind, access) = match lowered.function.insts[inst].op {
+                                Op::Load(access) => ("load", access),
+                                Op::Store(access) => ("store", access),
+                                op => ("atomic", op.access().ok_or(fmt::Error)?),
+                            };
+                            writeln!(f, "  {block}: {kind}.{}.{}.x{}: {form}", access.space, access.ty, access.count)?;
+                        }
+                        Step::Run(_) => {}
+                    }
+                }
+                for point in self.yields.iter().filter(|point| point.before == block) {
+                    writeln!(f, "  {block}: yield, {}, {} values live", point.reason, point.live.len())?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
