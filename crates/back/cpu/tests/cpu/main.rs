@@ -10,7 +10,6 @@ mod gathers;
 mod memory;
 mod order;
 mod random;
-mod snapshots;
 mod variants;
 mod waiting;
 
