@@ -14,8 +14,13 @@ impl Module {
     pub fn to_ptx(&self, kernels: &[(KernelInfo<'_>, Option<Launch>)]) -> Result<Translation> {
         let _mode = DefaultFloatMode::enter();
         self.check_own(kernels)?;
-        let shape = |launch: Launch| Shape { block: launch.block.sizes(), dimensions: launch.dimensions() };
-        let launches: Vec<_> = kernels.iter().map(|(kernel, launch)| (kernel.id, launch.map(shape))).collect();
+        let shape = |launch: Launch| Shape {
+            block: Some(launch.block.sizes()),
+            dimensions: Some(launch.dimensions()),
+            has_offsets: false,
+        };
+        let launches: Vec<_> =
+            kernels.iter().map(|(kernel, launch)| (kernel.id, launch.map_or_else(Shape::default, shape))).collect();
         let translation = translate(self.ir(), &launches).map_err(|why| Error::new(ErrorKind::Unsupported, why))?;
         let entries = translation.entries.into_iter().map(|it| Entry {
             name: it.name,

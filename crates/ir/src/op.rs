@@ -376,9 +376,14 @@ pub enum Service {
     ExchangeError,
     /// `[address]`, giving 1 if it lies in an aggregate argument of the running kernel, else 0.
     IsArgument,
+    /// Gives [`Service::HANDLE`] for a new stream or event. All of a grid's work is in one order, so they need no state.
+    CreateHandle,
 }
 
 impl Service {
+    /// It is neither null nor one of CUDA's special streams.
+    pub const HANDLE: u64 = 0x100;
+
     /// The types of the arguments after the predicate, and of the result.
     pub const fn signature(self) -> (&'static [Type], Option<Type>) {
         use Type::{I32, I64};
@@ -387,7 +392,7 @@ impl Service {
             Self::AssertionFailed => (&[I64, I64, I32, I64], None),
             Self::Allocate | Self::ArgumentBuffer => (&[I64], Some(I64)),
             Self::Free => (&[I64], None),
-            Self::Clock => (&[], Some(I64)),
+            Self::Clock | Self::CreateHandle => (&[], Some(I64)),
             Self::Launch | Self::TailLaunch => (&[I64, I64, I32, I32, I32, I32, I32, I32, I32], Some(I32)),
             Self::AwaitLaunches => (&[], Some(I32)),
             Self::QueueCopy => (&[I64, I64, I64, I64, I64, I64, I32], None),

@@ -6,10 +6,12 @@ use std::time::Duration;
 
 use crosswarp_check::{Checker, Finding};
 use crosswarp_interp::Interpreter;
-use crosswarp_ir::{Diagnostic, Module};
-use crosswarp_runtime::{Context, Instance, Launch, Memory, Placement, Program, Settings, Stopped};
+use crosswarp_ir::{Diagnostic, Module, Op, Trap};
+use crosswarp_runtime::{
+    Context, Error, Fault, FaultKind, Instance, Launch, Memory, Place, Placement, Program, Settings, Stopped,
+};
 
-use crate::{Feature, Recipe};
+use crate::Recipe;
 
 /// Far beyond what a case needs, so that a device that hangs fails instead.
 const TIMEOUT: Duration = Duration::from_secs(20);
@@ -49,6 +51,8 @@ pub struct Outcome {
     pub buffers: Vec<Buffer>,
     /// The text of each `printf` call, sorted.
     pub printed: Vec<Vec<u8>>,
+    /// Its kind, line, thread and address, in words that do not depend on the device.
+    pub fault: Option<String>,
 }
 
 impl Case {
@@ -84,9 +88,12 @@ impl Case {
         // Compiling comes first, as the timeout is for kernels that never end.
         let program = load(instance);
         program.prepare(&launch).map_err(text)?;
-        crosswarp_runtime::run(&program, &launch, &settings).map_err(text)?;
+        let fault = match crosswarp_runtime::run(&program, &launch, &settings) {
+            Err(Error::Fault(fault)) if self.recipe.may_fault => Some(describe(&fault)),
+            other => other.map(|()| None).map_err(text)?,
+        };
 
-        let mut outcome = Outcome { buffers: self.buffers.clone(), printed: printed.try_iter().collect() };
+        let mut outcome = Outcome { buffers: self.buffers.clone(), printed: printed.try_iter().collect(), fault };
         outcome.printed.sort();
         for (buffer, allocation) in outcome.buffers.iter_mut().zip(&allocations) {
             allocation.read(0, &mut buffer.bytes).map_err(text)?;
@@ -98,7 +105,7 @@ impl Case {
     pub fn suits_warp_barriers(&self) -> bool {
         let kernel = &self.module.kernels[self.launch.kernel];
         let is_warps = kernel.subgroup_size == 32 || kernel.subgroup_size == 64 && kernel.pads_subgroups;
-        is_warps || !self.recipe.features.contains(&Feature::NamedBarriers)
+        is_warps || !self.module.uses(self.launch.kernel, |op| matches!(op, Op::NamedBarrier { .. }))
     }
 
     /// Runs `module` on the interpreter.
@@ -131,19 +138,15 @@ impl Program for Checked {
     }
 }
 
-impl fmt::Display for Case {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Launch { grid, block, shared_bytes, .. } = self.launch;
-        writeln!(f, "// seed {}, with {:?}", self.recipe.seed, self.recipe.features)?;
-        writeln!(f, "// grid {grid:?}, block {block:?}, {shared_bytes} bytes of dynamic shared memory")?;
-        writeln!(f, "// arguments {:?}", self.arguments)?;
-        self.module.fmt(f)
-    }
-}
-
 impl Outcome {
     /// Says where this first differs from `expected`, if it does.
     pub fn compare(&self, expected: &Self) -> Result<(), String> {
+        if self.fault != expected.fault {
+            return Err(format!("the fault is {:?}, not {:?}", self.fault, expected.fault));
+        } else if self.fault.is_some() {
+            // How far the other threads came is left open.
+            return Ok(());
+        }
         for (got, expected) in self.buffers.iter().zip(&expected.buffers).filter(|(got, expected)| got != expected) {
             let words = got.bytes.chunks(4).zip(expected.bytes.chunks(4)).enumerate();
             let mut wrong = words.filter(|(_, (got, expected))| got != expected);
@@ -158,6 +161,19 @@ impl Outcome {
         }
         if self.printed == expected.printed { Ok(()) } else { Err("the printed text differs".into()) }
     }
+}
+
+/// Each device lays out private memory in its own way, and compiled code checks it with a trap, which has no direction.
+fn describe(Fault { kind, span, group, thread, place, .. }: &Fault) -> String {
+    let what = match (kind, place) {
+        (FaultKind::OutOfBounds { .. }, Some(Place::Private { .. })) => {
+            FaultKind::Trap(Trap::OutOfBounds, 0).to_string()
+        }
+        (FaultKind::Misaligned { .. }, Some(Place::Private { .. })) => FaultKind::Trap(Trap::Misaligned, 0).to_string(),
+        (_, Some(Place::Private { .. }) | None) => kind.to_string(),
+        (_, Some(place)) => format!("{kind} {place}"),
+    };
+    format!("{what}, at line {:?} in thread {thread:?} of group {group:?}", span.line.map(|line| line.number))
 }
 
 fn text(error: impl fmt::Display) -> String {

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crosswarp_ir::{Module, verify};
+use crosswarp_ir::{Module, parse_as_source, verify};
 use crosswarp_runtime::{Instance, Program};
 
 use crate::{Case, Feature, Recipe};
@@ -28,6 +28,15 @@ pub fn cases_with(seeds: Range<u64>, allow: impl Fn(Feature) -> bool) -> impl It
     })
 }
 
+/// As [`cases`], but one thread of each kernel is likely to fault.
+pub fn faulting_cases(seeds: Range<u64>) -> impl Iterator<Item = Case> {
+    self::seeds(seeds).map(|seed| {
+        let mut recipe = Recipe::new(seed);
+        recipe.may_fault = true;
+        recipe.generate()
+    })
+}
+
 /// The seeds that `CROSSWARP_SEEDS` names, or else the usual ones.
 #[expect(clippy::expect_used, reason = "a test that was asked for other seeds must not pass on its usual ones")]
 pub fn seeds(usual: Range<u64>) -> Range<u64> {
@@ -36,12 +45,16 @@ pub fn seeds(usual: Range<u64>) -> Range<u64> {
     text.split_once("..").map_or_else(|| number(&text)..number(&text) + 1, |(start, end)| number(start)..number(end))
 }
 
-/// Checks that the device which `load` loads a module on gives the interpreter's results.
+/// Checks that the device which `load` loads a module on gives the interpreter's results, or its fault.
 pub fn check_device<P: Program>(
     cases: impl IntoIterator<Item = Case>,
     load: impl Fn(Arc<Instance>) -> P,
 ) -> Result<(), Failure> {
-    check(cases, |case| case.run(case.module.clone(), &load)?.compare(&case.interpret(case.module.clone())?))
+    check(cases, |case| {
+        // This gives each instruction the line that it has in the case's text, for a fault to name.
+        let module = parse_as_source("case.cwir", &case.module.to_string()).map_err(|why| why.to_string())?;
+        case.run(module.clone(), &load)?.compare(&case.interpret(module)?)
+    })
 }
 
 /// Checks that `pass` leaves valid IR with the same results.
@@ -79,6 +92,8 @@ pub struct Failure {
 /// Readable, as this is what `unwrap` prints.
 impl fmt::Debug for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "\n{}\nCROSSWARP_SEEDS={} fails: {}", self.case, self.case.recipe.seed, self.why)
+        let Self { case, why } = self;
+        writeln!(f, "\n----- To keep this case, save it as crates/testing/regressions/NAME.cwir.\n{case}-----")?;
+        write!(f, "seed {} fails: {why}", case.recipe.seed)
     }
 }

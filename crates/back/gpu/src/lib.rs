@@ -1,25 +1,30 @@
-//! What the back ends that print and run code for GPUs share.
+//! What the back ends that print code for GPUs share.
 
 #![forbid(unsafe_code)]
 
 mod atomics;
-mod block;
 mod converge;
 mod lock_step;
 mod names;
-mod offload;
+mod prepare;
+mod variables;
 
 pub use atomics::swap_atomic;
-pub use block::{MAX_THREADS, physical_block};
-pub use converge::converge;
-use crosswarp_ir::analysis::Cfg;
-use crosswarp_ir::{Function, InstData};
-pub use lock_step::{LockStep, insert_syncs};
+pub use converge::{converge, relies_on_lock_step};
+use crosswarp_ir::{Service, Trap};
 pub use names::Names;
-pub use offload::{Offloaded, refusal};
+pub use prepare::{Group, MAX_THREADS, Prepared, Refusal, Shape, compile, physical_block, prepare};
+pub use variables::{Initializer, name_variables};
 
-/// The reachable instructions.
-pub fn instructions(function: &Function) -> impl Iterator<Item = &InstData> {
-    let blocks = Cfg::new(function).order().to_vec();
-    blocks.into_iter().flat_map(|block| &function.blocks[block].insts).map(|&inst| &function.insts[inst])
+/// What a running thread needs of its host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Request {
+    Service(Service),
+    Trap(Trap),
+}
+
+impl Request {
+    pub fn is_fault(self) -> bool {
+        matches!(self, Self::Trap(_) | Self::Service(Service::AssertionFailed))
+    }
 }

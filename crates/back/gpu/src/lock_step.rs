@@ -1,6 +1,9 @@
-//! Finds where one lane's access must follow another's although no barrier says so.
+//! Finds where one lane's access must follow another's although no barrier says so, and puts a `Sync` there.
+//!
+//! A forward dataflow analysis tracks the kinds of access since the last synchronisation point. Any two in one space, of
+//! which one writes, are taken to conflict, so no address needs to be known. [`converge`](crate::converge) has an example.
 
-use crosswarp_ir::analysis::Cfg;
+use crosswarp_analysis::Cfg;
 use crosswarp_ir::{Block, Collective, Function, Kernel, Meeting, Op, Order, SecondaryMap, Space, Type};
 
 /// Which accesses a kernel may be ordering by lock-step alone.
@@ -26,26 +29,20 @@ impl LockStep {
         }
     }
 
-    /// Whether [`insert_syncs`] would insert any.
-    pub fn matters_in(self, function: &Function) -> bool {
-        !self.hazards(function).is_empty()
-    }
-
     /// The block and position of each access that may conflict with an earlier one, in order.
-    fn hazards(self, function: &Function) -> Vec<(Block, usize)> {
+    pub fn hazards(self, function: &Function) -> Vec<(Block, usize)> {
         let cfg = Cfg::new(function);
         let mut at_start = SecondaryMap::<Block, Pending>::new();
         loop {
             let (mut hazards, mut changed) = (Vec::new(), false);
             for &block in cfg.order() {
                 let mut pending = at_start[block];
-                for (position, &inst) in function.blocks[block].insts.iter().enumerate() {
-                    let op = function.insts[inst].op;
+                for (position, op) in function.insts_of(block).map(|inst| inst.op).enumerate() {
                     if matches!(op, Op::Barrier | Op::Collective(Collective::Sync, _)) {
                         pending = 0;
                     }
-                    let Some(access) = Touch::of(op) else { continue };
-                    if Touch::all().any(|earlier| pending & earlier.bit() != 0 && self.orders(earlier, access)) {
+                    let Some(access) = AccessKind::of(op) else { continue };
+                    if AccessKind::all().any(|earlier| pending & earlier.bit() != 0 && self.orders(earlier, access)) {
                         hazards.push((block, position));
                         pending = 0;
                     }
@@ -62,7 +59,7 @@ impl LockStep {
         }
     }
 
-    fn orders(self, first: Touch, second: Touch) -> bool {
+    fn orders(self, first: AccessKind, second: AccessKind) -> bool {
         let (conflict, volatile) = (first.writes || second.writes, first.volatile || second.volatile);
         let relied_on = match self {
             Self::Nothing => false,
@@ -75,9 +72,7 @@ impl LockStep {
 }
 
 /// Puts a `Sync` of the whole subgroup between any two accesses that lock-step may be ordering.
-///
-/// The function has no calls and no generic accesses, and its lanes take every branch together: see
-/// [`converge`](crate::converge).
+/// The function's lanes take every branch together.
 pub fn insert_syncs(function: &mut Function, lock_step: LockStep) {
     let everyone = function.constant(Type::I64, u64::MAX);
     for (block, position) in lock_step.hazards(function).into_iter().rev() {
@@ -87,18 +82,18 @@ pub fn insert_syncs(function: &mut Function, lock_step: LockStep) {
     }
 }
 
-/// The kinds of access since the last synchronisation, as [`Touch::bit`]s.
+/// The kinds of access since the last synchronisation, as [`AccessKind::bit`]s.
 type Pending = u8;
 
 /// A kind of access to memory that other lanes can reach.
 #[derive(Clone, Copy)]
-struct Touch {
+struct AccessKind {
     shared: bool,
     writes: bool,
     volatile: bool,
 }
 
-impl Touch {
+impl AccessKind {
     fn of(op: Op) -> Option<Self> {
         let access = op.access().filter(|access| access.space != Space::Private && access.order != Order::Invariant)?;
         let writes = !matches!(op, Op::Load(_));

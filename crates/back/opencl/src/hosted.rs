@@ -1,9 +1,11 @@
 //! One kernel, for a host that owns its variables and reads its [`log`].
 
-use crosswarp_ir::{Diagnostic, KernelId, Module, Service, Span, Special, Trap};
+use crosswarp_back_gpu::{Request, Shape, compile};
+use crosswarp_ir::{Diagnostic, KernelId, Module, OrBug, Span};
+use crosswarp_passes::{Pass, Pipeline};
 
-use crate::print::{self, Linkage, Prelude};
-use crate::{explain, identifiers, lower};
+use crate::print::{self, Linkage, Prelude, Printed};
+use crate::{identifiers, lower};
 
 /// A program with one kernel. It takes the bits of each of the source's parameters as an integer, and then `extras`.
 pub struct Hosted {
@@ -16,7 +18,7 @@ pub struct Hosted {
     /// The size of each record in the log.
     pub record_words: u32,
     /// The private memory of a thread.
-    pub private_bytes: u32,
+    pub private_bytes: u64,
 }
 
 impl Hosted {
@@ -36,12 +38,6 @@ pub enum Extra {
     Log,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Request {
-    Service(Service),
-    Trap(Trap),
-}
-
 /// Where threads leave what they print and why they fault, in words of 64 bits.
 ///
 /// The first word counts the records, and must start as 0. Each record has the number of its request, the group, the
@@ -59,37 +55,19 @@ pub mod log {
     }
 }
 
-/// Translates a kernel for launches with this block, which name so many axes. `repeats_loads` is for a compiler
-/// that may repeat a load after a barrier instead of keeping its value.
-pub fn host(
-    module: &Module,
-    id: KernelId,
-    block: [u32; 3],
-    dimensions: u32,
-    repeats_loads: bool,
-) -> Result<Hosted, Diagnostic> {
-    let specials = vec![(Special::Dimensions, dimensions.into())];
-    let mut lowered = lower::lower(module, id, Some(block), specials).map_err(|why| explain(module, id, why))?;
-    if repeats_loads {
-        lower::pin_loads(&mut lowered.function);
-    }
-    let (mut prelude, mut names) = (Prelude::default(), identifiers::Scope::new());
-    let name = names.claim(Hosted::ENTRY);
-    let printed = print::kernel(module, id, &name, &lowered, Linkage::Host, names, &mut prelude);
-    let print::Printed { text, extras, requests, record_words, .. } =
-        printed.map_err(|why| explain(module, id, why))?;
-    Ok(Hosted {
-        text: format!("{prelude}\n{text}"),
-        block: lowered.block.unwrap_or(block),
-        extras,
-        requests,
-        record_words,
-        private_bytes: lowered.private.bytes,
+/// Translates a kernel for a shape that has a block. `repeats_loads` is for a compiler that may repeat a load after a
+/// barrier instead of keeping its value.
+pub fn host(module: &Module, id: KernelId, shape: Shape, repeats_loads: bool) -> Result<Hosted, Diagnostic> {
+    compile(module, id, || {
+        let mut lowered = lower::lower(module, id, shape)?;
+        if repeats_loads {
+            Pipeline::run(Pass::PinLoads, &mut lowered.function, lower::pin_loads);
+        }
+        let (mut prelude, mut names) = (Prelude::default(), identifiers::Scope::new());
+        let name = names.claim(Hosted::ENTRY);
+        let Printed { text, extras, requests, record_words, .. } =
+            print::kernel(module, id, &name, &lowered, Linkage::Host, names, &mut prelude)?;
+        let (block, private_bytes) = (lowered.group.physical.or_bug("a host gives the block"), lowered.private.bytes);
+        Ok(Hosted { text: format!("{prelude}\n{text}"), block, extras, requests, record_words, private_bytes })
     })
-}
-
-impl Request {
-    pub fn is_fault(self) -> bool {
-        matches!(self, Self::Trap(_) | Self::Service(Service::AssertionFailed))
-    }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crosswarp_back_gpu::{Shape, compile, name_variables};
 use crosswarp_ir::{Diagnostic, Global, KernelId, Module, Space, Storage, Symbol};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -9,7 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::identifiers::Scope;
 use crate::lower::{self, Lowered, Root};
 use crate::print::{self, Linkage, Prelude, Printed};
-use crate::{BUILD_OPTIONS, Extra, MAX_THREADS, explain, variables};
+use crate::{BUILD_OPTIONS, Extra, variables};
 
 pub struct Translation {
     pub text: String,
@@ -32,13 +33,13 @@ pub struct Entry {
 /// Translates what `launches` need. A launch without a block may have any.
 pub fn translate(module: &Module, launches: &[(KernelId, Option<[u32; 3]>)]) -> Result<Translation, Diagnostic> {
     let variants = launches.iter().copied().unique().collect_vec();
-    let lower = |&(id, block): &_| lower::lower(module, id, block, Vec::new()).map_err(|why| explain(module, id, why));
+    let shape = |block| Shape { block, dimensions: None, has_offsets: true };
+    let lower = |&(id, block): &_| compile(module, id, || lower::lower(module, id, shape(block)));
     let lowered: Vec<Lowered> = variants.iter().map(lower).try_collect()?;
 
     let mut scope = Scope::new();
     let kernel_names = variants.iter().map(|&(id, _)| scope.claim(&module.kernels[id].name)).collect_vec();
-    let globals = module.globals.iter().filter(|(_, data)| data.storage.space() == Space::Global);
-    let names: FxHashMap<Global, String> = globals.map(|(global, data)| (global, scope.claim(&data.name))).collect();
+    let names = name_variables(module, |name| scope.claim(name));
     let pointed_to = module.globals.values().flat_map(|data| &data.relocations).map(|it| it.symbol).collect_vec();
     let is_constant = |global: Global| {
         let data = &module.globals[global];
@@ -52,13 +53,16 @@ pub fn translate(module: &Module, launches: &[(KernelId, Option<[u32; 3]>)]) -> 
     let mut used = BTreeSet::new();
     for ((&(id, block), lowered), name) in variants.iter().zip(&lowered).zip(kernel_names) {
         let linkage = Linkage::Alone { names: &names, constants: &constants };
-        let printed = print::kernel(module, id, &name, lowered, linkage, scope.clone(), &mut prelude);
-        let printed = printed.map_err(|why| explain(module, id, why))?;
+        let printed =
+            compile(module, id, || print::kernel(module, id, &name, lowered, linkage, scope.clone(), &mut prelude))?;
         kernels.push(advice(module, id, lowered, &printed) + &printed.text);
         used.extend(printed.variables);
         let (extras, changed_params) = (printed.extras, printed.changed_params.into_iter().map(|it| it.0).collect());
         let static_shared_bytes = lowered.shared.static_bytes;
-        entries.insert((id, block), Entry { name, block: lowered.block, extras, static_shared_bytes, changed_params });
+        entries.insert(
+            (id, block),
+            Entry { name, block: lowered.group.physical, extras, static_shared_bytes, changed_params },
+        );
     }
 
     let (used, targets) = with_targets(module, used);
@@ -104,8 +108,8 @@ fn header(needs_version_2: bool) -> String {
 /// How to launch a kernel, as comments.
 fn advice(module: &Module, id: KernelId, lowered: &Lowered, printed: &Printed) -> String {
     let kernel = &module.kernels[id];
-    let most = kernel.max_threads.unwrap_or(MAX_THREADS).min(MAX_THREADS);
-    let mut lines = vec![match lowered.block {
+    let most = lowered.group.max_threads;
+    let mut lines = vec![match lowered.group.physical {
         Some([x, y, z]) => format!("Launch with a local size of ({x}, {y}, {z})."),
         None if kernel.pads_subgroups => {
             format!("Launch with a multiple of {} work-items in a group, up to {most}.", kernel.subgroup_size)

@@ -1,6 +1,7 @@
 //! The module's variables, at program scope.
 
-use crosswarp_ir::{Global, GlobalData, Module, Symbol};
+use crosswarp_back_gpu::Initializer;
+use crosswarp_ir::{Global, GlobalData, Module};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -30,20 +31,13 @@ pub fn head(data: &GlobalData, space: &str, name: &str) -> String {
 
 fn words(data: &GlobalData, names: &FxHashMap<Global, String>) -> Result<Vec<String>, String> {
     let number = |bytes: &[u8]| bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
-    let mut words = data.contents.chunks(8).map(|bytes| format!("{:#x}ul", number(bytes))).collect_vec();
-    for relocation in &data.relocations {
-        let refusal =
-            || format!("OpenCL C cannot express the address at byte {} of `{}`", relocation.offset, data.name);
-        let index =
-            relocation.offset.is_multiple_of(8).then_some(relocation.offset as usize / 8).ok_or_else(refusal)?;
-        words.resize(words.len().max(index + 1), "0".to_owned());
-        words[index] = match relocation.symbol {
-            // The code compares with these numbers; it has no calls left.
-            Symbol::Function(func) => format!("{:#x}ul", func.address().wrapping_add_signed(relocation.addend)),
-            Symbol::Global(target) => {
-                format!("(ulong)((global uchar *){} + {})", names.get(&target).ok_or_else(refusal)?, relocation.addend)
-            }
-        };
+    let Initializer { bytes, addresses } = Initializer::of(data);
+    let mut words = bytes.chunks(8).map(|bytes| format!("{:#x}ul", number(bytes))).collect_vec();
+    for (start, target, addend) in addresses {
+        let name = names.get(&target).filter(|_| start.is_multiple_of(8));
+        let name =
+            name.ok_or_else(|| format!("OpenCL C cannot express the address at byte {start} of `{}`", data.name))?;
+        words[start / 8] = format!("(ulong)((global uchar *){name} + {addend})");
     }
     Ok(words)
 }

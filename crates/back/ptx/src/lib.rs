@@ -12,8 +12,9 @@ mod print;
 mod standalone;
 mod variables;
 
-pub use hosted::{Hosted, Hosting, Request, host};
-pub use standalone::{Entry, Shape, Translation, translate};
+pub use crosswarp_back_gpu::{Request, Shape};
+pub use hosted::{Hosted, Hosting, host};
+pub use standalone::{Entry, Translation, translate};
 
 /// The oldest architecture that schedules the threads of a warp independently, which waiting needs.
 pub const OLDEST_ARCHITECTURE: u32 = 70;

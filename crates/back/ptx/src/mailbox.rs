@@ -13,7 +13,7 @@ pub struct Addresses {
     pub control: u64,
 }
 
-/// The word that says whose turn it is.
+/// The word that says whether the host or the thread acts next.
 pub const STATE: usize = 0;
 /// An index into [`Hosted::requests`](crate::Hosted::requests).
 pub const REQUEST: usize = 1;
@@ -26,7 +26,7 @@ pub const ARGUMENTS: usize = 5;
 pub const MAX_ARGUMENTS: usize = 9;
 pub const WORDS: usize = ARGUMENTS + MAX_ARGUMENTS;
 
-/// The state in which it is the host's turn.
+/// The state in which the host must answer.
 pub const POSTED: u64 = 1;
 pub const READ_SHARED: u64 = 2;
 pub const READ_PRIVATE: u64 = 3;

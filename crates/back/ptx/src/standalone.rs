@@ -1,26 +1,17 @@
 //! A module that any CUDA program can load.
 
-use crosswarp_back_gpu::Names;
-use crosswarp_ir::{Diagnostic, GlobalData, Kernel, KernelId, Module, Op, Special, Storage, Symbol};
+use crosswarp_back_gpu::{Names, Shape, compile, name_variables, physical_block};
+use crosswarp_ir::{Diagnostic, GlobalData, Kernel, KernelId, Module, Op, Storage, Symbol};
+use crosswarp_passes::Pipeline;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::lower::{self, Lowered, Options, Surroundings, physical_block};
+use crate::lower::{self, Lowered};
 use crate::print::{self, Linkage, SharedMemory};
 use crate::{OLDEST_ARCHITECTURE, variables};
 
-/// The driver reserves a thread's stack for every thread that the GPU can hold.
-const STACK_BYTES: u32 = 32 << 10;
 /// A kernel can declare only so much shared memory. Its launch must ask for more.
 const MAX_STATIC_SHARED_BYTES: u32 = 48 << 10;
-
-/// What is known of a launch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Shape {
-    pub block: [u32; 3],
-    /// How many axes the launch names.
-    pub dimensions: u32,
-}
 
 pub struct Translation {
     pub text: String,
@@ -35,34 +26,22 @@ pub struct Entry {
     pub block: Option<[u32; 3]>,
 }
 
-/// Translates what `launches` need, and all of the module's variables. A launch without a shape may have any.
-pub fn translate(module: &Module, launches: &[(KernelId, Option<Shape>)]) -> Result<Translation, Diagnostic> {
+/// Translates what `launches` need, and all of the module's variables. A launch of PTX has no offsets.
+pub fn translate(module: &Module, launches: &[(KernelId, Shape)]) -> Result<Translation, Diagnostic> {
     let has_children =
         launches.iter().any(|&(id, _)| module.uses(id, |op| matches!(op, Op::Service(service) if service.is_launch())));
     let (variants, chosen) = choose_variants(module, launches, has_children);
     let mut names = Names::new("$", print::RESERVED.iter().copied());
     let entry_names = variants.iter().map(|&(id, _)| names.claim(&module.kernels[id].name)).collect_vec();
-    let globals = module.globals.iter().filter(|(_, data)| variables::is_declared(data));
-    let mut symbols: FxHashMap<_, _> =
-        globals.map(|(id, data)| (Symbol::Global(id), names.claim(&data.name))).collect();
-    let general = variants.iter().zip(&entry_names).filter(|((_, shape), _)| shape.is_none());
-    let children = general.clone().map(|(&(id, _), _)| module.kernels[id].function).collect_vec();
-    symbols.extend(general.map(|(&(id, _), name)| (Symbol::Function(module.kernels[id].function), name.clone())));
+    let variables = name_variables(module, |name| names.claim(name));
+    let general = variants.iter().zip(&entry_names).filter(|((_, shape), _)| shape.block.is_none());
+    let children = general.map(|(&(id, _), name)| (module.kernels[id].function, name.as_str())).collect_vec();
 
     let mut extra = Module { bank: module.bank.clone(), ..Module::default() };
     let (mut declarations, mut bodies, mut services) = (String::new(), String::new(), Vec::new());
     for (&(id, shape), name) in variants.iter().zip(&entry_names) {
         let kernel = &module.kernels[id];
-        let offsets = crosswarp_ir::Axis::ALL.map(|axis| (Special::GlobalOffset(axis), 0));
-        let dimensions = shape.map(|shape| (Special::Dimensions, shape.dimensions.into()));
-        let options = Options {
-            architecture: OLDEST_ARCHITECTURE,
-            block: shape.map(|shape| shape.block),
-            specials: offsets.into_iter().chain(dimensions).collect(),
-            stack_bytes: STACK_BYTES,
-            surroundings: Surroundings::Driver { children: &children },
-        };
-        let lowered = lower::lower(module, id, &options)?;
+        let lowered = compile(module, id, || lower::lower(module, id, shape, None))?;
         let is_dynamic = !(1..=MAX_STATIC_SHARED_BYTES).contains(&lowered.shared.bytes);
         let shared = SharedMemory { name: names.claim(&format!("{name}_shared")), is_dynamic };
         if is_dynamic && lowered.shared.bytes > 0 {
@@ -70,8 +49,8 @@ pub fn translate(module: &Module, launches: &[(KernelId, Option<Shape>)]) -> Res
             let (contents, relocations) = Default::default();
             extra.globals.push(GlobalData { name, storage: Storage::Shared, size, align, contents, relocations });
         }
-        let linkage = Linkage::Driver { symbols: &symbols, names: &names };
-        let printed = print::entry(kernel, name, &lowered, &shared, linkage);
+        let linkage = Linkage::Driver { variables: &variables, children: &children, names: &names };
+        let printed = Pipeline::compile(&kernel.name, || Ok(print::entry(kernel, name, &lowered, &shared, linkage)))?;
         if has_children {
             declarations += &format!("{};\n", printed.signature);
         }
@@ -83,15 +62,12 @@ pub fn translate(module: &Module, launches: &[(KernelId, Option<Shape>)]) -> Res
         crate::header(OLDEST_ARCHITECTURE),
         print::files(module),
         services.into_iter().unique().filter_map(print::declaration).collect(),
-        variables::declare(module, &symbols),
+        variables::declare(module, &variables)?,
         declarations + bodies.trim_start_matches('\n'),
     ];
-    let entries = chosen.into_iter().map(|index| {
-        let (id, shape) = variants[index];
-        let changed =
-            |shape: Shape| Some(physical_block(&module.kernels[id], shape.block)).filter(|&it| it != shape.block);
-        Entry { name: entry_names[index].clone(), block: shape.and_then(changed) }
-    });
+    let entry =
+        |index: usize| Entry { name: entry_names[index].clone(), block: changed_block(module, variants[index]) };
+    let entries = chosen.into_iter().map(entry);
     Ok(Translation { text: text.iter().filter(|part| !part.is_empty()).join("\n"), entries: entries.collect() })
 }
 
@@ -100,7 +76,7 @@ fn notes(extra: &Module) -> String {
     extra.to_string().lines().map(|line| format!("// crosswarp: {line}\n")).collect()
 }
 
-type Variant = (KernelId, Option<Shape>);
+type Variant = (KernelId, Shape);
 
 /// The entries to print, and the index of the one that serves each launch. A kernel is compiled for its shape if it has
 /// only one, or cannot run in it otherwise.
@@ -108,15 +84,20 @@ fn choose_variants(module: &Module, launches: &[Variant], has_children: bool) ->
     let shapes = launches.iter().copied().into_group_map();
     let wanted = launches.iter().map(|&(id, shape)| {
         let is_only = !has_children && shapes[&id].iter().all_equal();
-        (id, shape.filter(|shape| is_only || physical_block(&module.kernels[id], shape.block) != shape.block))
+        (id, if is_only || changed_block(module, (id, shape)).is_some() { shape } else { Shape::default() })
     });
     let wanted = wanted.collect_vec();
     let parents = launches.iter().filter(|_| has_children).map(|&(id, _)| module.kernels[id].function);
     let reached = parents.flat_map(|parent| module.reachable(parent)).collect_vec();
     let children = module.kernels.iter().filter(|(_, kernel)| reached.contains(&Symbol::Function(kernel.function)));
-    let variants = wanted.iter().copied().chain(children.map(|(id, _)| (id, None))).unique().collect_vec();
+    let variants = wanted.iter().copied().chain(children.map(|(id, _)| (id, Shape::default()))).unique().collect_vec();
     let indices: FxHashMap<Variant, usize> = variants.iter().copied().zip(0..).collect();
     (variants, wanted.iter().map(|variant| indices[variant]).collect())
+}
+
+/// The block that runs the variant, if that is not the source's.
+fn changed_block(module: &Module, (id, shape): Variant) -> Option<[u32; 3]> {
+    shape.block.map(|block| physical_block(&module.kernels[id], block)).filter(|&it| Some(it) != shape.block)
 }
 
 /// What a launch must do differently from that of the source, as comments.

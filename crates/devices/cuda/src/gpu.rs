@@ -161,12 +161,13 @@ impl Gpu {
     }
 
     /// To be called whenever a kernel may have written memory.
-    pub(crate) fn forget_lines(&self) {
+    pub(crate) fn invalidate_lines(&self) {
         self.lines.lock().clear();
     }
 
     pub(crate) fn compile(self: &Arc<Self>, ptx: &str) -> Result<Code, String> {
-        let [ptx, entry] = [ptx, Hosted::ENTRY].map(|text| CString::new(text).unwrap_or_default());
+        let c_string = |text| CString::new(text).map_err(|error| error.to_string());
+        let (ptx, entry) = (c_string(ptx)?, c_string(Hosted::ENTRY)?);
         let _busy = self.reserve();
         let mut log = vec![0_u8; 4096];
         let mut keys = [api::JIT_ERROR_LOG, api::JIT_ERROR_LOG_BYTES];
@@ -190,7 +191,7 @@ impl Gpu {
         let Some(_busy) = (!self.busy.is_owned_by_current_thread()).then(|| self.busy.try_lock()).flatten() else {
             return;
         };
-        self.forget_lines();
+        self.invalidate_lines();
         for resource in std::mem::take(&mut *self.garbage.lock()) {
             // SAFETY: its owner is gone, and no kernel runs. If this fails, the context's end releases it.
             drop(self.enter(|api| unsafe {

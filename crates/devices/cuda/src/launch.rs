@@ -11,30 +11,29 @@ use crosswarp_runtime::{Context, Error, FaultKind, Remote, Site, Stopped, Thread
 
 use crate::api::{self, Api, Handle, Status};
 use crate::gpu::{Gpu, Loss};
+use crate::occupancy::Search;
 use crate::program::Variant;
-use crate::residency::Search;
 
 /// After so long without a request, waiting sleeps instead of spinning.
-const PATIENCE: Duration = Duration::from_millis(50);
-const NAP: Duration = Duration::from_micros(200);
-/// How long a kernel has to heed the stop flag.
-const GRACE: Duration = Duration::from_secs(3);
-/// A multiprocessor sets this much of its cache aside as shared memory, where that is to limit its groups. An H100
-/// does not keep to half as much.
-const CARVED_BYTES: u32 = 32 << 10;
+const SPIN_TIME: Duration = Duration::from_millis(50);
+const SLEEP: Duration = Duration::from_micros(200);
+/// How long a kernel has to notice the stop flag.
+const STOP_TIMEOUT: Duration = Duration::from_secs(3);
+/// The shared memory that a multiprocessor is asked to carve out of its cache when occupancy is limited. An H100
+/// ignores a request for half as much.
+const CARVEOUT_BYTES: u32 = 32 << 10;
 /// Shared memory is handed out in such pieces.
 const SHARED_UNIT: u32 = 128;
 
-/// Fails if the driver does not start the grid. Whatever goes wrong after that is told to the context.
 pub fn run(gpu: &Gpu, variant: &Variant, context: &Context<'_>) -> Result<(), String> {
     let (launch, function) = (context.launch(), variant.code.function);
     let shared = variant.hosted.shared_bytes + launch.shared_bytes;
     let _busy = gpu.reserve();
     gpu.enter(|api| {
-        if !variant.hosted.may_be_thinned || shared > 0 {
+        if !variant.hosted.may_limit_occupancy || shared > 0 {
             return run_with(gpu, variant, context, shared);
         }
-        let known = variant.residency.lock().take().filter(|(grid, _)| *grid == launch.grid);
+        let known = variant.occupancy.lock().take().filter(|(grid, _)| *grid == launch.grid);
         let mut search = match known {
             Some((_, search)) => search,
             None => {
@@ -43,20 +42,20 @@ pub fn run(gpu: &Gpu, variant: &Variant, context: &Context<'_>) -> Result<(), St
                 Search::new(api.get(|out| unsafe { (api.resident_groups)(out, function, threads, 0) })? as u32)
             }
         };
-        let (padding, start) = (limit_groups(api, gpu, function, search.limit())?, Instant::now());
+        let (padding, start) = (limit_occupancy(api, gpu, function, search.limit())?, Instant::now());
         let outcome = run_with(gpu, variant, context, padding);
         search.record(start.elapsed());
-        *variant.residency.lock() = Some((launch.grid, search));
-        outcome.and(limit_groups(api, gpu, function, None).map(drop))
+        *variant.occupancy.lock() = Some((launch.grid, search));
+        outcome.and(limit_occupancy(api, gpu, function, None).map(drop))
     })
 }
 
 /// Gives the shared memory that a group must ask for, so that a multiprocessor has room for only so many.
-fn limit_groups(api: &Api, gpu: &Gpu, function: Handle, groups: Option<u32>) -> Result<u32, String> {
-    let percent = groups.map_or(-1, |_| (100 * CARVED_BYTES / gpu.limits.multiprocessor_shared_bytes.max(1)) as i32);
+fn limit_occupancy(api: &Api, gpu: &Gpu, function: Handle, groups: Option<u32>) -> Result<u32, String> {
+    let percent = groups.map_or(-1, |_| (100 * CARVEOUT_BYTES / gpu.limits.multiprocessor_shared_bytes.max(1)) as i32);
     // SAFETY: the function is loaded.
     api.check(unsafe { (api.set_function_attribute)(function, api::FUNCTION_SHARED_PERCENT, percent) })?;
-    let share = groups.map_or(0, |groups| CARVED_BYTES / groups / SHARED_UNIT * SHARED_UNIT);
+    let share = groups.map_or(0, |groups| CARVEOUT_BYTES / groups / SHARED_UNIT * SHARED_UNIT);
     Ok(share.saturating_sub(gpu.limits.reserved_shared_bytes))
 }
 
@@ -70,8 +69,8 @@ fn run_with(gpu: &Gpu, variant: &Variant, context: &Context<'_>, shared: u32) ->
     gpu.api.check(unsafe {
         (gpu.api.launch)(function, grid_x, grid_y, grid_z, x, y, z, shared, gpu.kernels, args.as_ptr(), no_extras)
     })?;
-    let outcome = Running { gpu, variant, context }.attend();
-    gpu.forget_lines();
+    let outcome = Running { gpu, variant, context }.serve_until_done();
+    gpu.invalidate_lines();
     outcome
 }
 
@@ -82,23 +81,24 @@ struct Running<'a> {
 }
 
 impl Running<'_> {
-    fn attend(&self) -> Result<(), String> {
+    fn serve_until_done(&self) -> Result<(), String> {
         let (gpu, control) = (self.gpu, self.gpu.mailbox.control);
         let (mut last_request, mut stopping_since) = (Instant::now(), None);
         while self.is_running() {
             if self.is_posted() {
                 let answer = self.context.poll().and_then(|()| self.serve());
-                self.reply(answer.map_or(mailbox::STOP, |_| mailbox::ANSWERED), answer.unwrap_or(0));
+                let (state, value) = answer.map_or((mailbox::STOP, 0), |value| (mailbox::ANSWERED, value));
+                self.reply(state, value);
                 last_request = Instant::now();
-            } else if last_request.elapsed() > PATIENCE {
-                std::thread::sleep(NAP);
+            } else if last_request.elapsed() > SPIN_TIME {
+                std::thread::sleep(SLEEP);
             }
             match stopping_since {
                 None if self.context.poll().is_err() => {
                     stopping_since = Some(Instant::now());
                     gpu.write(control + mailbox::STOP_FLAG, &1_u32.to_le_bytes())?;
                 }
-                Some(since) if since.elapsed() > GRACE => {
+                Some(since) if since.elapsed() > STOP_TIMEOUT => {
                     gpu.lose(Loss::Abandoned);
                     return Ok(());
                 }
@@ -145,7 +145,7 @@ impl Running<'_> {
         };
         let site = Site { span, group: words[mailbox::GROUP], thread: words[mailbox::THREAD] as u32 };
         let args = &words[mailbox::ARGUMENTS..];
-        self.gpu.forget_lines();
+        self.gpu.invalidate_lines();
         match request {
             Request::Service(service) => self.context.serve(site, service, args, self),
             Request::Trap(trap) => Err(self.context.fault(site, FaultKind::Trap(trap, args[0]))),

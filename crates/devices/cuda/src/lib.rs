@@ -7,8 +7,8 @@
 mod api;
 mod gpu;
 mod launch;
+mod occupancy;
 mod program;
-mod residency;
 
 pub use gpu::Gpu;
 pub use program::CudaProgram;

@@ -21,7 +21,7 @@ const KERNEL_EXEC_INFO_SVM_PTRS: u32 = 0x11b6;
 const EVENT_COMMAND_EXECUTION_STATUS: u32 = 0x11d3;
 /// What the runtime promises of an allocation's address. Drivers need not give it.
 const ALIGN: u64 = 256;
-const LONGEST_NAP: Duration = Duration::from_millis(5);
+const LONGEST_SLEEP: Duration = Duration::from_millis(5);
 const ABANDONED: &str = "an earlier launch was left running, since OpenCL cannot stop one; open the device again";
 static ZERO: u128 = 0;
 
@@ -136,8 +136,8 @@ impl OpenClDevice {
             }
             // Waking is then late by a small part of the time taken.
             match start.elapsed() / 64 {
-                nap if nap < Duration::from_micros(50) => std::thread::yield_now(),
-                nap => std::thread::sleep(nap.min(LONGEST_NAP)),
+                sleep if sleep < Duration::from_micros(50) => std::thread::yield_now(),
+                sleep => std::thread::sleep(sleep.min(LONGEST_SLEEP)),
             }
         }
     }

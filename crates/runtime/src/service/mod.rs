@@ -58,6 +58,7 @@ impl Context<'_> {
             }
             Service::ExchangeError => Ok(caller.exchange_error(arg(0))),
             Service::IsArgument => Ok(self.is_argument(arg(0)).into()),
+            Service::CreateHandle => Ok(Service::HANDLE),
             Service::AwaitLaunches => self.await_children(site),
         }
     }

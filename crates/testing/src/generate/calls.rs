@@ -106,7 +106,7 @@ impl<'a> Generator<'a, '_> {
             b.select(self.predicate(), listed, b.pure(Op::FunctionAddress(callee.func), &[], Type::I64))
         });
         // Recursion multiplies the work, so only a call that is made seldom gets any.
-        let seldom = self.callee.is_none() && self.context.turns <= 5;
+        let seldom = self.callee.is_none() && self.context.iterations <= 5;
         let recursions = self.below(if seldom { MOST_RECURSIONS } else { 1 }, spread);
         self.call_with(callee, address, recursions);
     }

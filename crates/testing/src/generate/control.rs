@@ -5,8 +5,8 @@ use crosswarp_ir::{Block, Edge, Terminator, Type, Value};
 use super::values::Spread;
 use super::{Context, Generator, LoopExits};
 
-/// How often one loop may turn.
-pub(super) const MOST_TURNS: u32 = 5;
+/// The most iterations of one loop.
+pub(super) const MAX_ITERATIONS: u32 = 5;
 
 impl Generator<'_, '_> {
     pub(super) fn conditional(&mut self) {
@@ -50,41 +50,42 @@ impl Generator<'_, '_> {
         b.switch_to(after);
     }
 
-    /// Tests at its top or at its bottom. Its counter may be read after it, where lanes have left at different turns.
+    /// Checks its condition at its top or at its bottom. Its counter may be read after it, where lanes have left at
+    /// different iterations.
     pub(super) fn counted_loop(&mut self) {
         let (b, (spread, mut context)) = (self.b, self.choose_spread());
         let limit = match self.one_in(3) {
-            true => b.number(Type::I32, self.rng.u32(1..=MOST_TURNS)),
-            false => b.add(self.below(MOST_TURNS, spread), self.rng.u32(..2)),
+            true => b.number(Type::I32, self.rng.u32(1..=MAX_ITERATIONS)),
+            false => b.add(self.below(MAX_ITERATIONS, spread), self.rng.u32(..2)),
         };
         // A loop with a uniform bound may still be left by some lanes.
         context.together &= !self.one_in(3);
         let counter = b.add_var(Type::I32);
-        let [header, body, next_turn, after] = [(); 4].map(|()| b.add_block());
-        let tests_first = self.rng.bool();
+        let [header, body, latch, after] = [(); 4].map(|()| b.add_block());
+        let checks_first = self.rng.bool();
         b.set(counter, 0);
         b.jump(header);
         b.switch_to(header);
-        let turn = b.get(counter);
+        let iteration = b.get(counter);
         let computed_inside = self.expression(Type::I32, Spread::Uniform, 1);
-        let computed_inside = b.add(computed_inside, turn);
-        if tests_first {
-            b.branch(b.lt_u(turn, limit), body, after)
+        let computed_inside = b.add(computed_inside, iteration);
+        if checks_first {
+            b.branch(b.lt_u(iteration, limit), body, after)
         } else {
             b.jump(body)
         }
 
         b.switch_to(body);
-        self.counters.push((turn, MOST_TURNS - 1, context.together));
-        let innermost_loop = Some(LoopExits { next_turn, after, together: context.together });
-        let turns = context.turns * MOST_TURNS;
-        self.inside(Context { turns, innermost_loop, outer_loop: context.innermost_loop, ..context }, Self::body);
+        self.counters.push((iteration, MAX_ITERATIONS - 1, context.together));
+        let innermost_loop = Some(LoopExits { latch, after, together: context.together });
+        let iterations = context.iterations * MAX_ITERATIONS;
+        self.inside(Context { iterations, innermost_loop, outer_loop: context.innermost_loop, ..context }, Self::body);
         self.counters.pop();
-        b.jump(next_turn);
+        b.jump(latch);
 
-        b.switch_to(next_turn);
-        b.set(counter, b.add(turn, 1));
-        if tests_first {
+        b.switch_to(latch);
+        b.set(counter, b.add(iteration, 1));
+        if checks_first {
             b.jump(header)
         } else {
             b.branch(b.lt_u(b.get(counter), limit), header, after)
@@ -105,7 +106,7 @@ impl Generator<'_, '_> {
             (true, true) => Spread::Uniform,
             (false, _) => self.choose_spread().0,
         };
-        let target = if self.rng.bool() { exits.after } else { exits.next_turn };
+        let target = if self.rng.bool() { exits.after } else { exits.latch };
         let context = Context { innermost_loop: None, outer_loop: None, ..self.context };
         self.leave_if(spread, context, |this| this.b.jump(target));
     }
@@ -134,19 +135,19 @@ impl Generator<'_, '_> {
     }
 
     /// A cycle with several entries, which runs until its fuel is spent.
-    pub(super) fn tangle(&mut self) {
+    pub(super) fn irreducible_loop(&mut self) {
         let b = self.b;
         let spread = self.choose_spread().0;
         let nodes: Vec<Block> = (0..self.rng.u32(2..4)).map(|_| b.add_block()).collect();
         let (fuel, after) = (b.add_var(Type::I32), b.add_block());
-        b.set(fuel, self.below(MOST_TURNS, spread));
+        b.set(fuel, self.below(MAX_ITERATIONS, spread));
         b.branch(self.condition(spread), nodes[0], nodes[1]);
         // Where lanes meet inside depends on an order of blocks that a pass may change.
         let context = Context {
             together: false,
             settled: false,
             depth: self.context.depth + 1,
-            turns: self.context.turns * MOST_TURNS,
+            iterations: self.context.iterations * MAX_ITERATIONS,
             innermost_loop: None,
             outer_loop: None,
         };

@@ -289,7 +289,7 @@ impl Generator<'_, '_> {
         Place { space: region.space, address: b.add(self.start(region), offset), bytes }
     }
 
-    fn start(&self, region: Region) -> Value {
+    pub(super) fn start(&self, region: Region) -> Value {
         match region.base {
             Base::Param(index) => self.b.param(index),
             Base::Global(global) => self.b.pure(Op::GlobalAddress(global), &[], region.space.address_type()),
@@ -328,9 +328,9 @@ impl Generator<'_, '_> {
             4 => (b.int(IntOp::DivU, number, small), most / small),
             5 => (b.xor(number, small), most | 7),
             6 => (b.add(number, self.below(small * 8, Spread::Uniform)), most + small * 8 - 1),
-            7 | 8 if let Some((turn, turns)) = self.counter(Spread::Any) => {
+            7 | 8 if let Some((iteration, iterations)) = self.counter(Spread::Any) => {
                 let step = self.pick(&[1, most + 1]);
-                (b.add(b.mul(turn, step), number), turns * step + most)
+                (b.add(b.mul(iteration, step), number), iterations * step + most)
             }
             9 => (b.add(number, small), most + small),
             _ => (number, most),

@@ -1,12 +1,13 @@
 //! Generating a kernel from a seed.
 //!
 //! A function is a tree of statements over a few variables, which it writes out at its end. `plan` settles the launch
-//! and the memory; `values`, `control`, `memory`, `cooperation` and `calls` each build one family of statements.
-//! Results stay defined because every statement asks the [`Context`] what it may rely on.
+//! and the memory; `values`, `control`, `memory`, `cooperation`, `calls` and `faults` each build one family of
+//! statements. Results stay defined because every statement asks the [`Context`] what it may rely on.
 
 mod calls;
 mod control;
 mod cooperation;
+mod faults;
 mod memory;
 mod plan;
 mod values;
@@ -65,6 +66,8 @@ pub enum Feature {
 pub struct Recipe {
     pub seed: u64,
     pub features: Vec<Feature>,
+    /// Whether one thread may fault.
+    pub may_fault: bool,
     omitted: Vec<u64>,
 }
 
@@ -73,7 +76,8 @@ impl Recipe {
     pub fn new(seed: u64) -> Self {
         let mut rng = Rng::with_seed(!seed);
         let share = pick(&mut rng, &[0.05, 0.15, 0.15, 0.3, 0.3, 0.7]);
-        Self { seed, features: Feature::iter().filter(|_| rng.f32() < share).collect(), omitted: Vec::new() }
+        let features = Feature::iter().filter(|_| rng.f32() < share).collect();
+        Self { seed, features, may_fault: false, omitted: Vec::new() }
     }
 
     pub fn generate(&self) -> Case {
@@ -121,14 +125,14 @@ struct Context {
     /// How many statements are around this one, a callee counting as one.
     depth: u32,
     /// A bound on how often one call of the function comes here.
-    turns: u32,
+    iterations: u32,
     innermost_loop: Option<LoopExits>,
     outer_loop: Option<LoopExits>,
 }
 
 #[derive(Clone, Copy)]
 struct LoopExits {
-    next_turn: Block,
+    latch: Block,
     after: Block,
     /// The body counts on being [`Context::together`], so only the whole group may leave it.
     together: bool,
@@ -159,7 +163,7 @@ type Statement<'a, 'f> = fn(&mut Generator<'a, 'f>);
 impl<'a, 'f> Generator<'a, 'f> {
     fn new(b: &'a Builder<'f>, plan: &'a Plan<'a>, callees: &'a [Callee], rng: Rng) -> Self {
         let context =
-            Context { together: true, settled: true, depth: 0, turns: 1, innermost_loop: None, outer_loop: None };
+            Context { together: true, settled: true, depth: 0, iterations: 1, innermost_loop: None, outer_loop: None };
         let digest = b.add_var(Type::I32);
         b.set(digest, 0);
         Self {
@@ -184,6 +188,9 @@ impl<'a, 'f> Generator<'a, 'f> {
         for _ in 0..self.rng.u32(3..14) {
             self.statement();
         }
+        if self.plan.recipe.may_fault {
+            self.fault();
+        }
         self.observe_shared_totals();
         self.write_results();
         self.b.ret(&[]);
@@ -206,10 +213,10 @@ impl<'a, 'f> Generator<'a, 'f> {
     /// The statements that may stand here, with their weights.
     fn choices(&self) -> Vec<(usize, Statement<'a, 'f>)> {
         use Feature::*;
-        let Context { together, settled, depth, turns, innermost_loop, .. } = self.context;
+        let Context { together, settled, depth, iterations, innermost_loop, .. } = self.context;
         let has = |feature| self.plan.has(feature);
         let (nests, in_kernel) = (depth < 4, self.callee.is_none());
-        let repeats = nests && turns * control::MOST_TURNS <= if in_kernel { 125 } else { 5 };
+        let repeats = nests && iterations * control::MAX_ITERATIONS <= if in_kernel { 125 } else { 5 };
         let all: [(bool, usize, Statement<'a, 'f>); _] = [
             (true, 8 + 2 * depth as usize, Self::assignment),
             (true, 3, Self::read_input),
@@ -218,9 +225,10 @@ impl<'a, 'f> Generator<'a, 'f> {
             (repeats, 4, Self::counted_loop),
             (innermost_loop.is_some(), 4, Self::leave_loop),
             (true, 1, Self::idle_trap),
+            (self.plan.recipe.may_fault, 1 + depth as usize, Self::fault),
             (has(Switches) && nests, 3, Self::switch),
             (has(Exits) && (in_kernel || !together), 2, Self::early_end),
-            (has(Irreducible) && repeats, 3, Self::tangle),
+            (has(Irreducible) && repeats, 3, Self::irreducible_loop),
             (has(Atomics), 3, Self::add_to_total),
             (has(Atomics), 2, Self::atomic_on_own_cell),
             (has(Barriers) && together, 7, Self::exchange),
@@ -230,8 +238,8 @@ impl<'a, 'f> Generator<'a, 'f> {
             (has(DivergentCollectives) && settled && in_kernel, 5, Self::collective_in_branches),
             (has(LockStep) && settled && in_kernel, 6, Self::lock_step_exchange),
             (has(Locks) && depth == 0, 6, Self::contend),
-            (!self.callees.is_empty() && turns <= 25, 5, Self::call),
-            (has(Services) && turns <= 5 && in_kernel, 2, Self::service),
+            (!self.callees.is_empty() && iterations <= 25, 5, Self::call),
+            (has(Services) && iterations <= 5 && in_kernel, 2, Self::service),
         ];
         all.into_iter().filter(|choice| choice.0).map(|(_, weight, build)| (weight, build)).collect()
     }

@@ -74,6 +74,8 @@ pub(super) struct Plan<'a> {
     pub scalars: Vec<usize>,
     /// Memory that nothing writes.
     pub inputs: Vec<Region>,
+    /// The input that is read-only, if there is one.
+    pub constants: Option<Region>,
     pub owned: Vec<Cells>,
     pub totals: Vec<Totals>,
     /// A row of `i64` for each variable, then one for the digest.
@@ -112,6 +114,7 @@ impl<'a> Plan<'a> {
             buffers: Vec::new(),
             scalars: Vec::new(),
             inputs: Vec::new(),
+            constants: None,
             owned: Vec::new(),
             totals: Vec::new(),
             results: None,
@@ -144,8 +147,9 @@ impl<'a> Plan<'a> {
             let input = self.buffer(rng, "input", ParamKind::Pointer, contents);
             self.inputs.push(input);
         }
-        if rng.u32(..4) == 0 {
-            self.inputs.push(variable(module, "table", Storage::Constant, 256, self.contents(rng, 256)));
+        if rng.u32(..4) == 0 || self.recipe.may_fault {
+            self.constants = Some(variable(module, "table", Storage::Constant, 256, self.contents(rng, 256)));
+            self.inputs.extend(self.constants);
         }
         if rng.u32(..4) == 0 {
             let contents = self.contents(rng, 64);

@@ -1,16 +1,17 @@
-//! The generator's own promises, and that the comparisons notice a wrong result.
+//! The generator's own promises, that the comparisons notice a wrong result, and that `cpu` faults as `interp` does.
 
 #![cfg(test)]
 
 use std::collections::BTreeSet;
 
+use crosswarp_back_cpu::{Compiler, CpuProgram};
 use crosswarp_ir::analysis::Loops;
 use crosswarp_ir::{Function, IntOp, Op, Terminator, parse, verify};
-use crosswarp_testing::{Recipe, cases, check, check_pass};
+use crosswarp_testing::{Case, Recipe, cases, check, check_device, check_pass, faulting_cases, regressions};
 
 #[test]
 fn kernels_verify_and_read_back_and_run_alike() {
-    let read_back = |case: &crosswarp_testing::Case, module: &mut crosswarp_ir::Module| {
+    let read_back = |case: &Case, module: &mut crosswarp_ir::Module| {
         verify(module).unwrap();
         let text = case.module.to_string();
         *module = parse("generated.ir", &text).unwrap();
@@ -72,4 +73,38 @@ fn every_kind_of_instruction_and_graph_occurs() {
         call_indirect print trap switch exit dynamic_shared padded lock_step";
     assert_eq!(expected.split(' ').filter(|&stem| !stems.contains(stem)).collect::<Vec<_>>(), [""; 0]);
     assert!(irreducible > 5);
+}
+
+#[test]
+fn every_kind_of_fault_occurs() {
+    let recipes = (0..100).map(|seed| {
+        let mut recipe = Recipe::new(seed);
+        recipe.may_fault = true;
+        recipe.generate()
+    });
+    let faults: Vec<String> = recipes.filter_map(|case| case.interpret(case.module.clone()).unwrap().fault).collect();
+    assert!(faults.len() > 70);
+    let kinds = ["out-of-bounds read", "out-of-bounds write", "misaligned", "read-only", "trap", "shared", "offset -"];
+    assert_eq!(kinds.map(|kind| faults.iter().any(|fault| fault.contains(kind))), [true; _]);
+}
+
+#[test]
+fn cpu_reports_the_interpreters_fault() {
+    let compiler = Compiler::new(None).unwrap();
+    check_device(faulting_cases(0..60), |instance| CpuProgram::new(instance, compiler.clone())).unwrap();
+}
+
+#[test]
+fn cpu_passes_the_cases_that_once_failed() {
+    let (compiler, cases) = (Compiler::new(None).unwrap(), regressions());
+    assert!(!cases.is_empty());
+    check_device(cases, |instance| CpuProgram::new(instance, compiler.clone())).unwrap();
+}
+
+#[test]
+fn a_case_reads_back_from_its_text() {
+    for case in cases(0..10).chain(faulting_cases(0..10)) {
+        let read: Case = case.to_string().parse().unwrap();
+        assert!(read.to_string() == case.to_string() && read.buffers == case.buffers && read.launch == case.launch);
+    }
 }

@@ -1,8 +1,7 @@
 //! Finds the parameter or variable that each global address is an offset from.
 
-use crosswarp_back_gpu::instructions;
-use crosswarp_ir::analysis::Cfg;
-use crosswarp_ir::{Def, Function, Global, IntOp, Op, SecondaryMap, Space, Type, Value};
+use crosswarp_analysis::Cfg;
+use crosswarp_ir::{Def, Function, Global, IntOp, Op, SecondaryMap, Space, Type, Value, View};
 use rustc_hash::FxHashSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,7 +33,7 @@ impl Roots {
             roots.origins[param] = Some(if is_wide { Origin::OffsetFrom(Root::Param(index)) } else { Origin::Number });
         }
         let cfg = Cfg::new(function);
-        while roots.spread(function, &cfg) {}
+        while roots.propagate(function, &cfg) {}
         roots.classify_uses(function, &cfg);
         roots
     }
@@ -54,26 +53,27 @@ impl Roots {
     }
 
     /// Says whether anything changed.
-    fn spread(&mut self, function: &Function, cfg: &Cfg) -> bool {
+    fn propagate(&mut self, function: &Function, cfg: &Cfg) -> bool {
         let mut changed = false;
         for &block in cfg.order() {
-            let data = &function.blocks[block];
-            for inst in data.insts.iter().map(|&inst| &function.insts[inst]) {
-                let arg = |index: usize| self.origin(function, inst.args[index]);
-                let origin = match inst.op {
+            for inst in function.insts_of(block) {
+                let of = |value| self.origin(function, value);
+                let origin = match inst.view() {
                     _ if inst.results.first().is_none_or(|&it| function.ty(it) != Type::I64) => Some(Origin::Number),
-                    Op::GlobalAddress(global) => Some(Origin::OffsetFrom(Root::Variable(global))),
-                    Op::Select => either(arg(1), arg(2)),
-                    Op::Int(op @ (IntOp::Add | IntOp::Sub)) => arg(0).zip(arg(1)).map(|operands| match operands {
-                        (base, Origin::Number) => base,
-                        (Origin::Number, base) if op == IntOp::Add => base,
-                        _ => Origin::Unknown,
-                    }),
-                    op => Some(if op.is_pure() { Origin::Number } else { Origin::Unknown }),
+                    View::Nullary(Op::GlobalAddress(global)) => Some(Origin::OffsetFrom(Root::Variable(global))),
+                    View::Select { if_true, if_false, .. } => either(of(if_true), of(if_false)),
+                    View::Int(op @ (IntOp::Add | IntOp::Sub), a, b) => {
+                        of(a).zip(of(b)).map(|operands| match operands {
+                            (base, Origin::Number) => base,
+                            (Origin::Number, base) if op == IntOp::Add => base,
+                            _ => Origin::Unknown,
+                        })
+                    }
+                    _ => Some(if inst.op.is_pure() { Origin::Number } else { Origin::Unknown }),
                 };
                 inst.results.iter().for_each(|&result| changed |= self.widen(result, origin));
             }
-            for edge in data.terminator.edges() {
+            for edge in function.blocks[block].terminator.edges() {
                 for (&param, &arg) in function.blocks[edge.block].params.iter().zip(&edge.args) {
                     changed |= self.widen(param, self.origin(function, arg));
                 }
@@ -92,10 +92,10 @@ impl Roots {
     }
 
     fn classify_uses(&mut self, function: &Function, cfg: &Cfg) {
-        for inst in instructions(function) {
-            for (index, &arg) in inst.args.iter().enumerate() {
+        for inst in function.instructions() {
+            for &arg in &inst.args {
                 let Some(root) = self.of(arg) else { continue };
-                let is_address = index == 1 && inst.op.access().is_some_and(|access| access.space == Space::Global);
+                let is_address = inst.memory().is_some_and(|it| it.address == arg && it.access.space == Space::Global);
                 let is_read = is_address && matches!(inst.op, Op::Load(access) if !access.order.communicates());
                 self.accessed.extend(is_address.then_some(root));
                 if !is_read && inst.results.first().is_none_or(|&result| self.of(result) != Some(root)) {

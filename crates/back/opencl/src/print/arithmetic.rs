@@ -1,7 +1,8 @@
 //! Instructions without effects, as expressions.
 
 use crosswarp_ir::{
-    Convert, FloatCond, FloatOp, Global, InstData, IntCond, IntOp, Op, Rounding, Space, Special, Type, UnaryOp, Value,
+    Convert, FloatCond, FloatOp, Global, InstData, IntCond, IntOp, Op, OrBug, Rounding, Space, Special, Type, UnaryOp,
+    Value, View, bug,
 };
 
 use super::syntax::{Expr, Stmt, signed_name, type_name};
@@ -11,30 +12,32 @@ use crate::lower::Root;
 
 impl Printer<'_> {
     pub(super) fn compute(&mut self, inst: &InstData, out: &mut Vec<Stmt>) {
-        let (result, args) = (inst.results[0], &inst.args[..]);
-        let expr = match inst.op {
-            Op::Special(special) => {
+        let result = inst.result();
+        let expr = match inst.view() {
+            View::Nullary(Op::Special(special)) => {
                 let (name, expr) = self.special(special);
                 return out.push(self.values.define(result, Some(&name), &expr));
             }
-            Op::SlotAddress(slot) => {
-                let offset = literal(Type::I32, self.lowered.private.offsets[slot].unwrap_or(0).into());
+            View::Nullary(Op::SlotAddress(slot)) => {
+                let offset = literal(Type::I32, self.lowered.private.offset(slot));
                 return out.push(self.values.define(result, Some(&self.function.slots[slot].name), &offset));
             }
-            Op::GlobalAddress(global) => return self.variable_address(global, result, out),
-            Op::FunctionAddress(func) => literal(Type::I64, func.address()),
-            Op::ToGeneric(space) => literal(Type::I64, space.window()).binary("+", self.values.get(args[0])),
-            Op::Unary(op) => self.unary(op, args[0]),
-            Op::Int(op) => self.integer(op, args[0], args[1]),
-            Op::IntCompare(cond) => self.compare(cond, args[0], args[1]),
-            Op::Float(op, mode) => self.float(op, mode.rounding, args),
-            Op::FloatCompare(cond) => self.compare_floats(cond, args[0], args[1]),
-            Op::Convert(how, to) => self.convert(how, args[0], to),
-            _ => self.values.get(args[0]).choose(self.values.get(args[1]), self.values.get(args[2])),
+            View::Nullary(Op::GlobalAddress(global)) => return self.variable_address(global, result, out),
+            View::ToGeneric(space, address) => literal(Type::I64, space.window()).binary("+", self.values.get(address)),
+            View::Unary(op, a) => self.unary(op, a),
+            View::Int(op, a, b) => self.integer(op, a, b),
+            View::IntCompare(cond, a, b) => self.compare(cond, a, b),
+            View::Float(op, mode, args) => self.float(op, mode.rounding, self.function.ty(result), args),
+            View::FloatCompare(cond, a, b) => self.compare_floats(cond, a, b),
+            View::Convert(how, a) => self.convert(how, a, self.function.ty(result)),
+            View::Select { condition, if_true, if_false } => {
+                self.values.get(condition).choose(self.values.get(if_true), self.values.get(if_false))
+            }
+            _ => bug!("{:?} was not lowered", inst.op),
         };
-        // An expression must not wait past a pause, where the variables in it may end.
-        let may_wait = !self.pauses_before_use(result);
-        self.values.compute(result, expr, may_wait, out);
+        // An expression is not moved past a yield, which ends the scopes of the variables in it.
+        let may_inline = !self.yields_before_use(result);
+        self.values.compute(result, expr, may_inline, out);
     }
 
     fn special(&mut self, special: Special) -> (String, Expr) {
@@ -160,7 +163,7 @@ impl Printer<'_> {
 
     fn compare(&mut self, cond: IntCond, a: Value, b: Value) -> Expr {
         let is_signed = matches!(cond, IntCond::LtS | IntCond::LeS);
-        // True is -1 as a signed bit, which turns the order round.
+        // True is -1 as a signed bit, which reverses the order.
         let (a, b, is_signed) =
             if is_signed && self.function.ty(a) == Type::I1 { (b, a, false) } else { (a, b, is_signed) };
         let swaps = self.function.bits_of(a).is_some();
@@ -177,10 +180,10 @@ impl Printer<'_> {
         x.clone().binary(holds, y.clone()).with_opposite(x.binary(fails, y))
     }
 
-    fn float(&mut self, op: FloatOp, rounding: Rounding, args: &[Value]) -> Expr {
-        let ty = self.function.ty(args[0]);
+    fn float(&mut self, op: FloatOp, rounding: Rounding, ty: Type, args: &[Value]) -> Expr {
         let args: Vec<Expr> = args.iter().map(|&arg| self.values.get(arg)).collect();
-        let binary = |operator| args[0].clone().binary(operator, args[1].clone());
+        let first = || args.first().or_bug("a float operation has an operand").clone();
+        let binary = |operator| args.iter().skip(1).fold(first(), |left, right| left.binary(operator, right.clone()));
         let fillings = [("$F", type_name(ty)), ("$U", type_name(ty.as_int()))];
         match (op, rounding) {
             (FloatOp::Add, _) => binary("+"),
@@ -189,7 +192,7 @@ impl Printer<'_> {
             (FloatOp::Div, _) => binary("/"),
             (FloatOp::Fma, _) => Expr::call("fma", &args),
             (FloatOp::Sqrt, _) => Expr::call("sqrt", &args),
-            (FloatOp::Neg, _) => args[0].clone().prefix("-"),
+            (FloatOp::Neg, _) => first().prefix("-"),
             (FloatOp::Abs, _) => Expr::call("fabs", &args),
             (FloatOp::Min, _) => self.prelude.call("cw_min_$F", &fillings, &args),
             (FloatOp::Max, _) => self.prelude.call("cw_max_$F", &fillings, &args),
@@ -197,7 +200,7 @@ impl Printer<'_> {
             (FloatOp::Round, Rounding::Zero) => Expr::call("trunc", &args),
             (FloatOp::Round, Rounding::Down) => Expr::call("floor", &args),
             (FloatOp::Round, Rounding::Up) => Expr::call("ceil", &args),
-            (FloatOp::Identity, _) => args[0].clone(),
+            (FloatOp::Identity, _) => first(),
         }
     }
 

@@ -1,12 +1,13 @@
 //! Turns the graph into nested statements, after Ramsey, "Beyond Relooper". What does not nest becomes a `goto`.
 
-use crosswarp_ir::analysis::{Cfg, Dominators, Loop, Loops};
-use crosswarp_ir::{Block, Edge, EntitySet, Function, Op, SecondaryMap, Terminator, Value};
+use crosswarp_analysis::{Cfg, Dominators, Loop, Loops};
+use crosswarp_back_gpu::Refusal;
+use crosswarp_ir::{Block, Edge, EntitySet, Function, SecondaryMap, Terminator, Value};
 use itertools::Itertools;
 
 use super::Printer;
 use super::syntax::{Expr, Stmt};
-use crate::Refusal;
+use crate::lower::synchronizes;
 
 /// Code is not nested deeper than this. Compilers have limits too.
 const MAX_DEPTH: usize = 40;
@@ -19,8 +20,8 @@ pub struct Outline {
     /// The others follow the block that dominates them, or the loop that they leave.
     after_block: SecondaryMap<Block, Vec<Block>>,
     after_loop: SecondaryMap<Loop, Vec<Block>>,
-    /// The values that are still to be used in their block when the thread has met others.
-    pub spans_meeting: EntitySet<Value>,
+    /// The values that are live across a synchronisation point.
+    pub live_across_sync: EntitySet<Value>,
 }
 
 impl Outline {
@@ -50,21 +51,21 @@ impl Outline {
                 _ => after_block[parent].push(block),
             }
         }
-        Self { loops, nested, after_block, after_loop, spans_meeting: spanning_meetings(function, &cfg) }
+        Self { loops, nested, after_block, after_loop, live_across_sync: live_across_sync(function, &cfg) }
     }
 }
 
-fn spanning_meetings(function: &Function, cfg: &Cfg) -> EntitySet<Value> {
-    let (mut spanning, mut stretches, mut stretch) = (EntitySet::new(), SecondaryMap::<Value, u32>::new(), 0);
-    for data in cfg.order().iter().map(|&block| &function.blocks[block]) {
-        for inst in data.insts.iter().map(|&inst| &function.insts[inst]) {
-            stretch += u32::from(matches!(inst.op, Op::Barrier | Op::NamedBarrier { .. } | Op::Collective(..)));
-            spanning.extend(inst.args.iter().copied().filter(|&arg| stretches[arg] != stretch));
-            inst.results.iter().for_each(|&result| stretches[result] = stretch);
+fn live_across_sync(function: &Function, cfg: &Cfg) -> EntitySet<Value> {
+    let (mut live, mut regions, mut region) = (EntitySet::new(), SecondaryMap::<Value, u32>::new(), 0);
+    for &block in cfg.order() {
+        for inst in function.insts_of(block) {
+            region += u32::from(synchronizes(inst));
+            live.extend(inst.args.iter().copied().filter(|&arg| regions[arg] != region));
+            inst.results.iter().for_each(|&result| regions[result] = region);
         }
-        spanning.extend(data.terminator.uses().filter(|&value| stretches[value] != stretch));
+        live.extend(function.blocks[block].terminator.uses().filter(|&value| regions[value] != region));
     }
-    spanning
+    live
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -117,8 +118,8 @@ impl Printer<'_> {
             pending.extend(&self.outline.after_block[block]);
             out.push(Stmt::Label(label(block)));
             self.values.block = block;
-            for &inst in &self.function.blocks[block].insts {
-                self.instruction(&self.function.insts[inst], out)?;
+            for inst in self.function.insts_of(block) {
+                self.instruction(inst, out)?;
             }
             let exits = Exits { falling: falling(&pending), ..exits };
             self.terminator(block, exits, &mut pending, out)?;
@@ -241,7 +242,7 @@ fn branch(condition: Expr, then: Vec<Stmt>, otherwise: Vec<Stmt>, out: &mut Vec<
     }
 }
 
-/// A loop that starts by testing whether to leave becomes a `while`. Its label then stands before the test.
+/// A loop that starts with its exit condition becomes a `while`. Its label then stands before the condition.
 fn as_loop(mut body: Vec<Stmt>) -> Stmt {
     if let [Stmt::Label(_), Stmt::If(condition, then, otherwise), ..] = &body[..]
         && matches!((&then[..], &otherwise[..]), ([Stmt::Jump(jump)], []) if jump == "break")

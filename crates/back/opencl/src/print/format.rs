@@ -1,16 +1,17 @@
 //! Calls of OpenCL's own `printf`, whose format must be a literal.
 
+use crosswarp_back_gpu::Refusal;
 use crosswarp_ir::{Access, InstData, Op, Space, Type};
 
 use super::syntax::{Expr, quoted};
 use super::{Need, Printer};
-use crate::Refusal;
 
 impl Printer<'_> {
     pub(super) fn printf(&mut self, inst: &InstData) -> Result<Expr, Refusal> {
         let Format { text, values } = self.format(inst)?;
         let mut args = vec![Expr::atom(quoted(&text))];
-        let source = self.function.producer(inst.args[2]).map(|source| source.op);
+        let [_, _, stored] = inst.operands();
+        let source = self.function.producer(stored).map(|source| source.op);
         if !values.is_empty() && source != Some(Op::ToGeneric(Space::Private)) {
             return Err((inst.span, "OpenCL's `printf` can only take values that the thread has just stored".into()));
         }
@@ -19,7 +20,7 @@ impl Printer<'_> {
             self.needs.insert(Need::Private);
             let offset = end.next_multiple_of(ty.bytes());
             end = offset + ty.bytes() * u32::from(count);
-            let start = self.values.get(inst.args[2]).cast("uint").binary("+", Expr::atom(offset.to_string()));
+            let start = self.values.get(stored).cast("uint").binary("+", Expr::atom(offset.to_string()));
             let pointee = self.prelude.memory_type(Access::new(Space::Private, ty));
             let pointer = Expr::atom("cw_private").binary("+", start).cast(&format!("private {pointee} *"));
             args.push(match count {
@@ -36,7 +37,8 @@ impl Printer<'_> {
     }
 
     fn format(&self, inst: &InstData) -> Result<Format, Refusal> {
-        let Some(Op::GlobalAddress(global)) = self.function.producer(inst.args[1]).map(|source| source.op) else {
+        let [_, format, _] = inst.operands();
+        let Some(Op::GlobalAddress(global)) = self.function.producer(format).map(|source| source.op) else {
             return Err((inst.span, "OpenCL's `printf` needs a format that is known in advance".into()));
         };
         let text = self.module.globals[global].contents.split(|&byte| byte == 0).next().unwrap_or_default();

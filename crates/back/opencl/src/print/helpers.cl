@@ -75,50 +75,50 @@ CW_HELPER uint cw_threads(void) {
     return get_local_size(0) * get_local_size(1) * get_local_size(2);
 }
 
-// Shows a value to the group. All its work-items must do so together.
-CW_HELPER void cw_show(local ulong *shown, ulong value) {
+// Publishes a value to the group. All its work-items must do so together.
+CW_HELPER void cw_publish(local ulong *published, ulong value) {
     cw_barrier();
-    shown[cw_thread()] = value;
+    published[cw_thread()] = value;
     cw_barrier();
 }
 
-// What a lane of this subgroup has shown, or 0 if the group lacks that lane.
-CW_HELPER ulong cw_lane_of_$N(local const ulong *shown, uint lane) {
+// What a lane of this subgroup has published, or 0 if the group lacks that lane.
+CW_HELPER ulong cw_lane_of_$N(local const ulong *published, uint lane) {
     uint thread = cw_thread() / $N * $N + lane % $N;
-    return thread < cw_threads() ? shown[thread] : 0;
+    return thread < cw_threads() ? published[thread] : 0;
 }
 
-CW_HELPER ulong cw_ballot_of_$N(local const ulong *shown) {
+CW_HELPER ulong cw_ballot_of_$N(local const ulong *published) {
     uint first = cw_thread() / $N * $N, lanes = min(cw_threads() - first, $Nu);
     ulong votes = 0;
-    for (uint lane = 0; lane < lanes; lane++) votes |= shown[first + lane] << lane;
+    for (uint lane = 0; lane < lanes; lane++) votes |= published[first + lane] << lane;
     return votes;
 }
 
-CW_HELPER $U cw_$O_$U_of_$N(local const ulong *shown) {
+CW_HELPER $U cw_$O_$U_of_$N(local const ulong *published) {
     uint first = cw_thread() / $N * $N, lanes = min(cw_threads() - first, $Nu);
-    $U total = shown[first];
+    $U total = published[first];
     for (uint lane = 1; lane < lanes; lane++) {
-        $U next = shown[first + lane];
+        $U next = published[first + lane];
         total = $E;
     }
     return total;
 }
 
-CW_HELPER uint cw_count_votes(local const ulong *shown) {
+CW_HELPER uint cw_count_votes(local const ulong *published) {
     uint votes = 0;
-    for (uint thread = 0; thread < cw_threads(); thread++) votes += shown[thread];
+    for (uint thread = 0; thread < cw_threads(); thread++) votes += published[thread];
     return votes;
 }
 
-// Work-items may wait for each other in different places, but a barrier is one place. So the group takes turns of a
-// loop, in which each work-item goes on from where it last paused. These are the reasons to pause.
+// Work-items may wait for each other in different places, but a barrier is one place. So each is a coroutine, and the
+// group runs rounds of a loop that resumes them. These are the states in which one yields.
 enum { CW_RUNNING, CW_AT_BARRIER, CW_ENDED, CW_FAULTED };
-// Ends a turn. Each reason is stamped with the last turn in which a work-item had it.
-CW_HELPER void cw_end_turn(local ulong *stamps, ulong turn, uint reason, local ulong *shown, ulong value) {
+// Ends a round. Each state is stamped with the last round in which a work-item was in it.
+CW_HELPER void cw_end_round(local ulong *stamps, ulong number, uint state, local ulong *published, ulong value) {
     cw_barrier();
-    stamps[reason] = turn;
-    shown[cw_thread()] = value;
+    stamps[state] = number;
+    published[cw_thread()] = value;
     cw_barrier();
 }
 

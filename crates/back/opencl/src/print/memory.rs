@@ -1,6 +1,8 @@
 //! Loads, stores, atomics and fences.
 
-use crosswarp_ir::{Access, AtomicOp, Convert, InstData, IntOp, Op, Order, Space, Type, Value};
+use crosswarp_ir::{
+    Access, AtomicOp, Convert, InstData, IntOp, MemoryOperands, Op, Order, Space, Type, Value, View, bug,
+};
 use itertools::Itertools;
 
 use super::syntax::{Expr, Stmt, signed_name, type_name};
@@ -9,11 +11,12 @@ use super::{Need, Printer};
 use crate::lower::Root;
 
 impl Printer<'_> {
-    pub(super) fn access(&mut self, inst: &InstData, access: Access, out: &mut Vec<Stmt>) {
+    pub(super) fn access(&mut self, inst: &InstData, memory: MemoryOperands<'_>, out: &mut Vec<Stmt>) {
         use Order::{Acquire, AcquireRelease, Release, Sequential};
+        let MemoryOperands { access, address, data, .. } = memory;
         out.extend(self.fence(matches!(access.order, Release | AcquireRelease | Sequential)));
-        let (predicate, address) = (self.predicate(inst), inst.args[1]);
-        let operands = inst.args[2..].iter().map(|&arg| self.values.get(arg)).collect_vec();
+        let predicate = self.predicate(inst);
+        let operands = data.iter().map(|&arg| self.values.get(arg)).collect_vec();
         let vector = format!("{}{}", type_name(access.ty), access.count);
         let guarded = |expr: Expr, zero: Expr| match predicate.clone() {
             Some(predicate) => predicate.choose(expr, zero),
@@ -48,7 +51,7 @@ impl Printer<'_> {
                 for (index, &result) in results.iter().enumerate() {
                     let element = Expr::atom(format!("{name}.s{index:x}"));
                     if self.values.is_used(result) {
-                        self.values.compute(result, element, !self.pauses_before_use(result), out);
+                        self.values.compute(result, element, !self.yields_before_use(result), out);
                     }
                 }
             }
@@ -62,7 +65,7 @@ impl Printer<'_> {
 
     /// The condition of a predicated instruction, unless it always holds.
     pub(super) fn predicate(&mut self, inst: &InstData) -> Option<Expr> {
-        (self.function.bits_of(inst.args[0]) != Some(1)).then(|| self.values.get(inst.args[0]))
+        inst.predicate().filter(|_| !self.function.is_unconditional(inst)).map(|it| self.values.get(it))
     }
 
     fn place(&mut self, access: Access, address: Value) -> Expr {
@@ -78,16 +81,16 @@ impl Printer<'_> {
 
     /// The parameter and the widened index, if the address is that of an element of an array in global memory.
     fn element(&self, access: Access, address: Value) -> Option<(Value, Value)> {
-        let sum = self.values.look_through(address).filter(|sum| sum.op == Op::Int(IntOp::Add))?;
+        let View::Int(IntOp::Add, a, b) = self.values.look_through(address)? else { return None };
         let root = self.lowered.roots.of(address).filter(|root| !self.homes.contains_key(root));
         let Some(Root::Param(param)) = root.filter(|_| !access.order.communicates()) else { return None };
         let array = self.function.params()[param];
-        let &offset = sum.args.iter().find(|&&arg| arg != array).filter(|_| sum.args.contains(&array))?;
-        let shift = self.values.look_through(offset).filter(|shift| shift.op == Op::Int(IntOp::Shl))?;
-        let is_scaled = self.function.bits_of(shift.args[1]) == Some(access.bytes().ilog2().into());
-        let widening = self.function.producer(shift.args[0])?.op;
-        let is_widened = matches!(widening, Op::Convert(Convert::SignExtend | Convert::ZeroExtend, _));
-        (is_scaled && is_widened).then_some((array, shift.args[0]))
+        let offset = if a == array { b } else { (b == array).then_some(a)? };
+        let View::Int(IntOp::Shl, index, shift) = self.values.look_through(offset)? else { return None };
+        let is_scaled = self.function.bits_of(shift) == Some(access.bytes().ilog2().into());
+        let is_widened =
+            matches!(self.function.view(index)?, View::Convert(Convert::SignExtend | Convert::ZeroExtend, _));
+        (is_scaled && is_widened).then_some((array, index))
     }
 
     fn pointer(&mut self, space: Space, is_volatile: bool, pointee: &str, address: Value) -> Expr {
@@ -119,7 +122,8 @@ impl Printer<'_> {
             AtomicOp::Xor => "xor",
             AtomicOp::MinS | AtomicOp::MinU => "min",
             AtomicOp::MaxS | AtomicOp::MaxU => "max",
-            _ => "add",
+            AtomicOp::Add => "add",
+            _ => bug!("{op} was not lowered"),
         };
         if ty == Type::I64 {
             let is_basic = matches!(name, "xchg" | "cmpxchg" | "add");

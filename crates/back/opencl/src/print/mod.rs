@@ -3,17 +3,19 @@
 mod arithmetic;
 mod control;
 mod format;
-mod meetings;
 mod memory;
 mod prelude;
 mod services;
 mod signature;
+mod synchronization;
 mod syntax;
 mod values;
 
 use std::collections::BTreeSet;
 
-use crosswarp_ir::{Block, Function, Global, InstData, Kernel, KernelId, Module, Op, Span, Type, Value};
+use crosswarp_back_gpu::Refusal;
+use crosswarp_ir::{Block, Function, Global, InstData, Kernel, KernelId, Module, Op, Span, Type, Value, View, bug};
+use crosswarp_passes::{Pass, Pipeline};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -22,10 +24,10 @@ pub use self::prelude::Prelude;
 use self::syntax::{Stmt, Writer};
 use self::values::Values;
 use crate::identifiers::Scope;
-use crate::lower::{Form, Lowered, Root};
-use crate::{Extra, Refusal, Request};
+use crate::lower::{Form, Lowered, Root, synchronizes};
+use crate::{Extra, Request};
 
-/// Who gives a kernel its variables, and hears what it has to say.
+/// Who gives a kernel its variables, and serves its requests.
 #[derive(Clone, Copy)]
 pub enum Linkage<'a> {
     /// The program defines the variables, `constants` in the `constant` space.
@@ -58,11 +60,10 @@ pub fn kernel(
     prelude: &mut Prelude,
 ) -> Result<Printed, Refusal> {
     let function = &lowered.function;
-    if crosswarp_back_gpu::instructions(function).flat_map(|inst| &inst.args).any(|&arg| function.ty(arg) == Type::F64)
-    {
+    if function.instructions().flat_map(|inst| &inst.args).any(|&arg| function.ty(arg) == Type::F64) {
         prelude.enable("cl_khr_fp64");
     }
-    let mut printer = Printer {
+    let printer = Printer {
         module,
         kernel: &module.kernels[id],
         lowered,
@@ -74,24 +75,12 @@ pub fn kernel(
         homes: FxHashMap::default(),
         needs: BTreeSet::new(),
         targets: FxHashSet::default(),
-        pauses: 0,
-        showing: None,
+        yields: 0,
+        last_published: None,
         has_ballots: false,
         printed: Printed { record_words: services::record_words(lowered), ..Printed::default() },
     };
-    let mut params = printer.source_params();
-    let mut body = printer.body()?;
-    if lowered.form == Form::Turns {
-        body = printer.in_turns(body);
-    }
-    let top = printer.memories(&mut params).into_iter().chain(printer.values.declarations());
-    let top: String = top.map(|line| format!("    {line};\n")).collect();
-    let head = printer.head(name, &params);
-
-    let text = format!("{head}{top}{}", if top.is_empty() { "" } else { "\n" });
-    let mut writer = Writer { text, declared: &printer.values.declared(), targets: &printer.targets };
-    writer.block(1, &body);
-    Ok(Printed { text: writer.text + "}\n", ..printer.printed })
+    Pipeline::stage(Pass::PrintOpencl, || printer.print(name))
 }
 
 /// Something that the body names, and that is declared only then.
@@ -102,7 +91,7 @@ enum Need {
     Variables,
     Log,
     Private,
-    Shown,
+    Published,
 }
 
 struct Printer<'a> {
@@ -119,31 +108,48 @@ struct Printer<'a> {
     needs: BTreeSet<Need>,
     /// The labels that something goes to.
     targets: FxHashSet<String>,
-    pauses: u32,
-    /// What the subgroup showed at its last meeting, and in which block.
-    showing: Option<(Block, Value)>,
+    yields: u32,
+    /// What the subgroup published at its last synchronisation point, and in which block.
+    last_published: Option<(Block, Value)>,
     has_ballots: bool,
     printed: Printed,
 }
 
 impl Printer<'_> {
+    fn print(mut self, name: &str) -> Result<Printed, Refusal> {
+        let mut params = self.source_params();
+        let mut body = self.body()?;
+        if self.lowered.form == Form::Coroutines {
+            body = self.in_rounds(body);
+        }
+        let top = self.memories(&mut params).into_iter().chain(self.values.declarations());
+        let top: String = top.map(|line| format!("    {line};\n")).collect();
+        let text = format!("{}{top}{}", self.head(name, &params), if top.is_empty() { "" } else { "\n" });
+        let mut writer = Writer { text, declared: &self.values.declared(), targets: &self.targets };
+        writer.block(1, &body);
+        Ok(Printed { text: writer.text + "}\n", ..self.printed })
+    }
+
     fn instruction(&mut self, inst: &InstData, out: &mut Vec<Stmt>) -> Result<(), Refusal> {
-        match inst.op {
-            op if op.is_pure() => self.compute(inst, out),
-            Op::Load(access) | Op::Store(access) | Op::Atomic(_, access) => self.access(inst, access, out),
-            Op::Fence(..) => out.extend(self.fence(true)),
-            Op::SpinHint(_) | Op::Yield => {}
-            Op::Barrier | Op::NamedBarrier { .. } | Op::Collective(..) => self.meet(inst, out),
-            Op::Trap(trap) => self.request(Request::Trap(trap), inst, out)?,
-            Op::Service(service) => self.request(Request::Service(service), inst, out)?,
-            op => return Err((inst.span, format!("OpenCL C cannot express {op:?}"))),
+        match inst.view() {
+            _ if inst.op.is_pure() => self.compute(inst, out),
+            _ if synchronizes(inst) => self.synchronize(inst, out),
+            View::Load(memory) | View::Store(memory) | View::Atomic(_, memory) => self.access(inst, memory, out),
+            View::Nullary(Op::Fence(..)) => out.extend(self.fence(true)),
+            View::Nullary(Op::SpinHint(_) | Op::Yield) => {}
+            View::Trap { trap, detail, .. } => self.request(Request::Trap(trap), inst, &[detail], out)?,
+            View::Service { service, args, .. } => self.request(Request::Service(service), inst, args, out)?,
+            _ => bug!("{:?} was not lowered", inst.op),
         }
         Ok(())
     }
 
     fn head(&self, name: &str, params: &[String]) -> String {
-        let size =
-            self.lowered.block.map(|[x, y, z]| format!("__attribute__((reqd_work_group_size({x}, {y}, {z})))\n"));
+        let size = self
+            .lowered
+            .group
+            .physical
+            .map(|[x, y, z]| format!("__attribute__((reqd_work_group_size({x}, {y}, {z})))\n"));
         let list = params.join(", ");
         let list =
             if name.len() + list.len() > 100 { format!("\n    {}\n", params.iter().join(",\n    ")) } else { list };

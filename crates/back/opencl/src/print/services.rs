@@ -1,25 +1,31 @@
 //! Faults and printing: records in the host's log, or else calls of `printf`.
 
-use crosswarp_back_gpu::instructions;
-use crosswarp_ir::{InstData, Op, Service};
+use crosswarp_back_gpu::Refusal;
+use crosswarp_ir::{InstData, Op, Service, Value};
 
 use super::memory::when;
 use super::syntax::{Expr, Stmt, quoted};
 use super::{Linkage, Need, Printer};
 use crate::lower::Lowered;
-use crate::{Refusal, Request, log};
+use crate::{Request, log};
 
 pub fn record_words(lowered: &Lowered) -> u32 {
-    let prints = instructions(&lowered.function).any(|inst| inst.op == Op::Service(Service::Print));
-    log::PRIVATE + if prints { lowered.private.bytes.div_ceil(8) } else { 0 }
+    let prints = lowered.function.instructions().any(|inst| inst.op == Op::Service(Service::Print));
+    log::PRIVATE + if prints { lowered.private.bytes.div_ceil(8) as u32 } else { 0 }
 }
 
 impl Printer<'_> {
-    pub(super) fn request(&mut self, request: Request, inst: &InstData, out: &mut Vec<Stmt>) -> Result<(), Refusal> {
+    pub(super) fn request(
+        &mut self,
+        request: Request,
+        inst: &InstData,
+        args: &[Value],
+        out: &mut Vec<Stmt>,
+    ) -> Result<(), Refusal> {
         let predicate = self.predicate(inst);
         let call = match self.linkage {
-            Linkage::Host => self.record(request, inst),
-            Linkage::Alone { .. } if request.is_fault() => self.complaint(request, inst),
+            Linkage::Host => self.record(request, args),
+            Linkage::Alone { .. } if request.is_fault() => self.fault_message(request, inst),
             Linkage::Alone { .. } => self.printf(inst)?,
         };
         self.printed.requests.push((request, inst.span));
@@ -34,10 +40,10 @@ impl Printer<'_> {
         Ok(())
     }
 
-    fn record(&mut self, request: Request, inst: &InstData) -> Expr {
+    fn record(&mut self, request: Request, operands: &[Value]) -> Expr {
         self.needs.insert(Need::Log);
         let mut args = vec![Expr::atom("cw_log"), Expr::atom(self.printed.requests.len().to_string())];
-        args.extend(inst.args[1..].iter().map(|&arg| self.values.get(arg)));
+        args.extend(operands.iter().map(|&arg| self.values.get(arg)));
         args.resize(2 + (log::PRIVATE - log::ARGUMENTS) as usize, Expr::atom("0"));
         let words = self.printed.record_words;
         let [capacity, words, private] = [log::capacity(words), words, log::PRIVATE].map(|number| number.to_string());
@@ -51,7 +57,7 @@ impl Printer<'_> {
         self.prelude.call("cw_attach", &fillings, &[record, Expr::atom("cw_private"), bytes])
     }
 
-    fn complaint(&self, request: Request, inst: &InstData) -> Expr {
+    fn fault_message(&self, request: Request, inst: &InstData) -> Expr {
         let what = match request {
             Request::Trap(trap) => trap.to_string().replace('_', " "),
             Request::Service(_) => "failed assertion".to_owned(),

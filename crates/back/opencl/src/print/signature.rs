@@ -74,21 +74,21 @@ impl Printer<'_> {
                 Need::Variables => (Extra::Variables, "ulong cw_variables"),
                 Need::Log => (Extra::Log, "ulong cw_log"),
                 Need::Private => {
-                    lines.push(array("uchar cw_private", private.bytes, private.align));
+                    lines.push(array("uchar cw_private", private.bytes, private.align.max(16)));
                     continue;
                 }
-                Need::Shown => {
-                    lines.push(format!("local ulong cw_shown[{}]", self.lowered.threads));
+                Need::Published => {
+                    lines.push(format!("local ulong cw_published[{}]", self.lowered.group.max_threads));
                     continue;
                 }
             };
             self.printed.extras.push(extra);
             params.push(param.to_owned());
         }
-        if self.lowered.form == Form::Turns {
-            lines.extend(["local ulong cw_stamps[4]", "ulong cw_turn = 0, cw_value = 0"].map(str::to_owned));
-            // A compiler that knew their values would give the loop several ways back, which PoCL mistakes.
-            lines.push("volatile uint cw_place = 0, cw_reason = CW_RUNNING".to_owned());
+        if self.lowered.form == Form::Coroutines {
+            lines.extend(["local ulong cw_stamps[4]", "ulong cw_round = 0, cw_value = 0"].map(str::to_owned));
+            // A compiler that knew their values would give the loop several back edges, which PoCL miscompiles.
+            lines.push("volatile uint cw_resume = 0, cw_state = CW_RUNNING".to_owned());
         }
         lines
     }
@@ -107,7 +107,7 @@ impl Printer<'_> {
         };
         if is_fixed {
             let align = variables.iter().map(|data| data.align).fold(16, u32::max);
-            lines.push(array("local uchar cw_memory", self.lowered.shared.static_bytes, align));
+            lines.push(array("local uchar cw_memory", self.lowered.shared.static_bytes.into(), align));
         }
         lines.push(match self.has_local_params() {
             true => "size_t cw_shared = (size_t)cw_memory".to_owned(),
@@ -122,6 +122,6 @@ fn as_bits(ty: Type, name: &str) -> (String, Expr) {
     (format!("{} {name}", type_name(carrier)), if carrier == ty { variable } else { from_bits(variable, ty) })
 }
 
-fn array(start: &str, bytes: u32, align: u32) -> String {
+fn array(start: &str, bytes: u64, align: u32) -> String {
     format!("{start}[{}] __attribute__((aligned({align})))", bytes.max(1))
 }

@@ -1,7 +1,7 @@
 //! Which values get a variable, and where that is declared.
 
-use crosswarp_ir::analysis::Cfg;
-use crosswarp_ir::{Block, Def, EntitySet, Function, InstData, SecondaryMap, Type, Value};
+use crosswarp_analysis::Cfg;
+use crosswarp_ir::{Block, Def, EntitySet, Function, SecondaryMap, Type, Value, View, bug};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
@@ -39,9 +39,7 @@ impl<'a> Values<'a> {
     pub fn new(function: &'a Function, names: Scope) -> Self {
         let mut uses = SecondaryMap::<Value, (u32, Option<Block>)>::new();
         for &block in Cfg::new(function).order() {
-            let data = &function.blocks[block];
-            let args = data.insts.iter().flat_map(|&inst| &function.insts[inst].args).copied();
-            for value in args.chain(data.terminator.uses()) {
+            for value in function.uses(block) {
                 let (count, user) = uses[value];
                 uses[value] = (count + 1, Some(block).filter(|_| count == 0 || user == Some(block)));
             }
@@ -78,7 +76,8 @@ impl<'a> Values<'a> {
                 self.bind(value, Expr::atom(name));
                 self.raw(value)
             }
-            _ => literal(ty, 0),
+            (Def::Uninit, None) => literal(ty, 0),
+            (Def::Result(_), None) => bug!("{value} is used before it is printed"),
         }
     }
 
@@ -101,13 +100,13 @@ impl<'a> Values<'a> {
     }
 
     /// Whether only one instruction or terminator of this block uses it.
-    pub fn is_passing(&self, value: Value) -> bool {
+    fn has_one_local_use(&self, value: Value) -> bool {
         self.uses[value] == (1, Some(self.block))
     }
 
     /// The instruction that gives a value which has no variable, so that its operands can be named in its place.
-    pub fn look_through(&self, value: Value) -> Option<&'a InstData> {
-        self.function.producer(value).filter(|_| self.inlined.contains(value))
+    pub fn look_through(&self, value: Value) -> Option<View<'a>> {
+        self.function.view(value).filter(|_| self.inlined.contains(value))
     }
 
     /// Makes `expr`, which means the same wherever it stands, stand for the value.
@@ -116,8 +115,8 @@ impl<'a> Values<'a> {
     }
 
     /// Gives a value that has no effect its expression, or a variable.
-    pub fn compute(&mut self, value: Value, expr: Expr, may_wait: bool, out: &mut Vec<Stmt>) {
-        if may_wait && self.is_passing(value) && expr.text().len() <= MAX_INLINED_LENGTH {
+    pub fn compute(&mut self, value: Value, expr: Expr, may_inline: bool, out: &mut Vec<Stmt>) {
+        if may_inline && self.has_one_local_use(value) && expr.text().len() <= MAX_INLINED_LENGTH {
             self.inlined.insert(value);
             self.bind(value, expr);
         } else {

@@ -1,15 +1,22 @@
-//! Loads and stores as PTX has them: 1, 2 or 4 elements, of at most 16 bytes, aligned as a whole.
+//! Splits loads and stores into those that PTX has: 1, 2 or 4 elements, of at most 16 bytes, aligned as a whole.
+//!
+//! ```text
+//! a, b, c = load.f32.x3.align8 p     =>     a, b = load.f32.x2.align8 p
+//!                                           c = load.f32 p + 8
+//! ```
+//!
+//! The pieces cover the same bytes, and an access of several elements is not atomic as a whole.
 
-use crosswarp_ir::{Access, Builder, Function, Op, Type, Value, Values};
-use crosswarp_passes::{Facts, Ranges};
+use crosswarp_analysis::{Facts, Ranges};
+use crosswarp_ir::{Access, Builder, Function, MemoryOperands, Op, Type, Value, Values, View};
 
 const MAX_BYTES: u32 = 16;
 
 pub fn split(function: &mut Function, facts: &Facts) {
     let ranges = Ranges::new(function, facts);
     function.expand(|b, inst| {
-        let (Op::Load(access) | Op::Store(access)) = inst.op else { return None };
-        let (predicate, address, stored) = (inst.args[0], inst.args[1], &inst.args[2..]);
+        let (View::Load(memory) | View::Store(memory)) = inst.view() else { return None };
+        let MemoryOperands { access, predicate, address, data: stored } = memory;
         let known_zeros = ranges.of(&b.function(), address).trailing_zeros().min(MAX_BYTES.ilog2());
         let align = u32::from(access.align).clamp(1 << known_zeros, MAX_BYTES);
         let unit = Type::int(8 * align).filter(|_| align < access.ty.bytes()).unwrap_or(access.ty);

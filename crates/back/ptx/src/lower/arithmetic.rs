@@ -1,7 +1,16 @@
-//! Arithmetic in the types that PTX computes in, with guards where its results differ from the IR's.
+//! Moves arithmetic into the types that PTX computes in, and guards it where PTX's results differ from the IR's.
+//!
+//! ```text
+//! div_s.i8 a, b     =>     truncate(select(b != 0, div_s.i32(sign_extend a, sign_extend b), -1))
+//! shl.i32 a, n      =>     shl.i32 a, n & 31
+//! ```
+//!
+//! Each guard spells out what the IR defines anyway, so simplifying afterwards would remove it.
 
-use crosswarp_ir::{Builder, Convert, FloatOp, Function, InstData, IntCond, IntOp, Op, Rounding, Type, UnaryOp, Value};
-use crosswarp_passes::{Facts, Ranges};
+use crosswarp_analysis::{Facts, Ranges};
+use crosswarp_ir::{
+    Builder, Convert, FloatOp, Function, InstData, IntCond, IntOp, Op, Rounding, Type, UnaryOp, Value, View,
+};
 use smallvec::smallvec;
 
 /// Whether PTX has a float operation whose first argument is a `ty`.
@@ -16,11 +25,14 @@ pub fn has_float(op: Op, ty: Type) -> bool {
     }
 }
 
-pub fn lower(function: &mut Function, facts: &Facts) {
+pub fn legalize_types(function: &mut Function) {
     function.expand(|b, inst| Some(smallvec![widen(b, inst)?]));
+}
+
+pub fn guard(function: &mut Function, facts: &Facts) {
     let ranges = Ranges::new(function, facts);
     function.expand(|b, inst| {
-        let (Op::Int(op), &[a, x]) = (inst.op, &inst.args[..]) else { return None };
+        let View::Int(op, a, x) = inst.view() else { return None };
         let known = ranges.at(&b.function(), x, b.block());
         let width = b.ty(a).bits();
         Some(smallvec![match op {

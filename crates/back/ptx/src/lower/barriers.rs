@@ -1,57 +1,63 @@
-//! Named barriers.
+//! Gives named barriers the operands that the hardware takes.
 //!
-//! The hardware faults if some threads count votes at a barrier and others only wait or arrive. Converging may merge
-//! waits of both kinds into one instruction, so each carries its kind along in a spare bit of its id.
+//! ```text
+//! n = barrier_wait id, threads, vote     =>     n = barrier_wait id & 15, threads rounded up to whole subgroups, vote
+//! ```
+//!
+//! The hardware faults if some threads count votes at a barrier and others only wait or arrive. Converging may merge waits
+//! of both kinds into one instruction, so [`mark`] first records the kind in a bit of the id. The IR takes ids modulo 16,
+//! so that bit changes no meaning.
 
-use crosswarp_ir::{Function, Op, Type, Values, ssa};
+use crosswarp_analysis::Cfg;
+use crosswarp_back_gpu::{Group, Refusal};
+use crosswarp_ir::{Function, Type, Values, View, ssa};
 use smallvec::smallvec;
 
-use super::group::Group;
-use super::{Refusal, instructions, used_values};
+use super::ids;
 use crate::WARP;
 
 const IDS: u32 = 16;
 const COUNTS_VOTES: u32 = IDS;
 
 pub fn mark(function: &mut Function, group: Group) -> Result<(), Refusal> {
-    for inst in instructions(function) {
-        let Op::NamedBarrier { wait } = inst.op else { continue };
-        let is_zero = |index: usize| function.bits_of(inst.args[index]) == Some(0);
-        if !is_zero(1) && (group.lanes < WARP || group.lanes > WARP && !group.is_whole) {
+    for inst in function.instructions() {
+        let View::NamedBarrier { wait, threads, vote, .. } = inst.view() else { continue };
+        let is_zero = |value| function.bits_of(value) == Some(0);
+        if !is_zero(threads) && (group.lanes < WARP || group.lanes > WARP && !group.is_whole) {
             return Err((inst.span, "a barrier in PTX counts whole warps, which these subgroups are not".into()));
         }
-        if !wait && !is_zero(2) {
+        if !wait && !is_zero(vote) {
             return Err((inst.span, "a thread cannot vote at a barrier in PTX unless it waits there".into()));
         }
     }
-    let used = used_values(function);
+    let used = function.used_values(Cfg::new(function).order());
     function.expand(|b, inst| {
-        let (Op::NamedBarrier { wait: true }, &[id, threads, vote]) = (inst.op, &inst.args[..]) else { return None };
-        let counts = used.contains(inst.results[0]) || b.bits_of(vote) != Some(0);
+        let View::NamedBarrier { wait: true, id, threads, vote } = inst.view() else { return None };
+        let counts = used.contains(inst.result()) || b.bits_of(vote) != Some(0);
         let id = b.or(b.and(id, IDS - 1), if counts { COUNTS_VOTES } else { 0 });
         Some(b.emit(inst.op, &[id, threads, vote], &[Type::I32]))
     });
     Ok(())
 }
 
-/// Gives each marked barrier the operands that the hardware takes: only a constant 0 means the whole block.
+/// For the hardware, only a constant 0 means the whole block.
 pub fn lower(function: &mut Function, group: Group) {
     function.expand(|b, inst| {
-        let (Op::NamedBarrier { wait }, &[id, threads, vote]) = (inst.op, &inst.args[..]) else { return None };
+        let View::NamedBarrier { wait, id, threads, vote } = inst.view() else { return None };
         let unit = group.lanes.max(WARP);
         let count = match b.bits_of(threads) {
             Some(0) if wait => threads,
-            _ => b.and(b.add(b.select(b.eq(threads, 0), group.threads(b), threads), unit - 1), !(unit - 1)),
+            _ => b.and(b.add(b.select(b.eq(threads, 0), ids::threads(b, group), threads), unit - 1), !(unit - 1)),
         };
-        let meet = |vote| b.emit(inst.op, &[b.and(id, IDS - 1), count, vote], wait.then_some(Type::I32).as_slice());
+        let arrive = |vote| b.emit(inst.op, &[b.and(id, IDS - 1), count, vote], wait.then_some(Type::I32).as_slice());
         let (counts, no_vote) = (b.ne(b.and(id, COUNTS_VOTES), 0), b.number(Type::I1, false));
         if !wait {
-            meet(no_vote);
+            arrive(no_vote);
             return Some(Values::new());
         }
         let votes = b.add_var(Type::I32);
         b.set(votes, 0);
-        let (count_votes, just_wait) = (|| b.set(votes, meet(vote)[0]), || drop(meet(no_vote)));
+        let (count_votes, just_wait) = (|| b.set(votes, arrive(vote)[0]), || drop(arrive(no_vote)));
         match b.bits_of(counts) {
             Some(0) => just_wait(),
             Some(_) => count_votes(),

@@ -1,149 +1,116 @@
-//! Rewrites a kernel until each instruction is one that PTX has.
+//! Rewrites a kernel into the subset of the IR that PTX has.
 //!
-//! The result is still well-typed IR, but it is only for printing, since some instructions now mean what PTX's do:
+//! Every instruction keeps its meaning, for a launch with the hardware's block and subgroups of one warp. A [`Lowered`]
+//! function also promises what lets each instruction be printed as PTX's own:
 //!
-//! - A shift, a division and a conversion of NaN are defined only where PTX's are; guards cover the rest.
-//! - A thread's ids are the hardware's, and `ToGeneric` and `FunctionAddress` give the hardware's addresses.
-//! - A collective is one of a warp. A `Shuffle` from a lane that is no partner gives anything.
-//! - A named barrier counts votes only if one may be true or its result is used.
-//! - Shared addresses below 0 are [`Shared::scratch`].
+//! - A shift count is in range. Nothing uses the result of a division by zero, of a conversion of NaN where PTX's
+//!   differs, or of a `Shuffle` from a lane that is no partner.
+//! - Arithmetic, accesses and atomics have only the types and forms that PTX has.
+//! - It has no calls, no generic accesses or addresses, and only the specials that are registers.
 
 mod access;
 mod arithmetic;
 mod atomics;
 mod barriers;
-mod driver;
-mod exchange;
-mod group;
+mod collectives;
+mod ids;
 mod polling;
+mod prefetch;
+mod services;
 mod speculate;
-mod strides;
+mod streams;
 mod wave;
 
-use crosswarp_back_gpu::{LockStep, converge, insert_syncs};
-pub use crosswarp_back_gpu::{instructions, physical_block};
-use crosswarp_back_lanes::waiting_edges;
+use crosswarp_analysis::Facts;
+use crosswarp_analysis::waiting::waiting_edges;
+use crosswarp_back_gpu::{Prepared, Refusal, Shape, converge, prepare, relies_on_lock_step};
 use crosswarp_ir::{
-    Builder, Collective, Diagnostic, EntitySet, Func, Function, InstData, Kernel, KernelId, Meeting, Module, Op, Space,
-    Span, Special, Type, Value,
+    EntitySet, Function, InstData, Kernel, KernelId, Meeting, Module, Op, Space, Special, Type, Value, View,
 };
-use crosswarp_passes::{
-    Facts, compact, expand_floats_except, flatten_with_stack, optimize, remove_dead_code, rotate, simplify, specialize,
-    split_generic,
-};
+use crosswarp_passes::{Pass, Pipeline, compact, expand_floats_except, optimize, remove_dead_code, rotate, simplify};
 use smallvec::smallvec;
 
-use self::group::Group;
-pub use self::strides::Strides;
-use crate::{Hosting, NEWEST_ARCHITECTURE, WARP, mailbox};
+use crate::{Hosting, NEWEST_ARCHITECTURE, OLDEST_ARCHITECTURE, WARP, mailbox};
 
-pub struct Options<'a> {
-    pub architecture: u32,
-    pub block: Option<[u32; 3]>,
-    pub specials: Vec<(Special, u64)>,
-    pub stack_bytes: u32,
-    pub surroundings: Surroundings<'a>,
-}
-
-/// Who gives a kernel its variables and services.
-#[derive(Clone, Copy)]
-pub enum Surroundings<'a> {
-    /// `children` are the functions of the kernels that can be launched from the device.
-    Driver {
-        children: &'a [Func],
-    },
-    Host(&'a Hosting<'a>),
-}
+/// The stack of a module that stands alone. The driver reserves it for every thread that the GPU can hold.
+const STACK_BYTES: u32 = 32 << 10;
 
 pub struct Lowered {
     pub function: Function,
     /// The hardware's block, if only one will do.
     pub block: Option<[u32; 3]>,
     pub shared: Shared,
-    /// Empty unless the GPU is known to take hints on how much to fetch.
-    pub strides: Strides,
+    /// The addresses whose loads should fetch whole lines. Empty unless the GPU is known to take that hint.
+    pub prefetched: EntitySet<Value>,
 }
 
 /// The shared memory in front of that which the source's launch asks for.
 pub struct Shared {
-    /// The first bytes are ours. The kernel's address 0 follows them.
+    /// The bytes that come before the kernel's own. If there are any, the function's last parameter is their address.
     pub scratch: u32,
     pub bytes: u32,
     pub align: u32,
 }
 
-/// Why a line cannot be expressed.
-type Refusal = (Span, String);
-
-pub fn lower(module: &Module, id: KernelId, options: &Options<'_>) -> Result<Lowered, Diagnostic> {
+/// Without `hosting`, CUDA's driver gives the kernel its variables and services.
+pub fn lower(module: &Module, id: KernelId, shape: Shape, hosting: Option<&Hosting<'_>>) -> Result<Lowered, Refusal> {
     let kernel = &module.kernels[id];
-    let lowered = match module.obstacles(id).next() {
-        Some(obstacle) => Err(obstacle),
-        None => run(module, id, options).map_err(|(span, why)| module.sources.diagnose(span.or(kernel.span), why)),
-    };
-    lowered.map_err(|diagnostic| diagnostic.with_note(format!("kernel `{}` reaches this line", kernel.name)))
-}
-
-fn run(module: &Module, id: KernelId, options: &Options<'_>) -> Result<Lowered, Refusal> {
-    let kernel = &module.kernels[id];
-    let facts = Facts {
-        block: options.block.or(kernel.required_block),
-        max_grid: Some([i32::MAX as u32; 3]),
-        specials: options.specials.clone(),
-        ..Facts::new(module, id)
-    };
-    let group = Group::new(kernel, facts.block)?;
-    let mut function = flatten_with_stack(module, id, options.stack_bytes);
-    specialize(&mut function, &facts);
-    optimize(&mut function, &facts);
-    split_generic(&mut function);
-    barriers::mark(&mut function, group)?;
-
-    let together = needs_to_converge(kernel, &function);
-    if together {
-        // Converging drops each `Sync`, since lock-step is meant to do its work.
-        let syncs = instructions(&function).any(|inst| matches!(inst.op, Op::Collective(Collective::Sync, _)));
-        let lock_step = if syncs && kernel.subgroup_size > 1 { LockStep::Everything } else { LockStep::of(kernel) };
-        converge(&mut function, kernel.subgroup_size, facts.block);
-        simplify(&mut function, &facts);
-        insert_syncs(&mut function, lock_step);
-    } else {
-        if rotate(&mut function) {
-            simplify(&mut function, &facts);
+    if ![1, WARP, 2 * WARP].contains(&kernel.subgroup_size) {
+        return Err((kernel.span, format!("PTX cannot express subgroups of {} threads", kernel.subgroup_size)));
+    }
+    let (architecture, stack_bytes) =
+        hosting.map_or((OLDEST_ARCHITECTURE, STACK_BYTES), |hosting| (hosting.architecture, hosting.stack_bytes));
+    let mut prepared = prepare(module, id, shape, Facts::new(module, id), |_| stack_bytes)?;
+    let (function, group) = (&mut prepared.function, prepared.group);
+    if hosting.is_none() {
+        if Pipeline::run(Pass::DropHandles, function, streams::drop_handles)? {
+            optimize(function, &prepared.facts);
         }
-        speculate::run(&mut function);
+        services::check(function, module)?;
     }
-    function.expand(|b, inst| {
-        let Op::ToGeneric(space) = inst.op else { return None };
-        Some(smallvec![b.add(b.resize_u(inst.args[0], Type::I64), space.window())])
-    });
-    match options.surroundings {
-        Surroundings::Driver { children } => driver::adapt_services(&mut function, module, children)?,
-        Surroundings::Host(hosting) => attach_to_host(&mut function, hosting),
+    Pipeline::run(Pass::MarkBarriers, function, |function| barriers::mark(function, group))?;
+
+    let is_converged = needs_to_converge(kernel, function);
+    if is_converged {
+        converge(kernel, &mut prepared);
+    } else {
+        if rotate(function) {
+            simplify(function, &prepared.facts);
+        }
+        Pipeline::run(Pass::Speculate, function, speculate::run);
     }
-    barriers::lower(&mut function, group);
-    let scratch = exchange::lower(&mut function, group, together, options.architecture);
-    atomics::lower(&mut function);
-    expand_floats_except(&mut function, arithmetic::has_float);
-    access::split(&mut function, &facts);
-    arithmetic::lower(&mut function, &facts);
-    polling::expose_plain_waits(&mut function);
-    group.use_hardware_ids(&mut function);
-    remove_dead_code(&mut function);
-    compact(&mut function);
+
+    let Prepared { function, facts, .. } = &mut prepared;
+    Pipeline::run(Pass::ExpandToGeneric, function, expand_to_generic);
+    if let Some(hosting) = hosting {
+        Pipeline::run(Pass::BindHost, function, |function| bind_host(function, hosting));
+        let stop_flag = hosting.mailbox.control + mailbox::STOP_FLAG;
+        Pipeline::run(Pass::PollStopFlag, function, |function| polling::poll_stop_flag(function, stop_flag));
+    }
+    Pipeline::run(Pass::LowerBarriers, function, |function| barriers::lower(function, group));
+    let scratch =
+        Pipeline::run(Pass::LowerCollectives, function, |it| collectives::lower(it, group, is_converged, architecture));
+    Pipeline::run(Pass::ExpandAtomics, function, atomics::expand);
+    expand_floats_except(function, arithmetic::has_float);
+    Pipeline::run(Pass::SplitAccesses, function, |function| access::split(function, facts));
+    Pipeline::run(Pass::LegalizeTypes, function, arithmetic::legalize_types);
+    Pipeline::run(Pass::GuardArithmetic, function, |function| arithmetic::guard(function, facts));
+    Pipeline::run(Pass::VolatileSpinLoads, function, polling::make_spin_loads_volatile);
+    Pipeline::run(Pass::HardwareIds, function, |function| ids::use_hardware_ids(function, group));
+    remove_dead_code(function);
+    compact(function);
 
     // 128 is what a `local` pointer is aligned to.
     let shared_variables = module.globals.values().filter(|data| data.storage.space() == Space::Shared);
     let align = shared_variables.map(|data| data.align).fold(128, u32::max);
     let scratch = scratch.next_multiple_of(align);
-    let bytes = scratch.saturating_add(facts.shared.map_or(0, |layout| layout.static_bytes));
-    let block = facts.block.map(|block| physical_block(kernel, block));
-    let takes_hints = options.architecture >= NEWEST_ARCHITECTURE;
-    let strides = if takes_hints { Strides::guess(&function) } else { Strides::default() };
-    Ok(Lowered { function, block, shared: Shared { scratch, bytes, align }, strides })
+    let shared = Shared { scratch, bytes: scratch.saturating_add(module.shared_layout(id).static_bytes), align };
+    let takes_hints = architecture >= NEWEST_ARCHITECTURE;
+    let prefetched = if takes_hints { prefetch::coalesced_addresses(function, module) } else { EntitySet::new() };
+    Ok(Lowered { function: prepared.function, block: group.physical, shared, prefetched })
 }
 
-/// PTX says only that named members meet, and only within a warp.
+/// PTX promises only that the members which a collective names synchronise, and only within a warp.
 fn needs_to_converge(kernel: &Kernel, function: &Function) -> bool {
     let is_beyond_ptx = |inst: &InstData| match inst.op {
         Op::Collective(_, meeting) => meeting == Meeting::Converged || kernel.subgroup_size != WARP,
@@ -151,31 +118,23 @@ fn needs_to_converge(kernel: &Kernel, function: &Function) -> bool {
     };
     // `ptxas` may hold the lane that has a lock at the end of the loop in which its neighbours wait for it.
     let waits = kernel.subgroup_size > 1 && !waiting_edges(function).is_empty();
-    waits || instructions(function).any(is_beyond_ptx) || LockStep::of(kernel).matters_in(function)
+    waits || function.instructions().any(is_beyond_ptx) || relies_on_lock_step(kernel, function)
 }
 
-fn attach_to_host(function: &mut Function, hosting: &Hosting<'_>) {
-    let offsets = hosting.has_offsets.then(|| [(); 3].map(|()| function.add_param(Function::ENTRY, Type::I64)));
+/// A generic address stays the IR's number, which stored pointers and the host's services rely on.
+fn expand_to_generic(function: &mut Function) {
+    function.expand(|b, inst| {
+        let View::ToGeneric(space, address) = inst.view() else { return None };
+        Some(smallvec![b.add(b.resize_u(address, Type::I64), space.window())])
+    });
+}
+
+/// Makes constants of the variables' addresses, and parameters of the global offsets.
+fn bind_host(function: &mut Function, hosting: &Hosting<'_>) {
+    let offsets = hosting.shape.has_offsets.then(|| [(); 3].map(|()| function.add_param(Function::ENTRY, Type::I64)));
     function.expand(|b, inst| match inst.op {
         Op::GlobalAddress(global) => Some(smallvec![b.constant(Type::I64, (hosting.address_of)(global))]),
         Op::Special(Special::GlobalOffset(axis)) => Some(smallvec![offsets?[axis as usize]]),
         _ => None,
     });
-    polling::poll_open_loops(function, hosting.mailbox.control + mailbox::STOP_FLAG);
-}
-
-/// The values that an instruction or a terminator reads.
-pub fn used_values(function: &Function) -> EntitySet<Value> {
-    let mut used = EntitySet::new();
-    used.extend(instructions(function).flat_map(|inst| inst.args.iter().copied()));
-    used.extend(function.blocks.values().flat_map(|block| block.terminator.uses()));
-    used
-}
-
-/// Builds code that every thread runs first.
-fn prologue(function: &mut Function, build: impl FnOnce(&Builder<'_>)) {
-    let rest = function.split_block(Function::ENTRY, 0);
-    let b = Builder::new(function);
-    build(&b);
-    b.jump(rest);
 }

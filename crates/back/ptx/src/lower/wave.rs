@@ -1,35 +1,47 @@
 //! A subgroup of 64 lanes, as two warps that take every branch together and exchange through shared memory.
+//!
+//! ```text
+//! y = shuffle x, lane     =>     store cells[side][thread], x
+//!                                wait for the other warp
+//!                                y = load cells[side][lane]; side ^= 1
+//! ```
+//!
+//! The cells are double-buffered. A warp can overwrite a side only two exchanges later, when the other has passed the
+//! barrier between them and so has read it. One barrier for each exchange is therefore enough.
 
+use crosswarp_back_gpu::Group;
 use crosswarp_ir::{
-    Access, AtomicOp, Builder, Collective, Function, Op, Order, Scope, Space, Special, Type, Value, Values, Var, eval,
+    Access, AtomicOp, Builder, Collective, Function, Op, OrBug, Order, Scope, Space, Special, Type, Value, Values, Var,
+    eval,
 };
 use smallvec::smallvec;
 
-use super::exchange::Warp;
-use super::group::Group;
-use super::{instructions, prologue};
+use super::collectives::Warp;
+use super::ids;
 use crate::WARP;
 
 const LANES: u32 = 2 * WARP;
 /// The hardware's barriers, less the group's own.
 const SPARE_BARRIERS: u32 = 15;
-/// A thread has two cells of 8 bytes and uses them in turn, so that an exchange needs one meeting and not two.
 const CELL_BYTES: u32 = 8;
 
 pub struct Wave {
     group: Group,
     waves: u32,
-    /// Whether the warps meet by counting in memory, for lack of a barrier.
+    /// Whether the warps synchronise by counting in memory, for lack of a barrier.
     counts: bool,
     /// The distance to the cells that the next exchange uses.
     side: Var,
+    /// The shared address of the cells.
+    scratch: Value,
 }
 
 impl Wave {
     pub fn new(function: &mut Function, group: Group) -> Self {
-        let waves = group.most_threads.div_ceil(LANES);
-        let names_barriers = instructions(function).any(|inst| matches!(inst.op, Op::NamedBarrier { .. }));
-        Self { group, waves, counts: names_barriers || waves > SPARE_BARRIERS, side: function.vars.push(Type::I32) }
+        let waves = group.max_threads.div_ceil(LANES);
+        let names_barriers = function.instructions().any(|inst| matches!(inst.op, Op::NamedBarrier { .. }));
+        let (side, scratch) = (function.vars.push(Type::I32), function.add_param(Function::ENTRY, Type::I32));
+        Self { group, waves, counts: names_barriers || waves > SPARE_BARRIERS, side, scratch }
     }
 
     /// Both sides, then a counter for each wave.
@@ -42,7 +54,7 @@ impl Wave {
     }
 
     pub fn initialise(&self, function: &mut Function) {
-        prologue(function, |b| {
+        function.prologue(|b| {
             b.set(self.side, 0);
             if self.counts {
                 b.store(Access::new(Space::Shared, Type::I32), true, self.counter(b), &[b.number(Type::I32, 0)]);
@@ -51,7 +63,7 @@ impl Wave {
         });
     }
 
-    /// `collective` is one that `converge` and `insert_syncs` leave.
+    /// `collective` is one that `converge` leaves.
     pub fn exchange(&self, warp: &Warp<'_, '_>, collective: Collective, operands: &[Value]) -> Values {
         let b = warp.b;
         let halves = |absent| {
@@ -65,25 +77,25 @@ impl Wave {
                 b.or(low, b.shl(high, WARP))
             }
             (Collective::Reduce(op), &[value]) => {
-                let [low, high] = halves(eval::reduce_identity(op, b.ty(value)).unwrap_or(0));
+                let [low, high] = halves(eval::reduce_identity(op, b.ty(value)).or_bug("not a reduction"));
                 b.int(op, low, high)
             }
             _ => {
-                self.meet(warp);
+                self.synchronize(warp);
                 return Values::new();
             }
         }]
     }
 
-    /// Shows `value` to the wave. The result reads that of a lane, or gives some bits if there is no such lane.
+    /// Stores `value` for the wave. The result reads a lane's value, or gives the bits `absent` if there is no such lane.
     fn publish(&self, warp: &Warp<'_, '_>, value: Value) -> impl Fn(Value, u64) -> Value {
         let (b, ty) = (warp.b, warp.b.ty(value));
         let access = Access::new(Space::Shared, ty.as_int().max(Type::I32));
         let (side, index) = (b.get(self.side), b.special(Special::ThreadIndex));
         b.set(self.side, b.xor(side, self.side_bytes()));
-        let cell = move |thread| b.sub(b.add(side, b.mul(thread, CELL_BYTES)), self.scratch_bytes());
+        let cell = move |thread| b.add(b.add(side, b.mul(thread, CELL_BYTES)), self.scratch);
         b.store(access, true, cell(index), &[b.resize_u(b.as_int(value), access.ty)]);
-        self.meet(warp);
+        self.synchronize(warp);
         move |lane, absent| {
             let thread = b.or(b.and(index, !(LANES - 1)), lane);
             let bits = b.select(self.exists(b, thread), b.load(access, true, cell(thread))[0], absent);
@@ -92,7 +104,7 @@ impl Wave {
     }
 
     fn exists(&self, b: &Builder<'_>, thread: Value) -> Value {
-        if self.group.is_whole { b.number(Type::I1, true) } else { b.lt_u(thread, self.group.threads(b)) }
+        if self.group.is_whole { b.number(Type::I1, true) } else { b.lt_u(thread, ids::threads(b, self.group)) }
     }
 
     fn number(b: &Builder<'_>) -> Value {
@@ -100,10 +112,10 @@ impl Wave {
     }
 
     fn counter(&self, b: &Builder<'_>) -> Value {
-        b.sub(b.mul(Self::number(b), 4), self.scratch_bytes() - 2 * self.side_bytes())
+        b.add(b.add(b.mul(Self::number(b), 4), 2 * self.side_bytes()), self.scratch)
     }
 
-    fn meet(&self, warp: &Warp<'_, '_>) {
+    fn synchronize(&self, warp: &Warp<'_, '_>) {
         let b = warp.b;
         let has_two_warps = self.exists(b, b.add(b.mul(Self::number(b), LANES), WARP));
         let either = |two: u32, one: u32| b.select(has_two_warps, b.number(Type::I32, two), one);

@@ -1,53 +1,47 @@
 //! Operations on values.
 
 use crosswarp_ir::{
-    Convert, FloatCond, FloatMode, FloatOp, InstData, IntCond, IntOp, Op, Rounding, Space, Type, UnaryOp, Value,
+    Convert, FloatCond, FloatMode, FloatOp, InstData, IntCond, IntOp, Rounding, Type, UnaryOp, Value, View, bug,
 };
 use itertools::Itertools;
 
+use super::Printer;
 use super::registers::bits_type;
-use super::{Printer, SHARED_BASE};
 
 impl Printer<'_> {
     pub(super) fn arithmetic(&self, inst: &InstData) {
-        let (result, first) = (inst.results[0], inst.args[0]);
-        let (d, ty) = (self.register(result), self.ty(first));
+        let result = inst.result();
+        let (d, ty) = (self.register(result), self.ty(result));
         let operands = || inst.args.iter().map(|&arg| self.number(arg)).join(", ");
-        match inst.op {
-            Op::Unary(op) => self.unary(op, &d, first),
-            Op::Int(IntOp::Xor) if self.constant(inst.args[1]) == Some(ty.mask()) => {
-                emit!(self, "not.{} {d}, {}", bits_type(ty), self.register(first));
+        match inst.view() {
+            View::Unary(op, a) => self.unary(op, &d, a),
+            View::Int(IntOp::Xor, a, b) if self.constant(b) == Some(ty.mask()) => {
+                emit!(self, "not.{} {d}, {}", bits_type(ty), self.register(a));
             }
-            Op::Int(op @ (IntOp::Shl | IntOp::ShrS | IntOp::ShrU)) => {
-                emit!(self, "{} {d}, {}, {}", integer(op, ty), self.bits(first), self.resized(inst.args[1], Type::I32));
+            View::Int(op @ (IntOp::Shl | IntOp::ShrS | IntOp::ShrU), a, count) => {
+                emit!(self, "{} {d}, {}, {}", integer(op, ty), self.bits(a), self.resized(count, Type::I32));
             }
-            Op::Int(op) => emit!(self, "{} {d}, {}", integer(op, ty), operands()),
-            Op::IntCompare(cond) => emit!(self, "setp.{}{} {d}, {}", integer_condition(cond), ty.bits(), operands()),
-            Op::FloatCompare(cond) => emit!(self, "setp.{}.{ty} {d}, {}", float_condition(cond), operands()),
+            View::Int(op, ..) => emit!(self, "{} {d}, {}", integer(op, ty), operands()),
+            View::IntCompare(cond, a, _) => {
+                emit!(self, "setp.{}{} {d}, {}", integer_condition(cond), self.ty(a).bits(), operands());
+            }
+            View::FloatCompare(cond, a, _) => {
+                emit!(self, "setp.{}.{} {d}, {}", float_condition(cond), self.ty(a), operands())
+            }
             // PTX lets these two give any NaN.
-            Op::Float(FloatOp::Neg, _) if self.uses.as_bits.contains(result) => {
-                emit!(self, "xor.b{} {d}, {}, {:#x}", ty.bits(), self.bits(first), ty.sign_bit());
+            View::Float(FloatOp::Neg, _, &[a]) if self.uses.as_bits.contains(result) => {
+                emit!(self, "xor.b{} {d}, {}, {:#x}", ty.bits(), self.bits(a), ty.sign_bit());
             }
-            Op::Float(FloatOp::Abs, _) if self.uses.as_bits.contains(result) => {
-                emit!(self, "and.b{} {d}, {}, {:#x}", ty.bits(), self.bits(first), ty.sign_bit() - 1);
+            View::Float(FloatOp::Abs, _, &[a]) if self.uses.as_bits.contains(result) => {
+                emit!(self, "and.b{} {d}, {}, {:#x}", ty.bits(), self.bits(a), ty.sign_bit() - 1);
             }
-            Op::Float(op, mode) => emit!(self, "{} {d}, {}", float(op, mode, ty), operands()),
-            Op::Select => {
-                let [x, y] = [1, 2].map(|index| self.bits(inst.args[index]));
-                emit!(self, "selp.{} {d}, {x}, {y}, {}", bits_type(self.ty(result)), self.register(first));
+            View::Float(op, mode, _) => emit!(self, "{} {d}, {}", float(op, mode, ty), operands()),
+            View::Select { condition, if_true, if_false } => {
+                let [x, y] = [if_true, if_false].map(|value| self.bits(value));
+                emit!(self, "selp.{} {d}, {x}, {y}, {}", bits_type(ty), self.register(condition));
             }
-            Op::Convert(how, to) => self.convert(how, &d, first, to),
-            Op::ToGeneric(Space::Shared) => {
-                let address = self.registers.fresh(Type::I32);
-                emit!(self, "add.u32 {address}, {SHARED_BASE}, {}", self.bits(first));
-                emit!(self, "cvt.u64.u32 {d}, {address}");
-                emit!(self, "cvta.shared.u64 {d}, {d}");
-            }
-            Op::ToGeneric(_) => {
-                emit!(self, "cvt.u64.u32 {d}, {}", self.register(first));
-                emit!(self, "cvta.local.u64 {d}, {d}");
-            }
-            op => unreachable!("{op:?} is lowered"),
+            View::Convert(how, a) => self.convert(how, &d, a, ty),
+            _ => bug!("{:?} was not lowered", inst.op),
         }
     }
 
@@ -57,7 +51,7 @@ impl Printer<'_> {
             UnaryOp::ReverseBits => return emit!(self, "brev.b{} {d}, {x}", ty.bits()),
             UnaryOp::LeadingZeros => "clz",
             UnaryOp::CountOnes => "popc",
-            UnaryOp::TrailingZeros => unreachable!("{op} is lowered"),
+            UnaryOp::TrailingZeros => bug!("{op} was not lowered"),
         };
         if ty == Type::I32 {
             return emit!(self, "{name}.b32 {d}, {x}");

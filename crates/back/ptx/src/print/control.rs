@@ -1,6 +1,6 @@
 //! Blocks and branches. The arguments of an edge are moved into the registers of its block's parameters.
 
-use crosswarp_ir::analysis::Loops;
+use crosswarp_analysis::Loops;
 use crosswarp_ir::{Block, Def, Edge, Terminator, Type};
 use itertools::Itertools;
 
@@ -13,7 +13,7 @@ impl Printer<'_> {
         for (position, &block) in loops.order().iter().enumerate() {
             let data = &self.function.blocks[block];
             self.line(&format!("{}:", label(block)));
-            data.insts.iter().for_each(|&inst| self.instruction(&self.function.insts[inst]));
+            self.function.insts_of(block).for_each(|inst| self.instruction(inst));
             self.locate(data.terminator_span);
             self.terminator(block, &data.terminator, loops.order().get(position + 1).copied());
         }
@@ -26,7 +26,7 @@ impl Printer<'_> {
             true => label(edges[index].block),
             false => format!("{}_{index}", label(block)),
         };
-        let detours = |indices: &mut dyn Iterator<Item = usize>| {
+        let split_edges = |indices: &mut dyn Iterator<Item = usize>| {
             for index in indices.filter(|&index| !edges[index].args.is_empty()) {
                 self.line(&format!("{}:", target(index)));
                 self.take(&edges[index], None);
@@ -39,14 +39,14 @@ impl Printer<'_> {
                 let away = usize::from(rank(1) < rank(0));
                 emit!(self, "@{}{} bra {}", ["", "!"][away], self.register(*condition), target(away));
                 self.take(&edges[1 - away], next.filter(|_| edges[away].args.is_empty()));
-                detours(&mut std::iter::once(away));
+                split_edges(&mut std::iter::once(away));
             }
             Terminator::Switch(index, _) => {
                 let (clamped, table) = (self.registers.fresh(Type::I32), format!("{}_targets", label(block)));
                 emit!(self, "min.u32 {clamped}, {}, {}", self.bits(*index), edges.len() - 1);
                 self.line(&format!("{table}: .branchtargets {};", (0..edges.len()).map(target).join(", ")));
                 emit!(self, "brx.idx {clamped}, {table}");
-                detours(&mut (0..edges.len()));
+                split_edges(&mut (0..edges.len()));
             }
             Terminator::Return(_) | Terminator::Exit => emit!(self, "ret"),
         }

@@ -1,6 +1,7 @@
-//! Accesses, and meetings of threads.
+//! Accesses, barriers and collectives.
 
-use crosswarp_ir::{Access, AtomicOp, Collective, InstData, IntOp, Op, Order, Scope, Space, Type, Value};
+use crosswarp_analysis::plus_constant;
+use crosswarp_ir::{AtomicOp, InstData, MemoryOperands, Op, Order, Scope, Space, Type, Value, View, bug};
 use itertools::Itertools;
 
 use super::arithmetic::integer;
@@ -8,10 +9,11 @@ use super::registers::bits_type;
 use super::{Printer, SHARED_BASE};
 
 impl Printer<'_> {
-    pub(super) fn access(&self, inst: &InstData, access: Access) {
-        let (guard, address) = (self.guard(inst.args[0]), self.location(inst.args[1], access.space));
+    pub(super) fn access(&self, inst: &InstData, memory: MemoryOperands<'_>) {
+        let access = memory.access;
+        let (guard, address) = (self.guard(memory.predicate), self.location(memory.address, access.space));
         let list = |values: &[Value]| values.iter().map(|&value| self.register(value)).join(", ");
-        let (results, operands) = (list(&inst.results), list(&inst.args[2..]));
+        let (results, operands) = (list(&inst.results), list(memory.data));
         if !guard.is_empty() {
             inst.results
                 .iter()
@@ -35,7 +37,7 @@ impl Printer<'_> {
         };
         // Rows that start off a line's boundary would otherwise reach memory in several small requests.
         let is_plain = space.starts_with(".global") && !order.communicates();
-        let hint = if is_plain && self.strides.fills_line(inst.args[1], access.bytes()) { ".L2::128B" } else { "" };
+        let hint = if is_plain && self.prefetched.contains(memory.address) { ".L2::128B" } else { "" };
         let bits = access.ty.bits();
         match inst.op {
             Op::Atomic(op, _) => {
@@ -53,13 +55,9 @@ impl Printer<'_> {
     }
 
     fn location(&self, address: Value, space: Space) -> String {
-        let sum = self.function.producer(address).filter(|inst| inst.op == Op::Int(IntOp::Add));
-        let displaced = sum.and_then(|sum| {
-            let offset = self.ty(address).signed(self.constant(sum.args[1])?);
-            // The hardware adds more bits than a 32-bit address has, so the sum must not depend on wrapping.
-            (space == Space::Global && i32::try_from(offset).is_ok()).then_some((sum.args[0], offset))
-        });
-        match displaced {
+        // The hardware adds more bits than a 32-bit address has, so the sum must not depend on wrapping.
+        let fits = |&(_, offset): &(Value, i64)| space == Space::Global && i32::try_from(offset).is_ok();
+        match plus_constant(self.function, address).filter(fits) {
             Some((base, offset)) => format!("[{}+{offset}]", self.register(base)),
             None if space == Space::Shared => {
                 let register = self.registers.fresh(Type::I32);
@@ -74,8 +72,8 @@ impl Printer<'_> {
         emit!(self, "{guard}fence.{}.{}", if order == Order::Sequential { "sc" } else { "acq_rel" }, scope_name(scope));
     }
 
-    pub(super) fn named_barrier(&self, inst: &InstData, wait: bool) {
-        let (id, threads, vote) = (self.bits(inst.args[0]), inst.args[1], inst.args[2]);
+    pub(super) fn named_barrier(&self, inst: &InstData, wait: bool, [id, threads, vote]: [Value; 3]) {
+        let id = self.bits(id);
         let which = if self.constant(threads) == Some(0) { id } else { format!("{id}, {}", self.bits(threads)) };
         match inst.results.first().filter(|&&count| self.uses.any.contains(count) || self.constant(vote) != Some(0)) {
             Some(&count) => {
@@ -85,19 +83,28 @@ impl Printer<'_> {
         }
     }
 
-    pub(super) fn collective(&self, inst: &InstData, collective: Collective) {
-        let members = self.resized(inst.args[0], Type::I32);
-        let (Some(&result), Some(&operand)) = (inst.results.first(), inst.args.get(1)) else {
+    pub(super) fn collective(&self, inst: &InstData, members: Value) {
+        let members = self.resized(members, Type::I32);
+        let Some(d) = inst.results.first().map(|&result| self.register(result)) else {
             return emit!(self, "bar.warp.sync {members}");
         };
-        let (d, x) = (self.register(result), self.register(operand));
-        let name = match collective {
-            Collective::Shuffle => {
-                return emit!(self, "shfl.sync.idx.b32 {d}, {x}, {}, 31, {members}", self.bits(inst.args[2]));
+        let (name, x) = match inst.view() {
+            View::Shuffle { value, lane, .. } => {
+                return emit!(
+                    self,
+                    "shfl.sync.idx.b32 {d}, {}, {}, 31, {members}",
+                    self.register(value),
+                    self.bits(lane)
+                );
             }
-            Collective::Reduce(op) => return emit!(self, "redux.sync.{} {d}, {x}, {members}", integer(op, Type::I32)),
-            Collective::Match => format!("match.any.sync.{}", bits_type(self.ty(operand))),
-            Collective::Ballot | Collective::Sync => "vote.sync.ballot.b32".to_owned(),
+            View::Reduce { op, value, .. } => {
+                return emit!(self, "redux.sync.{} {d}, {}, {members}", integer(op, Type::I32), self.register(value));
+            }
+            View::Match { value, .. } => {
+                (format!("match.any.sync.{}", bits_type(self.ty(value))), self.register(value))
+            }
+            View::Ballot { vote, .. } => ("vote.sync.ballot.b32".to_owned(), self.register(vote)),
+            other => bug!("{other:?} is no collective"),
         };
         let lanes = self.registers.fresh(Type::I32);
         emit!(self, "{name} {lanes}, {x}, {members}");
@@ -143,6 +150,6 @@ fn atomic(op: AtomicOp, ty: Type) -> &'static str {
         AtomicOp::Decrement => "dec.u",
         AtomicOp::FloatAdd if ty == Type::F16 => "add.noftz.f",
         AtomicOp::FloatAdd | AtomicOp::FloatAddFlush => "add.f",
-        AtomicOp::FloatMin | AtomicOp::FloatMax => unreachable!("{op} is lowered"),
+        AtomicOp::FloatMin | AtomicOp::FloatMax => bug!("{op} was not lowered"),
     }
 }

@@ -16,18 +16,20 @@ mod services;
 
 use std::cell::RefCell;
 
+use crosswarp_analysis::Cfg;
 use crosswarp_back_gpu::Names;
 use crosswarp_ir::{
-    EntityRef, EntitySet, FloatOp, Function, InstData, Kernel, Module, Op, ParamKind, Service, Span, Special, Symbol,
-    Type, Value,
+    EntityRef, EntitySet, FloatOp, Func, Function, Global, InstData, Kernel, Module, Op, Order, ParamKind, Service,
+    Span, Special, Type, Value, View, bug,
 };
+use crosswarp_passes::{Pass, Pipeline};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use self::registers::{Registers, bits_type};
 pub use self::services::{RESERVED, declaration};
 use crate::Request;
-use crate::lower::{Lowered, Strides, instructions, used_values};
+use crate::lower::Lowered;
 
 /// The register with the hardware's address of the kernel's shared address 0.
 const SHARED_BASE: &str = "%shared";
@@ -41,8 +43,9 @@ pub struct SharedMemory {
 
 #[derive(Clone, Copy)]
 pub enum Linkage<'a> {
-    /// Parameters are as the source declares them. `names` are those of the module.
-    Driver { symbols: &'a FxHashMap<Symbol, String>, names: &'a Names },
+    /// Parameters are as the source declares them. `children` are the entries that can be launched from the device, and
+    /// `names` are all those of the module.
+    Driver { variables: &'a FxHashMap<Global, String>, children: &'a [(Func, &'a str)], names: &'a Names },
     /// Parameters are those of the function.
     Host,
 }
@@ -65,12 +68,17 @@ pub fn files(module: &Module) -> String {
 }
 
 pub fn entry(kernel: &Kernel, name: &str, lowered: &Lowered, shared: &SharedMemory, linkage: Linkage<'_>) -> Printed {
-    let function = &lowered.function;
+    Pipeline::stage(Pass::PrintPtx, || print(kernel, name, lowered, shared, linkage))
+}
+
+fn print(kernel: &Kernel, name: &str, lowered: &Lowered, shared: &SharedMemory, linkage: Linkage<'_>) -> Printed {
+    let (function, scratch_bytes) = (&lowered.function, lowered.shared.scratch);
+    let (passed, scratch) = function.params().split_at(function.params().len() - usize::from(scratch_bytes > 0));
     let (mut names, declared) = match linkage {
         Linkage::Driver { names, .. } => (names.clone(), &kernel.params[..]),
         Linkage::Host => (Names::new("$", [name, &shared.name]), &[][..]),
     };
-    let params = function.params().iter().enumerate().map(|(index, &value)| match declared.get(index) {
+    let params = passed.iter().enumerate().map(|(index, &value)| match declared.get(index) {
         Some(param) => (names.claim(&param.name), param.kind),
         None => (names.claim("param"), ParamKind::Bits(function.ty(value).as_int())),
     });
@@ -78,7 +86,7 @@ pub fn entry(kernel: &Kernel, name: &str, lowered: &Lowered, shared: &SharedMemo
     let printer = Printer {
         function,
         linkage,
-        strides: &lowered.strides,
+        prefetched: &lowered.prefetched,
         slots: function.slots.values().map(|slot| names.claim(&slot.name)).collect(),
         has_aggregates: params.iter().any(|(_, kind)| matches!(kind, ParamKind::Bytes { .. })),
         launch_shared_bytes: if shared.is_dynamic { lowered.shared.bytes } else { 0 },
@@ -87,10 +95,11 @@ pub fn entry(kernel: &Kernel, name: &str, lowered: &Lowered, shared: &SharedMemo
         out: RefCell::default(),
     };
     emit!(printer, "mov.u32 {SHARED_BASE}, {}", shared.name);
-    if lowered.shared.scratch > 0 {
-        emit!(printer, "add.u32 {SHARED_BASE}, {SHARED_BASE}, {}", lowered.shared.scratch);
+    if let &[scratch] = scratch {
+        emit!(printer, "add.u32 {SHARED_BASE}, {SHARED_BASE}, {scratch_bytes}");
+        emit!(printer, "mov.b32 {}, -{scratch_bytes}", printer.register(scratch));
     }
-    function.params().iter().zip(&params).for_each(|(&value, (name, kind))| printer.receive(value, name, *kind));
+    passed.iter().zip(&params).for_each(|(&value, (name, kind))| printer.receive(value, name, *kind));
     printer.blocks();
 
     let list = params.iter().map(|(name, kind)| format!("\n\t.param {}", declare_param(name, *kind))).join(",");
@@ -132,7 +141,7 @@ fn declare_param(name: &str, kind: ParamKind) -> String {
 struct Printer<'a> {
     function: &'a Function,
     linkage: Linkage<'a>,
-    strides: &'a Strides,
+    prefetched: &'a EntitySet<Value>,
     slots: Vec<String>,
     /// Whether a global address may be that of a parameter, which only a generic load reaches.
     has_aggregates: bool,
@@ -161,8 +170,8 @@ impl Uses {
     fn new(function: &Function) -> Self {
         let mut passed = EntitySet::new();
         passed.extend(function.blocks.values().flat_map(|block| block.terminator.uses()));
-        let mut uses = Self { any: used_values(function), as_bits: passed };
-        for inst in instructions(function) {
+        let mut uses = Self { any: function.used_values(Cfg::new(function).order()), as_bits: passed };
+        for inst in function.instructions() {
             let keeps_bits = matches!(inst.op, Op::Float(FloatOp::Neg | FloatOp::Abs, _));
             if keeps_bits || !matches!(inst.op, Op::Float(..) | Op::FloatCompare(_)) {
                 uses.as_bits.extend(inst.args.iter().copied());
@@ -205,18 +214,20 @@ impl Printer<'_> {
 
     fn instruction(&self, inst: &InstData) {
         self.locate(inst.span);
-        match inst.op {
-            Op::Load(access) | Op::Store(access) | Op::Atomic(_, access) => self.access(inst, access),
-            Op::Fence(order, scope) => self.fence("", order, scope),
-            Op::SpinHint(scope) => self.fence("", crosswarp_ir::Order::AcquireRelease, scope),
-            Op::Yield => {}
-            Op::Barrier => emit!(self, "barrier.sync 0"),
-            Op::NamedBarrier { wait } => self.named_barrier(inst, wait),
-            Op::Collective(collective, _) => self.collective(inst, collective),
-            Op::Service(service) => self.request(inst, Request::Service(service)),
-            Op::Trap(trap) => self.request(inst, Request::Trap(trap)),
-            Op::Special(special) => self.special(&self.register(inst.results[0]), special),
-            _ if inst.args.is_empty() => self.address(inst),
+        match inst.view() {
+            View::Load(memory) | View::Store(memory) | View::Atomic(_, memory) => self.access(inst, memory),
+            View::NamedBarrier { wait, id, threads, vote } => self.named_barrier(inst, wait, [id, threads, vote]),
+            View::Service { service, predicate, args } => {
+                self.request(inst, Request::Service(service), predicate, args)
+            }
+            View::Trap { trap, predicate, detail } => self.request(inst, Request::Trap(trap), predicate, &[detail]),
+            View::Nullary(Op::Fence(order, scope)) => self.fence("", order, scope),
+            View::Nullary(Op::SpinHint(scope)) => self.fence("", Order::AcquireRelease, scope),
+            View::Nullary(Op::Yield) => {}
+            View::Nullary(Op::Barrier) => emit!(self, "barrier.sync 0"),
+            View::Nullary(Op::Special(special)) => self.special(&self.register(inst.result()), special),
+            View::Nullary(op) => self.address(op, inst.result()),
+            _ if let Some(members) = inst.members() => self.collective(inst, members),
             _ => self.arithmetic(inst),
         }
     }
@@ -232,19 +243,17 @@ impl Printer<'_> {
                 emit!(self, "sub.u32 {d}, {d}, {}", self.launch_shared_bytes);
             }
             Special::ThreadIndex | Special::GlobalOffset(_) | Special::Dimensions => {
-                unreachable!("{special:?} is lowered")
+                bug!("{special:?} was not lowered")
             }
         }
     }
 
-    fn address(&self, inst: &InstData) {
-        let name = match (inst.op, self.linkage) {
+    fn address(&self, op: Op, result: Value) {
+        let name = match (op, self.linkage) {
             (Op::SlotAddress(slot), _) => &self.slots[slot.index()],
-            (Op::GlobalAddress(global), Linkage::Driver { symbols, .. }) => &symbols[&Symbol::Global(global)],
-            (Op::FunctionAddress(func), Linkage::Driver { symbols, .. }) => &symbols[&Symbol::Function(func)],
-            (op, _) => unreachable!("{op:?} is lowered"),
+            (Op::GlobalAddress(global), Linkage::Driver { variables, .. }) => &variables[&global],
+            _ => bug!("{op:?} was not lowered"),
         };
-        let result = inst.results[0];
         emit!(self, "mov.{} {}, {name}", bits_type(self.ty(result)), self.register(result));
     }
 }

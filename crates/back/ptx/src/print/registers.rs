@@ -1,4 +1,4 @@
-//! Registers and operands. Registers are untyped, and an `i8` has anything above it in its 16 bits.
+//! Registers and operands. Registers are untyped, and the upper half of the 16 bits that hold an `i8` is undefined.
 
 use std::cell::RefCell;
 

@@ -87,7 +87,7 @@ fn definition(name: &str) -> Option<(&'static [Type], &'static [Type], Definitio
             (&[], &[I32], |b, _| b.service(Service::AwaitLaunches, true, &[]))
         }
         "cudaStreamCreateWithFlags" | "cudaEventCreateWithFlags" => {
-            (&[I64, I32], &[I32], |b, args| give(b, args[0], b.number(I64, streams::HANDLE)))
+            (&[I64, I32], &[I32], |b, args| give(b, args[0], b.service(Service::CreateHandle, true, &[])[0]))
         }
         "cudaStreamDestroy" | "cudaEventDestroy" => (&[I64], &[I32], success),
         "cudaEventRecord" => (&[I64, I64], &[I32], |b, args| streams::use_event(b, args[1])),

@@ -16,8 +16,6 @@ pub const LAUNCH: [Type; 8] = [I64, I32, I32, I32, I32, I32, I32, I32];
 const TAIL: u64 = 3;
 /// `cudaStreamFireAndForget`.
 const FIRE_AND_FORGET: u64 = 4;
-/// The handle of every stream and event that is created. Programs test that it is not null.
-pub const HANDLE: u64 = 0x100;
 /// `cudaMemcpyDeviceToDevice`, which only `cudaMemcpyDefault` follows.
 const DEVICE_TO_DEVICE: u32 = 3;
 

@@ -5,6 +5,7 @@
 mod check;
 mod clang;
 mod commands;
+mod cuda_device;
 mod data;
 mod dpu;
 mod faults;

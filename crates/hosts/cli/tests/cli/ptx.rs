@@ -12,6 +12,7 @@ const REFUSED: &[(&str, &str)] = &[
     ("llvm/opencl-2.toml", "cannot print vectors"),
     ("runtime/device-runtime.toml", "cannot be translated"),
     ("runtime/parameter-space.toml", "cannot be translated"),
+    ("runtime/shared-stream.toml", "streams.cu:36"),
 ];
 
 /// `CROSSWARP_JOBS` names a folder to use in place of `tests/jobs`.
@@ -57,4 +58,20 @@ fn what_ptx_cannot_express_is_refused_with_its_line() {
     let source = "kernel void show(float4 x) {\n    printf(\"%.1v4hlf\", x);\n}\n";
     let folder = scratch(&[("show.cl", source)]);
     crosswarp(&folder, &["translate", "show.cl", "--to", "ptx"]).check(2, &["show.cl:2", "cannot print vectors"]);
+}
+
+#[test]
+fn a_stream_may_pass_through_shared_memory_but_not_to_another_block() {
+    let source = "__global__ void child() {}
+        extern \"C\" __global__ void parent(cudaStream_t *out) {
+            __shared__ cudaStream_t stream;
+            if (threadIdx.x == 0) cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+            __syncthreads();
+            child<<<1, 1, 0, stream>>>();
+            PUBLISH;
+        }";
+    let (kept, published) = (source.replace("PUBLISH", ""), source.replace("PUBLISH", "out[threadIdx.x] = stream"));
+    let folder = scratch(&[("kept.cu", &kept), ("published.cu", &published)]);
+    crosswarp(&folder, &["translate", "kept.cu", "--to", "ptx"]).check(0, &["cudaLaunchDevice"]);
+    crosswarp(&folder, &["translate", "published.cu", "--to", "ptx"]).check(2, &["published.cu:7", "another block"]);
 }

@@ -1,4 +1,4 @@
-//! How many groups share a multiprocessor.
+//! Tunes occupancy: how many groups share a multiprocessor.
 //!
 //! More groups hide more latency, but those that walk through memory in loops also push each other's data out of the
 //! caches before it is used again. Which weighs more is found by timing the launches that a program makes anyway.
