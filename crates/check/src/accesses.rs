@@ -1,7 +1,7 @@
 //! A load, a store or an atomic, as the checks see it.
 
 use crosswarp_interp::{Event, Lanes, View};
-use crosswarp_ir::{Access, InstData, Op, Space};
+use crosswarp_ir::{Access, InstData, MemoryOperands, Op, Space};
 
 use crate::Action;
 
@@ -11,6 +11,7 @@ pub struct Accesses<'a> {
     pub view: &'a View<'a>,
     pub inst: &'a InstData,
     pub access: Access,
+    pub operands: MemoryOperands<'a>,
     pub action: Action,
     /// Those whose predicate is true.
     pub lanes: Lanes,
@@ -18,14 +19,23 @@ pub struct Accesses<'a> {
 }
 
 impl<'a> Accesses<'a> {
-    pub fn new(event: &'a Event, view: &'a View<'a>, inst: &'a InstData, access: Access) -> Self {
+    pub fn new(event: &'a Event, view: &'a View<'a>, inst: &'a InstData, operands: MemoryOperands<'a>) -> Self {
         let action = match inst.op {
             Op::Load(_) => Action::Read,
             Op::Store(_) => Action::Write,
             _ => Action::Atomic,
         };
-        let lanes = event.lanes.where_true(view.words(inst.args[0]));
-        Self { event, view, inst, access, action, lanes, addresses: view.words(inst.args[1]) }
+        let lanes = event.lanes.where_true(view.words(operands.predicate));
+        Self {
+            event,
+            view,
+            inst,
+            access: operands.access,
+            operands,
+            action,
+            lanes,
+            addresses: view.words(operands.address),
+        }
     }
 
     /// A lane's address, as a generic one.
@@ -43,7 +53,7 @@ impl<'a> Accesses<'a> {
     pub fn changes_nothing(&self, lane: usize) -> bool {
         let (address, size) = (self.address(lane), self.access.ty.bytes());
         let earlier = self.lanes.into_iter().filter(|&other| other < lane && self.address(other) == address).last();
-        self.inst.args[2..].iter().zip((0..).step_by(size as usize)).all(|(&element, offset)| {
+        self.operands.data.iter().zip((0..).step_by(size as usize)).all(|(&element, offset)| {
             let words = self.view.words(element);
             let old = earlier.map(|other| words[other]);
             old.or_else(|| self.view.peek(address.wrapping_add(offset), size)) == Some(words[lane])

@@ -4,7 +4,7 @@ use crosswarp_interp::Event;
 use crosswarp_ir::{Mark, Span};
 use crosswarp_runtime::Site;
 
-use crate::report::{Deed, Report, deed};
+use crate::report::{Report, Step, step};
 use crate::{Action, Kind};
 
 /// The arrivals at a group's barriers since they last opened.
@@ -20,7 +20,7 @@ pub struct Arrivals {
 #[derive(Clone, Copy)]
 struct Arrival {
     position: u64,
-    deed: Deed,
+    step: Step,
 }
 
 impl Arrivals {
@@ -34,11 +34,11 @@ impl Arrivals {
             Mark::GroupBarrier => (&mut self.group, "threads of a group"),
             _ => (&mut self.subgroups[subgroup], "lanes of a warp"),
         };
-        let arrival = Arrival { position, deed: deed(event, event.lanes.lowest(), Action::Wait) };
+        let arrival = Arrival { position, step: step(event, event.lanes.lowest(), Action::Wait) };
         let first = first.get_or_insert(arrival);
         if first.position != position {
             let describe = || (format!("{who} wait at different barriers"), None);
-            report.add(Kind::BarrierDivergence, arrival.deed, Some(first.deed), describe);
+            report.add(Kind::BarrierDivergence, arrival.step, Some(first.step), describe);
         }
     }
 
@@ -51,10 +51,10 @@ impl Arrivals {
     }
 
     pub fn open(&mut self, report: &mut Report) {
-        if let (Some(Arrival { deed, .. }), Some(thread)) = (self.group.take(), self.ended) {
-            let absent = (Site { span: Span::default(), thread, ..deed.0 }, Action::End);
+        if let (Some(Arrival { step, .. }), Some(thread)) = (self.group.take(), self.ended) {
+            let absent = (Site { span: Span::default(), thread, ..step.0 }, Action::End);
             let describe = || ("only some threads of a group come to this barrier".to_owned(), None);
-            report.add(Kind::BarrierDivergence, deed, Some(absent), describe);
+            report.add(Kind::BarrierDivergence, step, Some(absent), describe);
         }
     }
 }

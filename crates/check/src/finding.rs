@@ -48,6 +48,9 @@ pub struct Party {
     pub group: [u32; 3],
     pub thread: [u32; 3],
     pub action: Action,
+    /// The calls that led there, such as `k.cu:12`, from the innermost outwards. Repeats may have come through others.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub callers: Vec<String>,
     /// The original line, and then the line of the module that was compiled from it.
     #[serde(skip)]
     pub excerpts: Vec<Excerpt>,
@@ -102,7 +105,7 @@ impl Finding {
             kind,
             kernel: fault.kernel.clone(),
             message: fault.kind.to_string(),
-            party: Party::new(fault.excerpts.clone(), fault.group, fault.thread, action),
+            party: Party::new(fault.excerpts.clone(), fault.callers.clone(), fault.group, fault.thread, action),
             other: None,
             memory: fault.place.clone().map(Location::from),
             count: 1,
@@ -118,6 +121,7 @@ impl Finding {
                 diagnostic.excerpts.extend_from_slice(&party.excerpts);
             }
             diagnostic.notes.push(party.to_string());
+            diagnostic.notes.extend(party.callers.iter().map(|place| format!("called from {place}")));
         }
         diagnostic.notes.extend(self.memory.as_ref().map(|memory| format!("the memory is {memory}")));
         diagnostic.notes.extend((self.count > 1).then(|| format!("seen {} times", self.count)));
@@ -133,9 +137,15 @@ impl Finding {
 }
 
 impl Party {
-    pub(crate) fn new(excerpts: Vec<Excerpt>, group: [u32; 3], thread: [u32; 3], action: Action) -> Self {
+    pub(crate) fn new(
+        excerpts: Vec<Excerpt>,
+        callers: Vec<String>,
+        group: [u32; 3],
+        thread: [u32; 3],
+        action: Action,
+    ) -> Self {
         let (file, line) = excerpts.first().map(|first| (first.file.clone(), first.line)).unwrap_or_default();
-        Self { file, line, group, thread, action, excerpts }
+        Self { file, line, group, thread, action, callers, excerpts }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Hands what the interpreter tells to the checks.
+//! Hands the interpreter's events to the checks.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use crate::accesses::Accesses;
 use crate::barriers::Arrivals;
 use crate::races::{GroupRaces, Races};
-use crate::report::{Report, deed};
+use crate::report::{Report, step};
 use crate::values::{GroupTags, Tracker, Values};
 use crate::{Action, Checker, Kind};
 
@@ -78,7 +78,7 @@ impl Watcher {
 
     /// Makes the subgroup's group the current one, and gives the subgroup's index in it.
     #[inline]
-    fn turn_to(&mut self, subgroup: Subgroup) -> usize {
+    fn switch_to(&mut self, subgroup: Subgroup) -> usize {
         if self.group.number != Some(subgroup.group) {
             self.change_group(subgroup.group);
         }
@@ -87,7 +87,7 @@ impl Watcher {
 
     #[cold]
     fn change_group(&mut self, number: u64) {
-        self.races.begin_turn(number);
+        self.races.begin_slice(number);
         let new = || Group::new(Some(number), self.shape, &self.values, &self.races);
         let left = std::mem::replace(&mut self.group, self.waiting.remove(&number).unwrap_or_else(new));
         self.waiting.extend(left.number.map(|number| (number, left)));
@@ -95,29 +95,30 @@ impl Watcher {
 
     #[inline]
     fn tracker(&mut self, subgroup: Subgroup) -> (Tracker<'_>, &Module) {
-        let index = self.turn_to(subgroup);
+        let index = self.switch_to(subgroup);
         (self.values.tracker(&mut self.group.tags, index, &mut self.report), &self.module)
     }
 
     fn check_mark(&mut self, event: &Event, view: &View<'_>, inst: &InstData, mark: Mark, subgroup: usize) {
         let lane = event.lanes.lowest();
-        let argument = |index: usize| view.words(inst.args[index])[lane];
+        let bits = |value| view.words(value)[lane];
         match mark {
             Mark::GroupBarrier | Mark::SubgroupBarrier => {
                 self.group.arrivals.approach(event, subgroup, mark, view.position(), &mut self.report);
             }
             Mark::DmaIn | Mark::DmaOut => {
-                let ends = [("working memory", argument(0)), ("the memory bank", argument(1))];
+                let [near, far, _] = inst.operands().map(bits);
+                let ends = [("working memory", near), ("the memory bank", far)];
                 if let Some((memory, address)) = ends.into_iter().find(|(_, address)| address % DMA_ALIGN != 0) {
                     let action = if mark == Mark::DmaIn { Action::Read } else { Action::Write };
-                    self.report.add(Kind::BadDma, deed(event, lane, action), None, || {
+                    self.report.add(Kind::BadDma, step(event, lane, action), None, || {
                         let why = format!("is no multiple of {DMA_ALIGN}, so hardware rounds it down");
                         (format!("bad DMA: the address {address:#x} in {memory} {why}"), None)
                     });
                 }
             }
             Mark::Unawaited => {
-                let (user, number) = (deed(event, lane, Action::Use), argument(0) as u32);
+                let (user, [number]) = (step(event, lane, Action::Use), inst.operands().map(|line| bits(line) as u32));
                 let span = Span { line: event.span.line.map(|line| Line { number, ..line }), ..Span::NOWHERE };
                 let describe = || ("a register is used with no wait for the load that fills it".to_owned(), None);
                 self.report.add(Kind::MissingWait, user, Some((Site { span, ..user.0 }, Action::Read)), describe);
@@ -134,7 +135,7 @@ impl Observer for Watcher {
     }
 
     fn before(&mut self, event: &Event, view: &View<'_>) -> Lanes {
-        let subgroup = self.turn_to(event.subgroup);
+        let subgroup = self.switch_to(event.subgroup);
         let mut tracker = self.values.tracker(&mut self.group.tags, subgroup, &mut self.report);
         let Some((inst, op)) = event.inst else {
             tracker.branch(event, view);
@@ -142,8 +143,8 @@ impl Observer for Watcher {
         };
         let function = &self.module.functions[event.function];
         let (inst, order) = (&function.insts[inst], &mut self.group.races.order);
-        if let Some(access) = op.access() {
-            let mut accesses = Accesses::new(event, view, inst, access);
+        if let Some(operands) = inst.memory() {
+            let mut accesses = Accesses::new(event, view, inst, operands);
             let strays = accesses.lanes - tracker.access(&accesses);
             accesses.lanes = accesses.lanes - strays;
             self.races.access(&mut self.group.races, &accesses, &self.values.objects, &mut self.report);
@@ -154,7 +155,9 @@ impl Observer for Watcher {
         match op {
             Op::Fence(ordering, scope) => order.fence(&mut self.races.clock, event, ordering, scope),
             Op::Barrier | Op::NamedBarrier { wait: true } => order.will_wait(subgroup),
-            Op::Collective(Collective::Sync, _) => order.will_meet(event, view.words(inst.args[0])),
+            Op::Collective(Collective::Sync, _) if let Some(members) = inst.members() => {
+                order.will_meet(event, view.words(members))
+            }
             Op::Mark(mark) if mark != Mark::Issue => self.check_mark(event, view, &inst.clone(), mark, subgroup),
             _ => {}
         }
@@ -166,7 +169,8 @@ impl Observer for Watcher {
         tracker.note_address(event, view, module);
         if let Some((inst, Op::Service(Service::Allocate | Service::ArgumentBuffer))) = event.inst {
             let inst = &module.functions[event.function].insts[inst];
-            let (addresses, sizes) = (view.words(inst.results[0]), view.words(inst.args[1]));
+            let [_, bytes] = inst.operands();
+            let (addresses, sizes) = (view.words(inst.result()), view.words(bytes));
             for lane in event.lanes.filter(|lane| addresses[lane] != 0) {
                 self.races.allocate(addresses[lane], sizes[lane]);
             }
@@ -186,7 +190,7 @@ impl Observer for Watcher {
     }
 
     fn exit(&mut self, subgroup: Subgroup, lanes: Lanes) {
-        let index = self.turn_to(subgroup);
+        let index = self.switch_to(subgroup);
         self.group.arrivals.end(subgroup.first_thread + lanes.lowest() as u32);
         if self.group.races.order.end(index, lanes) {
             self.values.recycle(&mut self.group.tags, index);
@@ -194,24 +198,24 @@ impl Observer for Watcher {
     }
 
     fn meet(&mut self, subgroup: Subgroup, lanes: Lanes) {
-        let index = self.turn_to(subgroup);
+        let index = self.switch_to(subgroup);
         self.group.races.order.meet(&mut self.races.clock, index, lanes);
     }
 
     fn arrive(&mut self, subgroup: Subgroup, barrier: u8) {
-        let index = self.turn_to(subgroup);
+        let index = self.switch_to(subgroup);
         self.group.arrivals.arrive(index);
         self.group.races.order.arrive(&mut self.races.clock, index, barrier);
     }
 
     fn release(&mut self, group: u64, barrier: u8) {
-        self.turn_to(Subgroup { group, first_thread: 0 });
+        self.switch_to(Subgroup { group, first_thread: 0 });
         self.group.arrivals.open(&mut self.report);
         self.group.races.order.open(&mut self.races.clock, barrier);
     }
 
     fn end_group(&mut self, group: u64) {
-        self.turn_to(Subgroup { group, first_thread: 0 });
+        self.switch_to(Subgroup { group, first_thread: 0 });
         self.group.number = None;
     }
 }

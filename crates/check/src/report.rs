@@ -19,9 +19,9 @@ pub struct Report {
 }
 
 /// A thread, and what it does where.
-pub type Deed = (Site, Action);
+pub type Step = (Site, Action);
 
-pub fn deed(event: &Event, lane: usize, action: Action) -> Deed {
+pub fn step(event: &Event, lane: usize, action: Action) -> Step {
     (Site { span: event.span, group: event.subgroup.group, thread: event.subgroup.first_thread + lane as u32 }, action)
 }
 
@@ -36,20 +36,26 @@ impl Report {
     pub fn add(
         &mut self,
         kind: Kind,
-        deed: Deed,
-        other: Option<Deed>,
+        step: Step,
+        other: Option<Step>,
         describe: impl FnOnce() -> (String, Option<Location>),
     ) {
-        let party = |(site, action): Deed| {
+        let party = |(site, action): Step| {
             let excerpts = self.module.sources.diagnose(site.span, "").excerpts;
-            Party::new(excerpts, self.launch.group_id(site.group), self.launch.thread_id(site.thread), action)
+            Party::new(
+                excerpts,
+                self.module.sources.caller_places(site.span),
+                self.launch.group_id(site.group),
+                self.launch.thread_id(site.thread),
+                action,
+            )
         };
         let finding = self
             .findings
-            .entry((kind, deed.0.span.without_callers(), other.map(|(site, _)| site.span.without_callers())))
+            .entry((kind, step.0.span.without_callers(), other.map(|(site, _)| site.span.without_callers())))
             .or_insert_with(|| {
                 let (kernel, (message, memory)) = (self.module.kernels[self.launch.kernel].name.clone(), describe());
-                Finding { kind, kernel, message, party: party(deed), other: other.map(party), memory, count: 0 }
+                Finding { kind, kernel, message, party: party(step), other: other.map(party), memory, count: 0 }
             });
         finding.count += 1;
     }

@@ -1,7 +1,7 @@
 //! Loops that apply [`eval`] to rows. Common operations get a loop of their own, in which it folds to an instruction
 //! or two.
 
-use crosswarp_ir::{Convert, FloatCond, FloatMode, FloatOp, IntCond, IntOp, Op, Rounding, Space, Type, eval};
+use crosswarp_ir::{Convert, FloatCond, FloatMode, FloatOp, IntCond, IntOp, Op, OrBug, Rounding, Space, Type, eval};
 
 use crate::Lanes;
 
@@ -116,7 +116,7 @@ pub fn specialised(op: Op, ty: Type) -> Option<RowLoop> {
         Op::ToGeneric(space) => {
             specialise!(
                 space as SPACE: Space in [Shared, Private],
-                => [a, ..] => eval::pure(Op::ToGeneric(SPACE), Type::I32, &[a]).unwrap_or_default()
+                => [a, ..] => eval::pure(Op::ToGeneric(SPACE), Type::I32, &[a]).or_bug("the operation is pure")
             );
         }
         _ => {}
@@ -133,7 +133,7 @@ pub fn general(op: Op, ty: Type, arity: usize, out: &mut [u64], rows: [&[u64]; 3
         let args = [rows[0][lane], rows[1][lane], rows[2][lane]];
         out[lane] = match last {
             Some((last_args, result)) if last_args == args => result,
-            _ => eval::pure(op, ty, &args[..arity]).unwrap_or_default(),
+            _ => eval::pure(op, ty, &args[..arity]).or_bug("the operation is pure"),
         };
         last = Some((args, out[lane]));
     }

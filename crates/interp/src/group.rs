@@ -1,17 +1,18 @@
-//! Running one group: its subgroups take turns, in rounds.
+//! Running one group: its subgroups get time slices, round robin.
 
 use std::hash::BuildHasher;
 
-use crosswarp_ir::Trap;
+use crosswarp_ir::{OrBug, Trap};
 use crosswarp_runtime::barriers::{BARRIERS, Barriers};
 use crosswarp_runtime::{FaultKind, Site, Stopped};
 use rustc_hash::FxBuildHasher;
 
-use crate::execute::{Executor, GroupState, Pause, SubgroupState};
+use crate::execute::{Executor, GroupState, SubgroupState, Suspend};
 use crate::worker::Worker;
 
-/// Rounds of polling global memory, with no thread ending, after which a group lets other groups run, although it may be getting somewhere.
-const PATIENCE: u32 = 512;
+/// After so many rounds of polling global memory in which no thread ends, a group yields to other groups, although it
+/// may be making progress.
+const ROUNDS_BEFORE_YIELD: u32 = 512;
 
 pub struct Group<'a> {
     state: GroupState,
@@ -72,13 +73,13 @@ impl<'a> Group<'a> {
                 rounds = 0;
             }
             rounds += u32::from(self.state.polled_global);
-            if rounds == PATIENCE {
+            if rounds == ROUNDS_BEFORE_YIELD {
                 return Ok(Outcome::Polling);
             }
         }
     }
 
-    /// Gives each subgroup that can run a turn, and tells whether any is in a loop that polls memory.
+    /// Gives each subgroup that can run a time slice, and tells whether any is in a loop that polls memory.
     fn run_round(&mut self, worker: &mut Worker<'a>) -> Result<bool, Stopped> {
         worker.grid.context.poll()?;
         let (mut ran, mut polled) = (false, false);
@@ -89,10 +90,10 @@ impl<'a> Group<'a> {
             }
             ran = true;
             match (Executor { worker, group: &mut self.state, subgroup }).run()? {
-                Pause::Tired => {}
-                Pause::Polled => polled = true,
-                Pause::Blocked => self.arrive(worker, index),
-                Pause::Ended => {
+                Suspend::Preempted => {}
+                Suspend::Polled => polled = true,
+                Suspend::Blocked => self.arrive(worker, index),
+                Suspend::Ended => {
                     self.live -= 1;
                     self.barriers.end(&mut self.subgroups[index].attendance);
                     (0..BARRIERS).for_each(|id| self.release_if_complete(worker, id));
@@ -132,17 +133,17 @@ impl<'a> Group<'a> {
     }
 
     pub fn deadlock(&self, worker: &Worker<'_>) -> Stopped {
-        worker.grid.context.fault(self.culprit(), FaultKind::Trap(Trap::Deadlock, 0))
+        worker.grid.context.fault(self.culprit(worker), FaultKind::Trap(Trap::Deadlock, 0))
     }
 
     /// A thread that waits, one that spins if there is any.
-    pub fn culprit(&self) -> Site {
+    pub fn culprit(&self, worker: &Worker<'_>) -> Site {
         let spinning = self.subgroups.iter().filter(|subgroup| subgroup.schedule.has_ready());
         let mut sites = spinning.chain(&self.subgroups).filter_map(|subgroup| {
             let strand = subgroup.schedule.culprit()?;
-            Some(subgroup.site(&self.state, strand, strand.lanes.lowest()))
+            Some(subgroup.site(&self.state, strand.span(&worker.traces), strand.lanes.lowest()))
         });
-        sites.next().unwrap_or(Site { span: Default::default(), group: self.state.number, thread: 0 })
+        sites.next().or_bug("a group that is stuck has a thread that waits")
     }
 }
 

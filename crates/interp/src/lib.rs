@@ -4,7 +4,7 @@
 //! converged lanes of a subgroup. From the outside in:
 //!
 //! - `worker` takes groups, keeps those that wait for others resident, and finds deadlocks between groups.
-//! - `group` gives its subgroups turns, completes barriers, and notices when they only spin.
+//! - `group` runs its subgroups round robin, completes barriers, and notices when they only spin.
 //! - `schedule` says which lanes of a subgroup run next.
 //! - `execute` runs their steps.
 
@@ -19,6 +19,7 @@ mod observer;
 mod schedule;
 mod skim;
 mod storage;
+mod trace;
 mod view;
 mod worker;
 

@@ -10,8 +10,8 @@ use crate::{Lanes, Source, Transfers, View};
 /// Makes the observer of one worker on one grid. That is dropped when the worker has no more groups.
 pub type NewObserver<'a> = dyn Fn(&Context<'_>) -> Box<dyn Observer + 'a> + Sync + 'a;
 
-/// Is told what one worker does, in order. A group stays with its worker, but groups that wait for each other take
-/// turns on it.
+/// Is told what one worker does, in order. A group stays with its worker, but groups that wait for each other are
+/// interleaved on it.
 #[allow(unused_variables)]
 pub trait Observer {
     /// Gives how many of the transfers it has followed here, and wants no [`Event`] for.
@@ -71,7 +71,7 @@ pub enum Reply {
     Proceed,
     /// This is the mark's result.
     Give(u64),
-    /// The group's other subgroups have a turn, and then the lanes come to the mark again.
+    /// The group's other subgroups get a time slice, and then the lanes come to the mark again.
     Hold,
 }
 
@@ -91,6 +91,6 @@ pub struct Event {
     pub function: Func,
     /// `None` at a terminator.
     pub inst: Option<(Inst, Op)>,
-    /// The instruction's place, or that of the nearest call that has one.
+    /// The instruction's place, or that of the nearest call that has one, with the calls that led to it.
     pub span: Span,
 }

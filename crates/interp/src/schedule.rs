@@ -9,13 +9,14 @@ use rustc_hash::FxHashSet;
 use crate::Lanes;
 use crate::decode::Step;
 use crate::storage::Frame;
+use crate::trace::Traces;
 
-/// Turns of a polling loop after which the lanes that wait for it to end stop waiting. A loop that provably only spins
-/// gives way sooner. Giving way parts lanes that would have met again, so it must not happen to ordinary loops.
-const PATIENCE: u32 = 512;
+/// After so many iterations, a polling loop yields to the lanes that wait for it to end. One that provably only spins
+/// yields sooner. Yielding parts lanes that would have reconverged, so it must not happen to ordinary loops.
+const ITERATIONS_BEFORE_YIELD: u32 = 512;
 
-/// The places of the loops that have used up their [`PATIENCE`] on one address, as a lock's does. From then on they give
-/// way as soon as they poll an address again, or each lane would cost as much.
+/// The loops that have yielded after polling one address, as a lock's does. From then on they yield as soon as they poll
+/// an address again, or each lane would cost as many iterations.
 pub type WaitingLoops = FxHashSet<(Func, usize)>;
 
 /// Converged lanes.
@@ -32,10 +33,10 @@ impl<'a> Strand<'a> {
         &self.frame.code.steps[self.frame.step]
     }
 
-    /// The place of the step, or of the nearest call that has one.
-    pub fn span(&self) -> Span {
-        let mut spans = self.frames().rev().map(|frame| frame.code.origins[frame.step].span);
-        spans.find(|&span| span != Span::default()).unwrap_or_default()
+    /// The place of the step with the calls that led to it. A step that has none takes that of its call.
+    #[inline]
+    pub fn span(&self, traces: &Traces<'_>) -> Span {
+        traces.span(self.frame.span(), self.frame.call)
     }
 
     /// A strand at the same place.
@@ -43,7 +44,7 @@ impl<'a> Strand<'a> {
         Self { lanes, ..self.clone() }
     }
 
-    fn frames(&self) -> impl DoubleEndedIterator<Item = &Frame<'a>> {
+    pub fn frames(&self) -> impl DoubleEndedIterator<Item = &Frame<'a>> {
         self.callers.iter().chain([&self.frame])
     }
 
@@ -66,15 +67,15 @@ pub struct Schedule<'a> {
     pub live: Lanes,
     /// At different positions, the earliest last.
     ready: Vec<Strand<'a>>,
-    /// Have given way, until nobody else is ready.
+    /// Have yielded, until nobody else is ready.
     deferred: Vec<Strand<'a>>,
     /// At a collective, for its other members.
     pub at_collective: Vec<Strand<'a>>,
     /// At a barrier, for the rest of the subgroup and then for the group.
     pub at_barrier: Vec<Strand<'a>>,
-    /// Lanes that could have run at each of the last so many turns of a polling loop.
+    /// Lanes that could have run at each of the last so many iterations of a polling loop.
     passed_over: (Lanes, u32),
-    /// The address that the last of those turns polled, and how many of them polled the same as the one before.
+    /// The address that the last of those iterations polled, and how many of them polled the same as the one before.
     repeats: (u64, u32),
     /// Lanes that will spin until memory changes.
     spinning: Lanes,
@@ -123,20 +124,20 @@ impl<'a> Schedule<'a> {
         self.ready.last().or(self.deferred.first()).or(self.at_collective.first()).or(self.at_barrier.first())
     }
 
-    /// Counts a turn of a loop in which the earliest strand polled `address`.
-    pub fn count_polling_turn(&mut self, address: u64, waiting_loops: &mut WaitingLoops) {
+    /// Counts an iteration of a loop in which the earliest strand polled `address`.
+    pub fn count_poll(&mut self, address: u64, waiting_loops: &mut WaitingLoops) {
         let others = self.ready.iter().rev().skip(1).chain(&self.deferred).map(|strand| strand.lanes).collect();
-        let (lanes, turns) = self.passed_over;
-        self.passed_over = if (lanes & others).is_empty() { (others, 0) } else { (lanes & others, turns + 1) };
+        let (lanes, iterations) = self.passed_over;
+        self.passed_over = if (lanes & others).is_empty() { (others, 0) } else { (lanes & others, iterations + 1) };
         let is_repeat = self.repeats.0 == address;
         self.repeats = (address, if self.passed_over.1 == 0 { 0 } else { self.repeats.1 + u32::from(is_repeat) });
         let Some(Strand { frame, .. }) = self.ready.last() else { return };
         let place = (frame.code.func, frame.step);
-        if self.passed_over.1 == PATIENCE && self.repeats.1 >= PATIENCE / 2 {
+        if self.passed_over.1 == ITERATIONS_BEFORE_YIELD && self.repeats.1 >= ITERATIONS_BEFORE_YIELD / 2 {
             waiting_loops.insert(place);
         }
-        if self.passed_over.1 == PATIENCE || (self.repeats.1 > 0 && waiting_loops.contains(&place)) {
-            self.give_way();
+        if self.passed_over.1 == ITERATIONS_BEFORE_YIELD || (self.repeats.1 > 0 && waiting_loops.contains(&place)) {
+            self.yield_earliest();
         }
     }
 
@@ -146,7 +147,7 @@ impl<'a> Schedule<'a> {
         self.spinning = self.spinning | self.ready.last().map_or(Lanes::NONE, |strand| strand.lanes);
         let untried = self.ready.iter().chain(&self.deferred).any(|strand| !(strand.lanes - self.spinning).is_empty());
         if untried {
-            self.give_way();
+            self.yield_earliest();
         }
         untried
     }
@@ -156,7 +157,7 @@ impl<'a> Schedule<'a> {
         self.spinning = Lanes::NONE;
     }
 
-    fn give_way(&mut self) {
+    fn yield_earliest(&mut self) {
         self.deferred.extend(self.ready.pop());
         self.passed_over = (Lanes::NONE, 0);
     }

@@ -9,6 +9,7 @@ use crate::decode::{Code, KernelCode};
 use crate::group::{Group, Outcome};
 use crate::schedule::WaitingLoops;
 use crate::storage::Storage;
+use crate::trace::Traces;
 use crate::{NewObserver, Observer};
 
 /// The most groups that can wait at once for groups that have not started.
@@ -32,10 +33,11 @@ pub fn run_grid(
             observer,
             spare: Vec::new(),
             waiting_loops: WaitingLoops::default(),
+            traces: Traces::new(&context.module().sources),
         };
-        grid.census.lock().change(|census| census.workers += 1);
+        grid.detector.lock().change(|detector| detector.workers += 1);
         let outcome = worker.run(&mut groups.flatten());
-        grid.census.lock().change(|census| census.workers -= 1);
+        grid.detector.lock().change(|detector| detector.workers -= 1);
         outcome
     })
 }
@@ -51,7 +53,7 @@ pub struct Grid<'a> {
     pub threads: usize,
     /// For each axis, the id of every lane of a group.
     pub thread_ids: [Vec<u64>; 3],
-    census: Mutex<Census>,
+    detector: Mutex<SpinDetector>,
 }
 
 impl<'a> Grid<'a> {
@@ -67,17 +69,17 @@ impl<'a> Grid<'a> {
             width: kernel.subgroup_size as usize,
             threads: if kernel.pads_subgroups { padded } else { launch.threads() } as usize,
             thread_ids: [0, 1, 2].map(|axis| ids.iter().map(|id| id[axis].into()).collect()),
-            census: Mutex::default(),
+            detector: Mutex::default(),
         })
     }
 }
 
-/// Finds out when every group of every worker spins.
+/// Detects a deadlock of the grid: when every group of every worker spins.
 ///
 /// A worker counts as spinning once all its groups have spun, changing nothing, wholly within one generation. Anything
 /// else that a worker with waiting groups does starts a new generation.
 #[derive(Default)]
-struct Census {
+struct SpinDetector {
     generation: u64,
     workers: usize,
     spinning: usize,
@@ -87,7 +89,7 @@ struct Census {
     extra_groups: usize,
 }
 
-impl Census {
+impl SpinDetector {
     fn change(&mut self, change: impl FnOnce(&mut Self)) {
         (self.generation, self.spinning, self.all_spinning_since) = (self.generation + 1, 0, None);
         change(self);
@@ -110,6 +112,7 @@ pub struct Worker<'a> {
     /// The storage of subgroups that have ended.
     pub spare: Vec<Storage>,
     pub waiting_loops: WaitingLoops,
+    pub traces: Traces<'a>,
 }
 
 impl<'a> Worker<'a> {
@@ -124,23 +127,23 @@ impl<'a> Worker<'a> {
         while let Some(number) = numbers.next() {
             let mut group = Group::new(self, number);
             if group.run(self)? != Outcome::Ended {
-                self.take_turns(vec![group], numbers)?;
+                self.interleave(vec![group], numbers)?;
             }
         }
         Ok(())
     }
 
     /// Runs groups that wait for others until all have ended, starting more if nothing else would help.
-    fn take_turns(
+    fn interleave(
         &mut self,
         mut resident: Vec<Group<'a>>,
         numbers: &mut dyn Iterator<Item = u64>,
     ) -> Result<(), Stopped> {
-        let census = &self.grid.census;
-        census.lock().change(|_| {});
+        let detector = &self.grid.detector;
+        detector.lock().change(|_| {});
         let mut counted_in = None;
         while !resident.is_empty() {
-            let (generation, before) = (census.lock().generation, resident.len());
+            let (generation, before) = (detector.lock().generation, resident.len());
             let (mut quiet, mut polling) = (true, false);
             for mut group in std::mem::take(&mut resident) {
                 let outcome = group.run(self)?;
@@ -149,18 +152,18 @@ impl<'a> Worker<'a> {
                 resident.extend((outcome != Outcome::Ended).then_some(group));
             }
             if !quiet {
-                census.lock().change(|census| census.extra_groups -= before - resident.len().max(1));
+                detector.lock().change(|detector| detector.extra_groups -= before - resident.len().max(1));
                 if polling && resident.len() == before && !self.admit(1, &mut resident, numbers) {
                     self.grid.context.hasten_children();
                 }
                 continue;
             }
-            let all_spinning_for = census.lock().count(generation, &mut counted_in);
+            let all_spinning_for = detector.lock().count(generation, &mut counted_in);
             match all_spinning_for {
                 None => std::thread::yield_now(),
                 Some(_) if self.admit(before, &mut resident, numbers) => {}
                 Some(_) if self.grid.context.hasten_children() => {
-                    census.lock().change(|_| {});
+                    detector.lock().change(|_| {});
                     std::thread::sleep(GRACE / 1000);
                 }
                 Some(time) if time < GRACE => std::thread::sleep(GRACE / 1000),
@@ -173,13 +176,13 @@ impl<'a> Worker<'a> {
     /// Starts up to `count` more groups, and tells whether it started any.
     fn admit(&self, count: usize, resident: &mut Vec<Group<'a>>, numbers: &mut dyn Iterator<Item = u64>) -> bool {
         let Some(limit) = resident.first().map(resident_limit) else { return false };
-        let mut census = self.grid.census.lock();
-        let room = limit.saturating_sub(census.workers + census.extra_groups);
+        let mut detector = self.grid.detector.lock();
+        let room = limit.saturating_sub(detector.workers + detector.extra_groups);
         let before = resident.len();
         resident.extend(numbers.take(count.min(room)).map(|number| Group::new(self, number)));
         let admitted = resident.len() - before;
         if admitted > 0 {
-            census.change(|census| census.extra_groups += admitted);
+            detector.change(|detector| detector.extra_groups += admitted);
         }
         admitted > 0
     }
@@ -190,7 +193,7 @@ impl<'a> Worker<'a> {
         }
         let limit = resident_limit(waiting);
         let text = format!("deadlock: {limit} groups wait, and no more of this size can be resident at once");
-        self.grid.context.fault(waiting.culprit(), FaultKind::Limit(text))
+        self.grid.context.fault(waiting.culprit(self), FaultKind::Limit(text))
     }
 }
 

@@ -1,4 +1,10 @@
-//! Frees the entities that are no longer part of a function.
+//! Frees the entities that are no longer part of a function, and numbers the rest in the order of the code.
+//!
+//! ```text
+//! block7(v40): v93 = add v40, 1    =>    block1(v2): v3 = add v2, 1
+//! ```
+//!
+//! It copies the reachable blocks one for one, so only numbers change. Slots that no instruction names are dropped.
 
 use crosswarp_ir::{Copier, Function, Op, SecondaryMap, Slot};
 

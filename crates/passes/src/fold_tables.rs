@@ -1,10 +1,20 @@
 //! Computes what a load would read from a table that never changes.
+//!
+//! ```text
+//! literal table = [10, 13, 16, 19]
+//! x = load table[i & 3]            =>    x = 10 + 3 * (i & 3)
+//! ```
+//!
+//! [`Ranges`] must prove that every possible offset is aligned and inside the table, so no fault is lost, and each entry
+//! at such an offset is checked against the formula.
 
-use crosswarp_analysis::ranges::{Known, transfer};
-use crosswarp_ir::analysis::Cfg;
-use crosswarp_ir::{Access, Builder, Function, GlobalData, InstData, IntOp, Op, Space, Type, Value};
+use crosswarp_analysis::Cfg;
+use crosswarp_analysis::ranges::{Known, Ranges, transfer};
+use crosswarp_ir::{
+    Access, Builder, Function, GlobalData, InstData, IntOp, MemoryOperands, Op, Space, Type, Value, View,
+};
 
-use crate::{Facts, Pass, Pipeline, Ranges};
+use crate::{Facts, Pass, Pipeline};
 
 /// A load that could read more places than this stays.
 const MAX_ENTRIES: u64 = 1024;
@@ -25,9 +35,8 @@ fn run(function: &mut Function, facts: &Facts) -> bool {
     let ranges = Ranges::new(function, facts);
     let mut changed = false;
     function.expand(|b, inst| {
-        let Op::Load(access) = inst.op else { return None };
-        let (table, terms) =
-            split_address(&b.function(), inst.args[1], facts).filter(|_| access.space == Space::Global)?;
+        let View::Load(MemoryOperands { access, address, .. }) = inst.view() else { return None };
+        let (table, terms) = split_address(&b.function(), address, facts).filter(|_| access.space == Space::Global)?;
         let known = |term| ranges.at(&b.function(), term, b.block());
         let sum = |sum, &term| transfer(Op::Int(IntOp::Add), &[sum, known(term)], Type::I64, facts);
         let offset = terms.iter().fold(Known::exactly(Type::I64, 0), sum);

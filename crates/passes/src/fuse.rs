@@ -1,13 +1,21 @@
-//! Joins multiplications and additions into `Fma`, where their source allows it.
+//! Contracts multiplications and additions into `Fma`, where their source allows it.
+//!
+//! ```text
+//! m = fmul.fusable a, b            =>    r = ffma a, b, c
+//! r = fadd.fusable m, c
+//! ```
+//!
+//! This changes the rounding, which both instructions must permit with their `fusable` flag. It runs once, before any
+//! device sees the module, so all devices round alike.
 //!
 //! The choices are those that `ptxas` was seen to make. A product is fused only if that does away with it: every use
 //! must be an addition in the same stretch of straight code. Products with one use go first, and of two that compete
 //! for an addition, its first operand wins.
 
-use crosswarp_ir::analysis::Cfg;
+use crosswarp_analysis::Cfg;
 use crosswarp_ir::{
     Block, Convert, EntitySet, FloatMode, FloatOp, Function, InstData, IntOp, Module, Op, Rounding, SecondaryMap, Type,
-    Value,
+    Value, View,
 };
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -17,19 +25,23 @@ use crate::{Pass, Pipeline};
 /// Run once, straight after reading, so that every device rounds alike. No `fusable` flag is left.
 pub fn fuse(module: &mut Module) {
     for function in module.functions.values_mut() {
-        if function.insts.values().any(|inst| matches!(inst.op, Op::Float(_, mode) if mode.fusable)) {
-            Pipeline::run(Pass::Fuse, function, |function| {
-                let mut survey = Survey::new(function);
-                let chosen = survey.choose();
-                survey.rewrite(function, &chosen);
-            });
-        }
-        for inst in function.insts.values_mut() {
-            if let Op::Float(_, mode) = &mut inst.op {
-                mode.fusable = false;
-            }
+        Pipeline::attempt(Pass::Fuse, function, run);
+    }
+}
+
+fn run(function: &mut Function) -> bool {
+    if !function.insts.values().any(|inst| matches!(inst.op, Op::Float(_, mode) if mode.fusable)) {
+        return false;
+    }
+    let mut survey = Survey::new(function);
+    let chosen = survey.choose();
+    survey.rewrite(function, &chosen);
+    for inst in function.insts.values_mut() {
+        if let Op::Float(_, mode) = &mut inst.op {
+            mode.fusable = false;
         }
     }
+    true
 }
 
 struct Product {
@@ -78,11 +90,11 @@ impl Survey {
                 [only] if cfg.successors(only).len() == 1 => stretch_at_end[only],
                 _ => new_stretch(),
             };
-            let insts = function.blocks[block].insts.iter().map(|&inst| &function.insts[inst]);
+            let insts = function.insts_of(block);
             for inst in insts.filter(|inst| is_needed(inst, &live)) {
                 this.visit(function, inst, stretch);
                 // To `ptxas`, a guarded access is a branch.
-                if inst.op.access().is_some() && function.bits_of(inst.args[0]).is_none() {
+                if inst.memory().is_some_and(|memory| function.bits_of(memory.predicate).is_none()) {
                     stretch = new_stretch();
                 }
             }
@@ -96,14 +108,14 @@ impl Survey {
         let first = inst.args.first().and_then(|arg| self.terms.get(arg)).copied();
         let ty = inst.results.first().map_or(Type::I1, |&result| function.ty(result));
         match (inst.op, first) {
-            _ if let Some(fields) = self.moved_fields(function, inst, ty) => self.carry(inst.results[0], ty, fields),
+            _ if let Some(fields) = self.moved_fields(function, inst, ty) => self.carry(inst.result(), ty, fields),
             (Op::Float(FloatOp::Neg, mode), Some(term))
                 if self.products[term.product].ty == ty && (!mode.flush || self.products[term.product].mode.flush) =>
             {
-                self.carry(inst.results[0], ty, smallvec![(0, Term { negated: !term.negated, ..term })]);
+                self.carry(inst.result(), ty, smallvec![(0, Term { negated: !term.negated, ..term })]);
             }
             (Op::Float(FloatOp::Add | FloatOp::Sub, mode), _) if mode.fusable => {
-                let (sum, operands) = (inst.results[0], [inst.args[0], inst.args[1]]);
+                let (sum, operands) = (inst.result(), inst.operands());
                 for operand in operands {
                     let Some(term) = self.terms.get(&operand) else {
                         self.keep(operand);
@@ -121,7 +133,7 @@ impl Survey {
         if let Op::Float(FloatOp::Mul, mode @ FloatMode { fusable: true, rounding: Rounding::Nearest, .. }) = inst.op {
             let term = Term { product: self.products.len(), negated: false };
             self.products.push(Product { ty, mode, stretch, sums: Vec::new(), stays: false });
-            self.carry(inst.results[0], ty, smallvec![(0, term)]);
+            self.carry(inst.result(), ty, smallvec![(0, term)]);
         }
     }
 
@@ -129,13 +141,13 @@ impl Survey {
     fn moved_fields(&self, function: &Function, inst: &InstData, ty: Type) -> Option<Fields> {
         let fields = self.carriers.get(inst.args.first()?)?;
         let width = i64::from(self.products[fields.first()?.1.product].ty.bits());
-        let count = || function.bits_of(inst.args[1]).map(|count| (count % u64::from(ty.bits())) as i64);
-        let shift = match inst.op {
-            Op::Convert(Convert::Bitcast | Convert::ZeroExtend | Convert::Truncate, _) => 0,
-            Op::Int(IntOp::Shl) => count()?,
-            Op::Int(IntOp::ShrU) => -count()?,
-            Op::Int(IntOp::Or) => {
-                let others = self.carriers.get(&inst.args[1])?;
+        let count = |count| function.bits_of(count).map(|count| (count % u64::from(ty.bits())) as i64);
+        let shift = match inst.view() {
+            View::Convert(Convert::Bitcast | Convert::ZeroExtend | Convert::Truncate, _) => 0,
+            View::Int(IntOp::Shl, _, by) => count(by)?,
+            View::Int(IntOp::ShrU, _, by) => -count(by)?,
+            View::Int(IntOp::Or, _, other) => {
+                let others = self.carriers.get(&other)?;
                 let fits = |&(start, term): &(u32, Term)| {
                     i64::from(self.products[term.product].ty.bits()) == width
                         && fields.iter().all(|field| field.0 != start)
@@ -197,7 +209,7 @@ impl Survey {
                 && fields.iter().all(|(_, term)| !self.products[term.product].stays)
             {
                 if let (Op::Float(FloatOp::Mul, _), [(_, term)]) = (inst.op, &fields[..]) {
-                    factors.insert(term.product, [inst.args[0], inst.args[1]]);
+                    factors.insert(term.product, inst.operands());
                 }
                 // No result depends on these bits any more.
                 return Some(smallvec![b.constant(b.ty(result), 0)]);
@@ -205,11 +217,11 @@ impl Survey {
             let &(side, Term { product, negated }) = chosen.get(&result)?;
             let subtracts = matches!(inst.op, Op::Float(FloatOp::Sub, _));
             let signed = |value, negate| if negate { b.fneg(value) } else { value };
-            let [x, y] = factors[&product];
+            let ([x, y], [left, right]) = (factors[&product], inst.operands());
             let args = [
                 signed(x, negated != (subtracts && side == 1)),
                 y,
-                signed(inst.args[1 - side], subtracts && side == 0),
+                signed(if side == 0 { right } else { left }, subtracts && side == 0),
             ];
             Some(smallvec![b.float(FloatOp::Fma, self.products[product].mode, &args)])
         });

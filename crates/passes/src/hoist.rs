@@ -1,11 +1,21 @@
-//! Moves work that is the same on every turn out of loops.
+//! Loop-invariant code motion.
+//!
+//! ```text
+//! loop:                                  preheader:
+//!     step = mul n, m                        step = mul n, m
+//!     i2 = add i, step             =>    loop:
+//!                                            i2 = add i, step
+//! ```
+//!
+//! A pure instruction cannot fault, so it may run where it would not have. A load can, so it moves only if it is marked
+//! invariant and the header runs it before anything that could end or delay the thread.
 
-use crosswarp_analysis::{Cfg, Dominators, Loop, Loops, Spaces};
+use crosswarp_analysis::{Cfg, Dominators, Loop, Loops, Spaces, plus_constant};
 use crosswarp_ir::{Function, Inst, InstData, IntOp, Op, Order, SecondaryMap, Value};
 
 use crate::{Pass, Pipeline};
 
-/// A longer block that only some turns run is probably a slow path, and is left alone.
+/// A longer block that only some iterations run is probably a slow path, and is left alone.
 const MAX_SPECULATED: usize = 48;
 
 /// Moves pure instructions, and the invariant loads that a loop starts with, before the outermost loop that they do
@@ -24,13 +34,14 @@ fn run(function: &mut Function) -> bool {
     for (value, home) in function.defining_blocks(cfg.order()).iter() {
         levels[value] = home.and_then(|home| loops.innermost(home));
     }
+    // The uses of each value, except as the address of an access that stays in its loop.
     let mut other_uses = function.use_counts(cfg.order());
     let stays = |inst: &&InstData| inst.op.access().is_some_and(|access| access.order != Order::Invariant);
-    function.insts_in(cfg.order()).filter(stays).for_each(|access| other_uses[access.args[1]] -= 1);
+    function.insts_in(cfg.order()).filter(stays).for_each(|access| other_uses[access.address()] -= 1);
     let mut moved = SecondaryMap::<Loop, Vec<Inst>>::new();
     for &block in loops.order().iter().filter(|&&block| loops.innermost(block).is_some()) {
         let mut insts = std::mem::take(&mut function.blocks[block].insts);
-        let on_every_turn = |around: Loop| {
+        let on_every_iteration = |around: Loop| {
             let last = cfg.predecessors(loops.loops[around].header).last();
             last.is_some_and(|&latch| dominators.dominates(block, latch))
         };
@@ -39,9 +50,12 @@ fn run(function: &mut Function) -> bool {
         let mut certain = loops.headed_by(block);
         insts.retain(|&inst| {
             let data = &function.insts[inst];
+            // How many loops it may leave.
             let reach = match data.op {
                 // An access adds a constant for free, and the sum would take a register throughout the loop.
-                Op::Int(IntOp::Add) if function.bits_of(data.args[1]).is_some() && other_uses[data.results[0]] == 0 => {
+                Op::Int(IntOp::Add)
+                    if plus_constant(function, data.result()).is_some() && other_uses[data.result()] == 0 =>
+                {
                     0
                 }
                 op if op.is_pure() => usize::MAX,
@@ -60,7 +74,7 @@ fn run(function: &mut Function) -> bool {
             let left = loops
                 .around(block)
                 .take(reach)
-                .take_while(|&around| !varies(around) && (short || on_every_turn(around)));
+                .take_while(|&around| !varies(around) && (short || on_every_iteration(around)));
             let Some(outermost) = left.last() else { return true };
             data.results.iter().for_each(|&result| levels[result] = loops.loops[outermost].parent);
             moved[outermost].push(inst);

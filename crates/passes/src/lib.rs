@@ -70,6 +70,6 @@ pub use resolve_spaces::resolve_spaces;
 pub use rotate::rotate;
 pub use simplify::{remove_dead_code, remove_dead_code_with, remove_redundant_params, simplify, straighten};
 pub use specialize::specialize;
-pub use spill::spill;
+pub use spill::{spill, spill_to_variables};
 pub use split_access::split_generic;
 pub use unroll::{unroll, unroll_partly};

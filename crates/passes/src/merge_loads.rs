@@ -1,10 +1,20 @@
-//! Reuses what an earlier load read.
+//! Redundant load elimination.
 //!
-//! Lanes see each other's stores, also from the other side of a branch. So a store lies between two loads if it does
-//! in the order that blocks run in, whether or not one thread can reach all three.
+//! ```text
+//! a = load.global p                      a = load.global p
+//! store.shared q, a                =>    store.shared q, a
+//! b = load.global p                      (uses of b become a)
+//! ```
+//!
+//! A load repeats another if that dominates it, has the same address and the same predicate or none, and no write can
+//! lie between them. The first has then faulted wherever the second would. Each space has a version, which anything
+//! that may [clobber](Spaces::clobbered_by) it advances; two loads must see the same version.
+//!
+//! Lanes see each other's stores, also from the other side of a branch. So a store lies between two loads if it does in
+//! [`Loops::order`], whether or not one thread can reach all three. Stored values are not forwarded to loads.
 
 use crosswarp_analysis::{Cfg, Dominators, Loops, Spaces};
-use crosswarp_ir::{Access, Block, EntitySet, Function, Inst, Op, Space, Substitution, Type, Value};
+use crosswarp_ir::{Access, Block, EntitySet, Function, Inst, MemoryOperands, Space, Substitution, Type, Value, View};
 use rustc_hash::FxHashMap;
 
 use crate::{Pass, Pipeline};
@@ -33,11 +43,11 @@ fn run(function: &mut Function) -> bool {
         function.blocks[block].insts.retain(|&inst| {
             let data = &function.insts[inst];
             versions.advance(Spaces::clobbered_by(data.op));
-            let Op::Load(access) = data.op else { return true };
-            let key = |predicate| (access, predicate, substitution.resolve(data.args[1]), versions.seen_by(access));
-            let mut found = [data.args[0], always].into_iter().filter_map(|predicate| earlier.get(&key(predicate)));
+            let View::Load(MemoryOperands { access, predicate, address, .. }) = data.view() else { return true };
+            let key = |predicate| (access, predicate, substitution.resolve(address), versions.seen_by(access));
+            let mut found = [predicate, always].into_iter().filter_map(|predicate| earlier.get(&key(predicate)));
             let Some(&(first, _)) = found.find(|&&(_, home)| dominators.dominates(home, block)) else {
-                earlier.insert(key(data.args[0]), (inst, block));
+                earlier.insert(key(predicate), (inst, block));
                 return true;
             };
             data.results
@@ -47,7 +57,7 @@ fn run(function: &mut Function) -> bool {
             changed = true;
             false
         });
-        // Lanes that have left a loop wait while the others go round.
+        // Lanes that have left a loop wait while the others iterate.
         versions.advance(loops.ending_at(block).fold(cycle, |spaces, around| spaces | in_loop[around]));
     }
     substitution.apply(function);

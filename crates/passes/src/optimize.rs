@@ -1,4 +1,8 @@
-//! The order of the passes.
+//! Runs the clean-ups in their order, until they find nothing more.
+//!
+//! Promoting slots, resolving spaces, folding tables and merging loads each expose work for the others, with `simplify`
+//! between rounds. Unrolling waits until those have settled, so that it sees constant trip counts. Hoisting is last,
+//! since it lengthens live ranges. Each is sound alone, so any order and any limit on rounds is too.
 
 use crosswarp_ir::Function;
 

@@ -1,12 +1,22 @@
-//! Turns private memory into values.
+//! Scalar replacement of aggregates: turns private memory into values.
 //!
-//! A slot qualifies if its address is only used for loads and stores at constant offsets. It is cut into pieces
-//! wherever an element of an access starts or ends, and each piece becomes a variable.
+//! ```text
+//! p = address slot
+//! store.private p + 4, x           =>    (uses of y become x)
+//! y = load.private p + 4
+//! ```
+//!
+//! A slot qualifies if its address is used only for loads and stores at constant offsets that cannot fault. Its address
+//! then escapes nowhere, so no other access may alias it. It is cut into pieces wherever an element of an access starts or
+//! ends, and each piece becomes a variable. An access that overruns another slot no longer lands in this one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crosswarp_ir::analysis::Cfg;
-use crosswarp_ir::{Builder, Convert, Function, InstData, IntOp, Op, Slot, Space, Type, Value, Values, Var, ssa};
+use crosswarp_analysis::Cfg;
+use crosswarp_ir::{
+    Access, Builder, Convert, Function, InstData, IntOp, MemoryOperands, Op, OrBug, Slot, Space, Type, Value, Values,
+    Var, View, ssa,
+};
 use rustc_hash::FxHashMap;
 
 use crate::split_access::{Case, split};
@@ -38,11 +48,11 @@ fn run(function: &mut Function) -> bool {
             break;
         }
         let pieces: FxHashMap<Slot, Pieces> =
-            candidates.iter().map(|(&slot, elements)| (slot, cut(function, elements))).collect();
+            candidates.iter().map(|(&slot, elements)| (slot, cut(function, slot, elements))).collect();
         function.expand(|b, inst| {
-            inst.op.access()?;
-            let pointer = pointers.get(&inst.args[1])?;
-            Some(replace_access(b, inst, pieces.get(&pointer.slot)?, pointer.offset))
+            let memory = inst.memory()?;
+            let pointer = pointers.get(&memory.address)?;
+            Some(replace_access(b, memory, &inst.results, pieces.get(&pointer.slot)?, pointer.offset))
         });
         ssa::promote(function);
         remove_redundant_params(function);
@@ -67,7 +77,7 @@ fn pointers(function: &Function) -> Pointers {
     let mut pointers = Pointers::default();
     for inst in function.instructions() {
         if let Some(pointer) = derive(function, &pointers, inst) {
-            pointers.insert(inst.results[0], pointer);
+            pointers.insert(inst.result(), pointer);
         }
     }
     pointers
@@ -93,9 +103,8 @@ fn derive(function: &Function, pointers: &Pointers, inst: &InstData) -> Option<P
 /// was one.
 fn split_choices(function: &mut Function, pointers: &Pointers) -> bool {
     let choice = |function: &Function, inst: &InstData| {
-        let space = inst.op.access()?.space;
-        let select = function.producer(inst.args[1]).filter(|address| address.op == Op::Select)?;
-        let &[condition, a, b] = select.args.as_slice() else { return None };
+        let MemoryOperands { access: Access { space, .. }, address, .. } = inst.memory()?;
+        let View::Select { condition, if_true: a, if_false: b } = function.view(address)? else { return None };
         (pointers.contains_key(&a) || pointers.contains_key(&b)).then_some((space, condition, a, b))
     };
     let found = function.instructions().any(|inst| choice(function, inst).is_some());
@@ -120,27 +129,27 @@ fn candidates(function: &Function, pointers: &Pointers) -> BTreeMap<Slot, Elemen
         if inst.results.first().is_some_and(|result| pointers.contains_key(result)) {
             continue;
         }
-        for (index, pointer) in
-            inst.args.iter().enumerate().filter_map(|(index, arg)| Some((index, pointers.get(arg)?)))
-        {
-            let slot = &function.slots[pointer.slot];
-            match inst.op {
-                // An access that may fault stays.
-                Op::Load(access) | Op::Store(access)
-                    if index == 1
-                        && access.space == if pointer.generic { Space::Generic } else { Space::Private }
-                        && (0..=i64::from(slot.size) - i64::from(access.bytes())).contains(&pointer.offset)
-                        && pointer.offset % i64::from(access.align) == 0 =>
-                {
-                    let (elements, size) = (candidates.entry(pointer.slot).or_default(), i64::from(access.ty.bytes()));
-                    for start in (0..i64::from(access.count)).map(|index| pointer.offset + index * size) {
-                        // Integers often only copy what is computed as floats, which sort last.
-                        let ty = elements.entry((start, start + size)).or_insert(access.ty);
-                        *ty = access.ty.max(*ty);
-                    }
-                }
-                _ => escaped.push(pointer),
+        let (address, others) = match inst.view() {
+            View::Load(memory) | View::Store(memory) => {
+                (pointers.get(&memory.address).zip(Some(memory.access)), memory.data)
             }
+            _ => (None, inst.args.as_slice()),
+        };
+        escaped.extend(others.iter().filter_map(|value| pointers.get(value)));
+        let Some((pointer, access)) = address else { continue };
+        let last = i64::from(function.slots[pointer.slot].size) - i64::from(access.bytes());
+        let cannot_fault = access.space == if pointer.generic { Space::Generic } else { Space::Private }
+            && (0..=last).contains(&pointer.offset)
+            && pointer.offset % i64::from(access.align) == 0;
+        if !cannot_fault {
+            escaped.push(pointer);
+            continue;
+        }
+        let (elements, size) = (candidates.entry(pointer.slot).or_default(), i64::from(access.ty.bytes()));
+        for start in (0..i64::from(access.count)).map(|index| pointer.offset + index * size) {
+            // Integers often only copy what is computed as floats, which sort last.
+            let ty = elements.entry((start, start + size)).or_insert(access.ty);
+            *ty = access.ty.max(*ty);
         }
     }
     let passed = cfg.order().iter().flat_map(|&block| function.blocks[block].terminator.uses());
@@ -154,32 +163,38 @@ fn candidates(function: &Function, pointers: &Pointers) -> BTreeMap<Slot, Elemen
 /// The variable of each piece of a slot, by its offset.
 type Pieces = BTreeMap<i64, Var>;
 
-fn cut(function: &mut Function, elements: &Elements) -> Pieces {
-    let cuts: std::collections::BTreeSet<i64> = elements.keys().flat_map(|&(start, end)| [start, end]).collect();
-    let mut pieces = Pieces::new();
+fn cut(function: &mut Function, slot: Slot, elements: &Elements) -> Pieces {
+    let cuts: BTreeSet<i64> = elements.keys().flat_map(|&(start, end)| [start, end]).collect();
+    let (mut pieces, name) = (Pieces::new(), function.slots[slot].name.clone());
     for &(mut start, end) in elements.keys() {
         while start < end {
             let room = cuts.range(start + 1..).next().map_or(end, |&next| next) - start;
             let size = 1 << room.ilog2();
-            let bytes = Type::int(8 * size as u32).unwrap_or(Type::I8);
+            let bytes = Type::int(8 * size as u32).or_bug("a piece has the size of an integer");
             let ty = elements.get(&(start, start + size)).copied().unwrap_or(bytes);
-            pieces.entry(start).or_insert_with(|| function.vars.push(ty));
+            pieces.entry(start).or_insert_with(|| Builder::new(function).add_named_var(&name, ty));
             start += size;
         }
     }
     pieces
 }
 
-fn replace_access(b: &Builder<'_>, inst: &InstData, pieces: &Pieces, offset: i64) -> Values {
+fn replace_access(
+    b: &Builder<'_>,
+    memory: MemoryOperands<'_>,
+    results: &[Value],
+    pieces: &Pieces,
+    offset: i64,
+) -> Values {
     // The pieces of the element at `index`, each with the number of bits below it.
     let parts = |index: usize, ty: Type| {
         let start = offset + index as i64 * i64::from(ty.bytes());
         pieces.range(start..start + i64::from(ty.bytes())).map(move |(&at, &var)| (var, 8 * (at - start)))
     };
-    for (index, &element) in inst.args[2..].iter().enumerate() {
+    for (index, &element) in memory.data.iter().enumerate() {
         for (var, shift) in parts(index, b.ty(element)) {
             let part = extract(b, element, shift, b.ty(b.get(var)));
-            b.set(var, b.select(inst.args[0], part, b.get(var)));
+            b.set(var, b.select(memory.predicate, part, b.get(var)));
         }
     }
     let load = |(index, &result): (usize, &Value)| {
@@ -188,9 +203,9 @@ fn replace_access(b: &Builder<'_>, inst: &InstData, pieces: &Pieces, offset: i64
             whole if b.ty(whole).bits() == ty.bits() => whole,
             part => b.shl(b.resize_u(b.as_int(part), ty.as_int()), shift),
         });
-        b.bitcast(placed.reduce(|low, high| b.or(low, high)).unwrap_or_else(|| b.uninit(ty)), ty)
+        b.bitcast(placed.reduce(|low, high| b.or(low, high)).or_bug("every element has a piece"), ty)
     };
-    inst.results.iter().enumerate().map(load).collect()
+    results.iter().enumerate().map(load).collect()
 }
 
 fn extract(b: &Builder<'_>, element: Value, shift: i64, ty: Type) -> Value {

@@ -1,11 +1,18 @@
-//! Infers which space each generic access is in.
+//! Address-space inference: gives a generic access the one space that it can be in.
 //!
-//! Like every compiler for a GPU, this takes it that an offset does not lead from one space into another.
+//! ```text
+//! g = to_generic.shared s                x = load.shared truncate(p)
+//! p = add g, offset                =>
+//! x = load.generic p
+//! ```
+//!
+//! A forward data-flow analysis finds the [`Origin`] of every 64-bit value, and an access changes only if that is
+//! certain. Like every compiler for a GPU, this assumes that an offset does not lead from one space into another, and
+//! that a kernel's arguments are no addresses of shared or private memory.
 
-use crosswarp_ir::analysis::Cfg;
+use crosswarp_analysis::Cfg;
 use crosswarp_ir::{Convert, Def, Function, IntOp, Op, SecondaryMap, Space, Type, Value, Values};
 
-use crate::split_access::in_space;
 use crate::{Pass, Pipeline};
 
 /// Gives each generic access of a [flattened](crate::flatten) kernel its space, where there is only one. Says whether
@@ -23,17 +30,16 @@ fn run(function: &mut Function) -> bool {
     let origins = (!reachable_windows(function).is_empty()).then(|| Origins::new(function, &cfg));
     let mut changed = false;
     function.expand(|b, inst| {
-        let address = *inst.args.get(1).filter(|_| is_generic(inst.op))?;
+        let address = is_generic(inst.op).then(|| inst.address())?;
         let space = match origins.as_ref().map(|origins| origins.of(&b.function(), address)) {
             None | Some(Some(Origin::Number)) => Space::Global,
             Some(Some(Origin::Window(space))) => space,
             Some(_) => return None,
         };
         changed = true;
-        let mut args = inst.args.clone();
-        args[1] = b.resize_u(address, space.address_type());
-        let types = b.function().types(&inst.results);
-        Some(b.emit(in_space(inst.op, space), &args, &types))
+        let mut resolved = inst.clone();
+        resolved.set_address(space, b.resize_u(address, space.address_type()));
+        Some(b.emit_like(&resolved))
     });
     changed
 }
@@ -81,15 +87,15 @@ impl Origins {
         let homes = function.defining_blocks(cfg.order());
         let wide = homes.iter().filter(|&(value, home)| home.is_some() && function.ty(value) == Type::I64);
         let mut pending: std::collections::VecDeque<Value> = wide.map(|(value, _)| value).collect();
-        let mut readers = SecondaryMap::<Value, Values>::new();
+        let mut users = SecondaryMap::<Value, Values>::new();
         for &value in &pending {
-            inputs(value).iter().for_each(|&input| readers[input].push(value));
+            inputs(value).iter().for_each(|&input| users[input].push(value));
         }
         let mut this = Self(SecondaryMap::new());
         while let Some(value) = pending.pop_front() {
             let origin = either(this.0[value], this.derive(function, value, inputs(value)));
             if std::mem::replace(&mut this.0[value], origin) != origin {
-                pending.extend(&readers[value]);
+                pending.extend(&users[value]);
             }
         }
         this

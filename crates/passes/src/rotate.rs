@@ -1,16 +1,22 @@
-//! Moves the test of a loop to its end, which is the only form that NVIDIA's assembler unrolls.
+//! Loop rotation: moves the exit condition of a loop to its end, the only form that NVIDIA's assembler unrolls.
+//!
+//! ```text
+//! while (i < n) { body }           =>    if (i < n) do { body } while (i < n)
+//! ```
+//!
+//! The header is copied in front of the loop, so each path runs the same instructions. Only a pure header is copied, so
+//! it does not matter which lanes run it together.
 
-use crosswarp_ir::analysis::{Cfg, Dominators, Loops};
-use crosswarp_ir::{Block, Builder, Copier, EntitySet, Function, Terminator, ssa};
+use crosswarp_analysis::{Cfg, Dominators, Loops};
+use crosswarp_ir::{Block, Copier, EntitySet, Function, Terminator, ssa};
 
-use crate::spill::spill;
+use crate::spill::spill_to_variables;
 use crate::{Pass, Pipeline};
 
-/// A longer test is not worth having twice.
-const MAX_TEST: usize = 12;
+/// A longer header is not worth having twice.
+const MAX_HEADER: usize = 12;
 
-/// Puts a copy of the test in front of each innermost loop that starts with one, and says whether there was any. The
-/// test is pure, so it does not matter which lanes run it together.
+/// Rotates each innermost loop whose header exits, and says whether there was any.
 pub fn rotate(function: &mut Function) -> bool {
     Pipeline::attempt(Pass::Rotate, function, run)
 }
@@ -23,13 +29,14 @@ fn run(function: &mut Function) -> bool {
         let header = &function.blocks[data.header];
         let (latches, entries): (Vec<Block>, _) =
             cfg.predecessors(data.header).iter().partition(|&&from| loops.contains(inner, from));
-        let tests_first = matches!(&header.terminator, Terminator::Branch(_, edges)
+        let header_exits = matches!(&header.terminator, Terminator::Branch(_, edges)
             if edges.iter().any(|edge| !loops.contains(inner, edge.block)));
         let is_cheap =
-            header.insts.len() <= MAX_TEST && header.insts.iter().all(|&inst| function.insts[inst].op.is_pure());
-        let just_repeats = matches!(latches[..], [latch] if function.blocks[latch].terminator.condition().is_none());
+            header.insts.len() <= MAX_HEADER && header.insts.iter().all(|&inst| function.insts[inst].op.is_pure());
+        let latch_only_jumps =
+            matches!(latches[..], [latch] if function.blocks[latch].terminator.condition().is_none());
         let is_innermost = || loops.blocks(inner).iter().all(|&block| loops.innermost(block) == Some(inner));
-        if tests_first && is_cheap && just_repeats && is_innermost() {
+        if header_exits && is_cheap && latch_only_jumps && is_innermost() {
             chosen.push((data.header, entries));
         }
     }
@@ -38,14 +45,9 @@ fn run(function: &mut Function) -> bool {
     }
     let mut headers = EntitySet::new();
     headers.extend(chosen.iter().map(|&(header, _)| header));
-    let save = |b: &Builder<'_>, value| {
-        let var = b.add_var(b.ty(value));
-        b.set(var, value);
-        var
-    };
-    spill(function, |home, user| headers.contains(home) && home != user, save, |b, var| b.get(var));
+    spill_to_variables(function, |home, user| headers.contains(home) && home != user);
 
-    // A loop may be entered straight from an earlier test, whose copy must get the new edge too.
+    // A loop may be entered straight from an earlier header, whose copy must get the new edge too.
     chosen.sort_unstable_by_key(|&(header, _)| loops.position(header));
     for (header, entries) in chosen.into_iter().rev() {
         let mut copier = Copier::default();

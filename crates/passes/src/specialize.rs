@@ -1,6 +1,13 @@
 //! Puts what is known about the launch into the code.
+//!
+//! ```text
+//! n = group_size.x                 =>    i = mul g, 256
+//! i = mul g, n
+//! ```
+//!
+//! The result is right only for launches of which the [`Facts`] hold. The caller checks that before each launch.
 
-use crosswarp_ir::{Function, Op, Substitution};
+use crosswarp_ir::{Function, Op, Space, Substitution};
 use smallvec::smallvec;
 
 use crate::{Facts, Pass, Pipeline};
@@ -24,7 +31,7 @@ fn run(function: &mut Function, facts: &Facts) {
         let ty = b.ty(*inst.results.first()?);
         let bits = match inst.op {
             Op::Special(special) => Some(facts.bounds(special)).filter(|(least, greatest)| least == greatest)?.0,
-            Op::GlobalAddress(global) if ty == crosswarp_ir::Space::Shared.address_type() => {
+            Op::GlobalAddress(global) if ty == Space::Shared.address_type() => {
                 facts.shared.as_ref()?.offsets[global].into()
             }
             _ => return None,

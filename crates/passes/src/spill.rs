@@ -1,6 +1,13 @@
 //! Passes values between blocks by other means than SSA, ahead of a change that would break dominance.
+//!
+//! ```text
+//! a: x = ...                       =>    a: x = ...; set var, x
+//! b: use x                               b: y = get var; use y
+//! ```
+//!
+//! The definition dominates each use, so the last `set` before a `get` is that of the same definition.
 
-use crosswarp_ir::analysis::Cfg;
+use crosswarp_analysis::Cfg;
 use crosswarp_ir::{Block, Builder, Function, Value};
 use rustc_hash::FxHashMap;
 
@@ -27,11 +34,18 @@ pub fn spill<Place: Copy>(
             let place = *places.entry(value).or_insert_with(|| save(&function.append_to(home), value));
             restored.entry(value).or_insert_with(|| restore(&function.append_to(user), place));
         }
-        let near = |value: Value| restored.get(&value).copied().unwrap_or(value);
-        for &inst in &insts {
-            function.insts[inst].args.iter_mut().for_each(|arg| *arg = near(*arg));
-        }
-        function.blocks[user].insts.extend(insts);
-        function.blocks[user].terminator.map_uses(near);
+        let restores = std::mem::replace(&mut function.blocks[user].insts, insts);
+        function.map_uses(user, |value| restored.get(&value).copied().unwrap_or(value));
+        function.blocks[user].insts.splice(..0, restores);
     }
+}
+
+/// Spills to variables, which [`ssa::promote`](crosswarp_ir::ssa::promote) makes values again after the change.
+pub fn spill_to_variables(function: &mut Function, crosses: impl Fn(Block, Block) -> bool) {
+    let save = |b: &Builder<'_>, value| {
+        let var = b.add_var(b.ty(value));
+        b.set(var, value);
+        var
+    };
+    spill(function, crosses, save, |b, var| b.get(var));
 }

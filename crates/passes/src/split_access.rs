@@ -1,6 +1,15 @@
 //! Splits one access into several, of which each thread makes one.
+//!
+//! ```text
+//! x = load.generic p               =>    a = load.shared low(p) if in_window
+//!                                        b = load.global p if !in_window
+//!                                        x = select in_window, a, b
+//! ```
+//!
+//! The conditions exclude each other and cover every address, so the same access happens, or faults. A window that the
+//! kernel never forms an address in is left out: such an address is then a global one outside every buffer.
 
-use crosswarp_ir::{Builder, Function, InstData, Op, Space, Type, Value, Values};
+use crosswarp_ir::{Builder, Function, InstData, OrBug, Space, Type, Value, Values};
 
 use crate::resolve_spaces::reachable_windows;
 use crate::{Pass, Pipeline};
@@ -14,12 +23,12 @@ pub fn split_generic(function: &mut Function) {
 fn run(function: &mut Function) {
     let windows = reachable_windows(function);
     function.expand(|b, inst| {
-        inst.op.access().filter(|access| access.space == Space::Generic)?;
-        let [offset, high] = b.halves(inst.args[1]);
+        let address = inst.memory().filter(|memory| memory.access.space == Space::Generic)?.address;
+        let [offset, high] = b.halves(address);
         let in_window = |space: Space| Case { condition: b.eq(high, space.window() >> 32), space, address: offset };
         let mut cases: Vec<Case> = windows.iter().copied().map(in_window).collect();
         let condition = cases.iter().fold(b.constant(Type::I1, 1), |rest, case| b.and(b.not(case.condition), rest));
-        cases.push(Case { condition, space: Space::Global, address: inst.args[1] });
+        cases.push(Case { condition, space: Space::Global, address });
         Some(split(b, inst, &cases))
     });
 }
@@ -32,23 +41,15 @@ pub(crate) struct Case {
 
 /// Repeats the access `inst` for each case, exactly one of which must hold, and gives its results.
 pub(crate) fn split(b: &Builder<'_>, inst: &InstData, cases: &[Case]) -> Values {
-    let types = b.function().types(&inst.results);
-    let mut results: Option<Values> = None;
+    let predicate = inst.predicate().or_bug("an access has a predicate");
+    let mut results = Values::new();
     for case in cases {
-        let mut args = inst.args.clone();
-        (args[0], args[1]) = (b.and(case.condition, args[0]), case.address);
-        let own = b.emit(in_space(inst.op, case.space), &args, &types);
-        results = Some(match results {
-            Some(others) => own.iter().zip(others).map(|(&own, other)| b.select(case.condition, own, other)).collect(),
-            None => own,
-        });
+        let mut part = inst.clone();
+        part.set_predicate(b.and(case.condition, predicate));
+        part.set_address(case.space, case.address);
+        let mut own = b.emit_like(&part);
+        own.iter_mut().zip(results).for_each(|(own, other)| *own = b.select(case.condition, *own, other));
+        results = own;
     }
-    results.unwrap_or_default()
-}
-
-pub(crate) fn in_space(mut op: Op, space: Space) -> Op {
-    if let Some(access) = op.access_mut() {
-        access.space = space;
-    }
-    op
+    results
 }

@@ -30,7 +30,7 @@ impl<'a> Counter<'a> {
     }
 
     fn line(&mut self, event: &Event) -> &mut Counts {
-        self.tally.lines.entry(event.span).or_default()
+        self.tally.lines.entry(event.span.without_callers()).or_default()
     }
 
     /// The DPU of a subgroup, and its tasklet there.
@@ -73,16 +73,17 @@ impl Observer for Counter<'_> {
 
     fn mark(&mut self, event: &Event, mark: Mark, args: &[u64]) -> Reply {
         let (Dpu { pipeline, .. }, tasklet) = self.locate(event.subgroup);
-        match mark {
-            Mark::Issue if !pipeline.issue(tasklet, args[0]) => return Reply::Hold,
-            Mark::Issue => self.line(event).instructions += args[0],
-            Mark::DmaIn => pipeline.transfer(tasklet, Direction::Read, args[2]),
-            Mark::DmaOut => pipeline.transfer(tasklet, Direction::Write, args[2]),
-            Mark::Sleep => pipeline.sleep(tasklet),
-            Mark::Wake => pipeline.wake(args[0] as usize),
-            Mark::Cycles => return Reply::Give(pipeline.now().cycles),
-            Mark::Issued => return Reply::Give(pipeline.now().instructions),
-            Mark::Allocated | Mark::Unawaited | Mark::Drained | Mark::GroupBarrier | Mark::SubgroupBarrier => {}
+        match (mark, args) {
+            (Mark::Issue, &[count]) if !pipeline.issue(tasklet, count) => return Reply::Hold,
+            (Mark::Issue, &[count]) => self.line(event).instructions += count,
+            (Mark::DmaIn, &[_, _, bytes]) => pipeline.transfer(tasklet, Direction::Read, bytes),
+            (Mark::DmaOut, &[_, _, bytes]) => pipeline.transfer(tasklet, Direction::Write, bytes),
+            (Mark::Sleep, _) => pipeline.sleep(tasklet),
+            (Mark::Wake, &[sleeper]) => pipeline.wake(sleeper as usize),
+            (Mark::Cycles, _) => return Reply::Give(pipeline.now().cycles),
+            (Mark::Issued, _) => return Reply::Give(pipeline.now().instructions),
+            // The others tell only the checker something.
+            _ => {}
         }
         Reply::Proceed
     }

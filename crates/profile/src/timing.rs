@@ -1,6 +1,6 @@
 //! The time that a DPU takes, after Gómez-Luna et al., "Benchmarking a New Paradigm" (arXiv 2105.03814).
 //!
-//! The model runs along with the program: a tasklet may go on only once its instruction has had its turn in the
+//! The model runs along with the program: a tasklet may go on only once its instruction has been issued to the
 //! pipeline. So tasklets interleave as they would on a DPU, contend for locks, and can read the model's clock.
 
 use std::ops::AddAssign;

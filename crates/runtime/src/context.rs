@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use crosswarp_ir::{Diagnostic, Kernel, Module};
+use crosswarp_ir::{Diagnostic, Kernel, Module, catch_bug};
 use parking_lot::Mutex;
 
 use crate::control::{Counter, Status};
@@ -144,6 +144,12 @@ impl<'a> Context<'a> {
         self.status.stop(error)
     }
 
+    /// Runs `work`, and ends the launch with an internal error if it breaks an invariant or panics.
+    pub fn guard<T>(&self, work: impl FnOnce() -> Result<T, Stopped>) -> Result<T, Stopped> {
+        catch_bug(format_args!("kernel `{}`", self.kernel().name), work)
+            .map_err(|bug| self.fail(Error::Refused(bug)))?
+    }
+
     /// Compiles for the launch, but waits for that only until the stop flag is raised.
     pub fn compile<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T, Stopped> {
         if self.settings.timeout.is_none() && !self.settings.control.may_be_cancelled() {
@@ -167,7 +173,7 @@ impl<'a> Context<'a> {
         let workers = workers.min(usize::try_from(count.div_ceil(chunk)).unwrap_or(usize::MAX));
         let lineage = Lineage { family: std::ptr::from_ref(self.status).addr(), depth: self.depth };
         self.settings.workers.share(workers, lineage, &|| {
-            if work(&mut Groups { context: self, next: &next, count, chunk, taken: 0 }).is_err() {
+            if self.guard(|| work(&mut Groups { context: self, next: &next, count, chunk, taken: 0 })).is_err() {
                 self.fail(Error::Cancelled);
             }
         });
@@ -182,9 +188,9 @@ impl<'a> Context<'a> {
     /// Runs the grid, and of its children only those that it waits for.
     pub(crate) fn run_grid(&self) -> Result<(), Stopped> {
         if !self.runs_children_early() {
-            return self.program.run(self);
+            return self.guard(|| self.program.run(self));
         }
-        // On a thread of their own, children may in turn wait for their parent.
+        // On a thread of their own, children may also wait for their parent.
         std::thread::scope(|scope| {
             let (_running, ended) = mpsc::channel::<()>();
             let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
@@ -194,7 +200,7 @@ impl<'a> Context<'a> {
                 }
             });
             match beside {
-                Ok(_) => self.program.run(self),
+                Ok(_) => self.guard(|| self.program.run(self)),
                 Err(error) => {
                     Err(self.fail(Error::Refused(Diagnostic::new(format!("cannot start a thread: {error}")))))
                 }

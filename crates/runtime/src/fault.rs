@@ -9,7 +9,7 @@ use crate::{Context, Stopped, limits};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Error {
-    /// The launch is wrong, or the device cannot run it.
+    /// The launch is wrong, the device cannot run it, or the diagnostic [is internal](Diagnostic::is_internal).
     Refused(Diagnostic),
     Fault(Box<Fault>),
     /// A fault of which an accelerator does not tell the place.
@@ -29,6 +29,8 @@ pub struct Fault {
     pub span: Span,
     /// The lines of `span`.
     pub excerpts: Vec<Excerpt>,
+    /// The calls that led there, such as `k.cu:12`, from the innermost outwards. Recursive ones are left out.
+    pub callers: Vec<String>,
     pub group: [u32; 3],
     pub thread: [u32; 3],
     /// What lies at or near the address at fault.
@@ -111,6 +113,7 @@ impl Context<'_> {
             kernel: self.kernel().name.clone(),
             span: site.span.without_callers(),
             excerpts: self.module().sources.diagnose(site.span, "").excerpts,
+            callers: self.module().sources.caller_places(site.span),
             group: self.launch().group_id(site.group),
             thread: self.launch().thread_id(site.thread),
             place: kind.address().and_then(|address| self.place(address)),
@@ -178,10 +181,11 @@ impl Fault {
             None if address == 0 => "the address is null".to_owned(),
             None => format!("the address is {address:#x}, which is near no buffer"),
         });
+        let callers = self.callers.iter().map(|place| format!("called from {place}"));
         Diagnostic {
             message: format!("kernel `{}` faulted: {}", self.kernel, self.kind),
             excerpts: self.excerpts.clone(),
-            notes: std::iter::once(thread).chain(address).collect(),
+            notes: std::iter::once(thread).chain(address).chain(callers).collect(),
             is_internal: false,
         }
     }

@@ -1,4 +1,4 @@
-//! The threads that run groups.
+//! The thread pool that runs groups.
 //!
 //! A caller offers its work to idle helpers, starts on it at once, and withdraws the offer when it runs out. So a short
 //! launch never waits for a helper to wake, nor for one that is busy with another launch.
@@ -22,12 +22,12 @@ pub(crate) const STACK_BYTES: usize = 64 << 20;
 
 /// A number of threads, of which the caller is one. Clones share the others, which start at their first use.
 #[derive(Clone)]
-pub struct Workers(Arc<Team>);
+pub struct Workers(Arc<Pool>);
 
-struct Team {
+struct Pool {
     count: usize,
     started: Once,
-    board: Arc<Board>,
+    queue: Arc<Queue>,
 }
 
 /// Which host launch a piece of work belongs to, and how many device-side launches down it is.
@@ -39,10 +39,10 @@ pub(crate) struct Lineage {
 
 impl Workers {
     pub fn new(count: NonZeroUsize) -> Self {
-        Self(Arc::new(Team { count: count.get(), started: Once::new(), board: Arc::default() }))
+        Self(Arc::new(Pool { count: count.get(), started: Once::new(), queue: Arc::default() }))
     }
 
-    /// The process's one team with a thread for each core.
+    /// The process's one pool, with a thread for each core.
     pub fn all_cores() -> Self {
         static ALL: LazyLock<Workers> =
             LazyLock::new(|| Workers::new(std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)));
@@ -55,27 +55,27 @@ impl Workers {
 
     /// Calls `work` on this thread and on up to `workers - 1` others, and waits for all of the calls.
     pub(crate) fn share(&self, workers: usize, lineage: Lineage, work: &(dyn Fn() + Sync)) {
-        let seats = workers.min(self.count()).saturating_sub(1);
-        if seats == 0 {
+        let wanted = workers.min(self.count()).saturating_sub(1);
+        if wanted == 0 {
             return work();
         }
         self.0.started.call_once(|| self.0.start());
         // SAFETY: `withdraw` is always reached, and returns only once no helper uses `work` or can start to.
         let work = unsafe { std::mem::transmute::<&(dyn Fn() + Sync), Work>(work) };
-        let id = self.0.board.post(work, seats, lineage);
+        let id = self.0.queue.post(work, wanted, lineage);
         let own_panic = catch_unwind(AssertUnwindSafe(work)).err();
-        if let Some(panic) = self.0.board.withdraw(id, lineage).or(own_panic) {
+        if let Some(panic) = self.0.queue.withdraw(id, lineage).or(own_panic) {
             resume_unwind(panic);
         }
     }
 }
 
-impl Team {
+impl Pool {
     fn start(&self) {
         for index in 1..self.count {
-            let board = Arc::clone(&self.board);
+            let queue = Arc::clone(&self.queue);
             let builder = std::thread::Builder::new().name(format!("crosswarp-{index}")).stack_size(STACK_BYTES);
-            if builder.spawn(move || board.serve()).is_err() {
+            if builder.spawn(move || queue.serve()).is_err() {
                 // Those that did start, or the caller alone, do the work.
                 break;
             }
@@ -83,11 +83,11 @@ impl Team {
     }
 }
 
-impl Drop for Team {
+impl Drop for Pool {
     fn drop(&mut self) {
-        let mut offers = self.board.offers.lock();
+        let mut offers = self.queue.offers.lock();
         offers.closed = true;
-        self.board.announce();
+        self.queue.notify();
     }
 }
 
@@ -95,7 +95,7 @@ type Work = &'static (dyn Fn() + Sync);
 type Panic = Box<dyn Any + Send>;
 
 #[derive(Default)]
-struct Board {
+struct Queue {
     offers: Mutex<Offers>,
     changed: Condvar,
     /// Counts changes, for those who spin.
@@ -113,12 +113,13 @@ struct Offer {
     id: u64,
     work: Work,
     lineage: Lineage,
-    seats: usize,
+    /// How many more helpers may join.
+    wanted: usize,
     helpers: usize,
     panic: Option<Panic>,
 }
 
-impl Board {
+impl Queue {
     fn serve(&self) {
         let _mode = DefaultFloatMode::enter();
         let mut offers = self.offers.lock();
@@ -127,12 +128,12 @@ impl Board {
         }
     }
 
-    fn post(&self, work: Work, seats: usize, lineage: Lineage) -> u64 {
+    fn post(&self, work: Work, wanted: usize, lineage: Lineage) -> u64 {
         let mut offers = self.offers.lock();
         offers.last_id += 1;
         let id = offers.last_id;
-        offers.list.push(Offer { id, work, lineage, seats, helpers: 0, panic: None });
-        self.announce();
+        offers.list.push(Offer { id, work, lineage, wanted, helpers: 0, panic: None });
+        self.notify();
         id
     }
 
@@ -141,7 +142,7 @@ impl Board {
         let mut offers = self.offers.lock();
         loop {
             let position = offers.list.iter().position(|offer| offer.id == id)?;
-            offers.list[position].seats = 0;
+            offers.list[position].wanted = 0;
             if offers.list[position].helpers == 0 {
                 return offers.list.remove(position).panic;
             }
@@ -150,10 +151,10 @@ impl Board {
     }
 
     fn help_or_wait(&self, offers: &mut MutexGuard<'_, Offers>, suits: impl Fn(Lineage) -> bool) {
-        let Some(offer) = offers.list.iter_mut().find(|offer| offer.seats > 0 && suits(offer.lineage)) else {
+        let Some(offer) = offers.list.iter_mut().find(|offer| offer.wanted > 0 && suits(offer.lineage)) else {
             return self.wait(offers);
         };
-        offer.seats -= 1;
+        offer.wanted -= 1;
         offer.helpers += 1;
         let (id, work) = (offer.id, offer.work);
         let panic = MutexGuard::unlocked(offers, || catch_unwind(AssertUnwindSafe(work)).err());
@@ -161,10 +162,10 @@ impl Board {
             offer.helpers -= 1;
             offer.panic = offer.panic.take().or(panic);
         }
-        self.announce();
+        self.notify();
     }
 
-    /// Returns once the board may have changed.
+    /// Returns once the queue may have changed.
     fn wait(&self, offers: &mut MutexGuard<'_, Offers>) {
         let seen = self.changes.load(Ordering::SeqCst);
         let unchanged = || self.changes.load(Ordering::SeqCst) == seen;
@@ -180,7 +181,7 @@ impl Board {
     }
 
     /// The caller holds the lock, so that nobody falls asleep between the change and this.
-    fn announce(&self) {
+    fn notify(&self) {
         self.changes.fetch_add(1, Ordering::SeqCst);
         self.changed.notify_all();
     }

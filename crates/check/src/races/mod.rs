@@ -15,9 +15,12 @@ use self::history::{History, Record, Records};
 use self::order::{Clock, Distance, GroupOrder, Signals};
 use crate::accesses::Accesses;
 use crate::observer::Shape;
-use crate::report::{Report, deed};
+use crate::report::{Report, step};
 use crate::values::Objects;
 use crate::{Action, Kind};
+
+/// Later origins are told apart by their line alone, since a [`Record`] has few bits for their number.
+const ORIGINS_WITH_CALLERS: usize = 2048;
 
 pub struct Races {
     pub clock: Clock,
@@ -78,8 +81,8 @@ impl Races {
         GroupRaces { order, shared: History::default() }
     }
 
-    pub fn begin_turn(&mut self, group: u64) {
-        self.clock.begin_turn(group);
+    pub fn begin_slice(&mut self, group: u64) {
+        self.clock.begin_slice(group);
     }
 
     /// A wave has waited for all its accesses, which is as good as a release fence.
@@ -105,8 +108,8 @@ impl Races {
             action == Action::Atomic || access.order.communicates() && (!is_volatile || self.signals_by_volatile);
         let is_flag = access.space != Space::Shared && matches!(access.bytes(), 4 | 8);
         let may_be_atomic = self.signals_by_stores && action == Action::Write && is_flag;
-        let origin =
-            Origin { span: event.span, action, scope: is_atomic.then_some(access.scope), is_volatile, may_be_atomic };
+        let span = if self.origins.len() < ORIGINS_WITH_CALLERS { event.span } else { event.span.without_callers() };
+        let origin = Origin { span, action, scope: is_atomic.then_some(access.scope), is_volatile, may_be_atomic };
         let number = self.origins.insert_full(origin).0;
 
         for lane in accesses.lanes {
@@ -124,7 +127,7 @@ impl Races {
             {
                 let Origin { span, action: theirs, .. } = self.origins[earlier.origin()];
                 let other = Site { span, group: self.clock.group_at(earlier.time()), thread: earlier.thread() };
-                report.add(Kind::Race, deed(event, lane, action), Some((other, theirs)), || {
+                report.add(Kind::Race, step(event, lane, action), Some((other, theirs)), || {
                     (
                         format!("data race: nothing orders this {action} and another thread's {theirs}"),
                         objects.locate(address),

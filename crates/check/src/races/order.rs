@@ -1,7 +1,7 @@
 //! Happens-before.
 //!
-//! One clock serves the whole grid, and ticks only when threads synchronise. A barrier of a whole group, or a meeting of
-//! a whole subgroup, just notes the time. Only atomics, fences and partial meetings need [`Knowledge`].
+//! One clock serves the whole grid, and ticks only when threads synchronise. A barrier of a whole group, or a sync of a
+//! whole subgroup, just notes the time. Only atomics, fences and syncs of some lanes need [`Knowledge`].
 
 use std::ops::Range;
 
@@ -16,24 +16,24 @@ use crate::observer::Shape;
 #[derive(Default)]
 pub struct Clock {
     pub now: u64,
-    /// When each turn of a group began, and its number. So a time tells which group ran.
-    turns: Vec<(u64, u64)>,
+    /// When each time slice of a group began, and its number. So a time tells which group ran.
+    slices: Vec<(u64, u64)>,
 }
 
 impl Clock {
-    pub fn begin_turn(&mut self, group: u64) {
+    pub fn begin_slice(&mut self, group: u64) {
         let now = self.tick();
-        self.turns.push((now, group));
+        self.slices.push((now, group));
     }
 
     pub fn group_at(&self, time: u64) -> u64 {
-        let turn = self.turns.partition_point(|&(start, _)| start <= time);
-        self.turns[turn.saturating_sub(1)].1
+        let slice = self.slices.partition_point(|&(start, _)| start <= time);
+        self.slices[slice.saturating_sub(1)].1
     }
 
     #[inline]
-    fn is_in_this_turn(&self, time: u64) -> bool {
-        self.turns.last().is_some_and(|&(start, _)| start <= time)
+    fn is_in_this_slice(&self, time: u64) -> bool {
+        self.slices.last().is_some_and(|&(start, _)| start <= time)
     }
 
     /// Gives a time that is after all that has happened.
@@ -91,7 +91,7 @@ struct SubgroupOrder {
     /// When all its lanes last met.
     met_at: u64,
     /// Lanes at a collective that orders memory, with their members.
-    meeting: Vec<(Lanes, Lanes)>,
+    syncing: Vec<(Lanes, Lanes)>,
     will_wait: bool,
 }
 
@@ -142,7 +142,7 @@ impl GroupOrder {
             return Distance::Ordered;
         }
         let (time, other) = (earlier.time(), earlier.thread());
-        let is_own = time >= self.started_at && (clock.is_in_this_turn(time) || clock.group_at(time) == self.number);
+        let is_own = time >= self.started_at && (clock.is_in_this_slice(time) || clock.group_at(time) == self.number);
         let subgroup = self.shape.subgroup_of(other);
         let distance = if !is_own {
             Distance::OtherGroup
@@ -158,7 +158,7 @@ impl GroupOrder {
         if !self.agents.is_empty() && self.is_known(clock, earlier, thread) { Distance::Ordered } else { distance }
     }
 
-    /// Whether atomics, fences or partial meetings have told the thread of an access.
+    /// Whether atomics, fences or syncs of some lanes have told the thread of an access.
     fn is_known(&self, clock: &Clock, earlier: Record, thread: u32) -> bool {
         let (known, time, other) = (&self.agents[self.agent_of(thread)].known, earlier.time(), earlier.thread());
         let parts = [GROUP, SUBGROUP + self.shape.subgroup_of(other), THREAD + other as usize];
@@ -217,13 +217,13 @@ impl GroupOrder {
     /// Lanes come to a collective that orders memory.
     pub fn will_meet(&mut self, event: &Event, members: &[u64]) {
         let classes = event.lanes.classes(|lane| Lanes(members[lane])).map(|(members, lanes)| (lanes, members));
-        self.subgroups[self.shape.subgroup_of(event.subgroup.first_thread)].meeting.extend(classes);
+        self.subgroups[self.shape.subgroup_of(event.subgroup.first_thread)].syncing.extend(classes);
     }
 
     /// Lanes have met at some collective.
     pub fn meet(&mut self, clock: &mut Clock, subgroup: usize, met: Lanes) {
         let state = &mut self.subgroups[subgroup];
-        let (live, leaving) = (state.live, state.meeting.extract_if(.., |&mut (lanes, _)| !(lanes & met).is_empty()));
+        let (live, leaving) = (state.live, state.syncing.extract_if(.., |&mut (lanes, _)| !(lanes & met).is_empty()));
         for (lanes, members) in leaving.collect::<Vec<_>>() {
             let first_thread = subgroup * self.shape.width;
             let threads = |lanes: Lanes| lanes.into_iter().map(move |lane| (first_thread + lane) as u32);

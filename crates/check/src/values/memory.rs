@@ -10,14 +10,14 @@ use super::objects::ObjectId;
 use super::tags::Tag;
 use crate::Kind;
 use crate::accesses::Accesses;
-use crate::report::deed;
+use crate::report::step;
 
 impl Tracker<'_> {
     /// Follows an access, and gives the lanes that keep within their bounds.
     pub fn access(&mut self, accesses: &Accesses<'_>) -> Lanes {
-        let &Accesses { event, view, inst, access, .. } = accesses;
-        let pointer = view.source(inst.args[1]);
-        self.require(event, event.lanes, view.source(inst.args[0]), 1, "whether memory is accessed");
+        let &Accesses { event, view, inst, access, operands, .. } = accesses;
+        let pointer = view.source(operands.address);
+        self.require(event, event.lanes, view.source(operands.predicate), 1, "whether memory is accessed");
         self.require(event, accesses.lanes, pointer, access.space.address_type().mask(), "an address");
         let bounded = accesses.lanes & self.tags.subgroup.tagged(pointer);
         let bounded = bounded - self.surely_inside(accesses, pointer);
@@ -91,7 +91,7 @@ impl Tracker<'_> {
         if is_inside || Space::resolve(object.start).0 != accesses.space(lane) {
             return false;
         }
-        self.report.add(Kind::OutOfBounds, deed(accesses.event, lane, action), None, || {
+        self.report.add(Kind::OutOfBounds, step(accesses.event, lane, action), None, || {
             let what = format!("{action} of {bytes} byte{}", if bytes == 1 { "" } else { "s" });
             let message =
                 if is_freed { format!("{what} in memory that was freed") } else { format!("out-of-bounds {what}") };
@@ -102,7 +102,7 @@ impl Tracker<'_> {
 
     #[inline]
     fn object(&self, accesses: &Accesses<'_>, lane: usize) -> Option<ObjectId> {
-        self.tags.subgroup.get(accesses.view.source(accesses.inst.args[1]), lane).object
+        self.tags.subgroup.get(accesses.view.source(accesses.operands.address), lane).object
     }
 
     /// Whether storing these uninitialised bits makes them a result, and is not just copying the holes in a struct.
@@ -112,7 +112,7 @@ impl Tracker<'_> {
         let is_visible = accesses.space(lane) == Space::Global
             && event.span != Span::default()
             && self.object(accesses, lane).is_none();
-        let is_alone = access.count == 1 && !self.bulk_copies.contains(&event.span);
+        let is_alone = access.count == 1 && !self.bulk_copies.contains(&event.span.without_callers());
         is_visible && (tag.is_computed || is_alone && tag.unset == access.ty.mask())
     }
 }
@@ -132,11 +132,11 @@ pub fn bulk_copies(context: &Context<'_>) -> FxHashSet<Span> {
         let function = &context.module().functions[func];
         for inst in function.blocks.values().flat_map(|block| &block.insts).map(|&inst| &function.insts[inst]) {
             let is_bulk = match inst.op {
-                Op::Store(access) => access.space != Space::Private && !storing.insert(inst.span),
+                Op::Store(access) => access.space != Space::Private && !storing.insert(inst.span.without_callers()),
                 Op::Call(_) | Op::Mark(Mark::DmaOut) => true,
                 _ => false,
             };
-            bulk.extend(is_bulk.then_some(inst.span));
+            bulk.extend(is_bulk.then_some(inst.span.without_callers()));
         }
     }
     bulk

@@ -11,7 +11,7 @@ mod tags;
 use std::ops::Range;
 
 use crosswarp_interp::{Event, Lanes, Source, Transfer, Transfers, View};
-use crosswarp_ir::{Collective, Function, InstData, IntOp, Mark, Module, Op, Service, Space, Span, Value};
+use crosswarp_ir::{self as ir, Function, InstData, IntOp, Mark, Module, Op, OrBug, Service, Space, Span, Value};
 use crosswarp_runtime::{Context, Site};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -20,7 +20,7 @@ pub use self::objects::Objects;
 use self::objects::{Name, Object, ObjectId};
 use self::tags::{Pages, SharedTags, SubgroupTags, Tag, Tags};
 use crate::observer::Shape;
-use crate::report::{Report, deed};
+use crate::report::{Report, step};
 use crate::{Action, Kind};
 
 pub struct Values {
@@ -150,9 +150,9 @@ impl Tracker<'_> {
             self.tags.subgroup.set_plain(view.source(result), event.lanes);
         }
         if inst.op == Op::Mark(Mark::Allocated) {
-            let [addresses, sizes] = [0, 1].map(|index| view.words(inst.args[index]));
+            let [addresses, sizes] = inst.operands().map(|arg| view.words(arg));
             for lane in event.lanes {
-                self.allocate(view.source(inst.results[0]), lane, Space::SHARED_WINDOW + addresses[lane], sizes[lane]);
+                self.allocate(view.source(inst.result()), lane, Space::SHARED_WINDOW + addresses[lane], sizes[lane]);
             }
             return;
         }
@@ -176,26 +176,31 @@ impl Tracker<'_> {
         let mut require = |lanes, value: Value, what| {
             self.require(event, lanes, view.source(value), function.ty(value).mask(), what);
         };
-        match inst.op {
-            Op::CallIndirect => require(lanes, inst.args[0], "which function is called"),
-            Op::Trap(_) => require(lanes, inst.args[0], "a branch"),
-            Op::Service(service) => {
-                let enabled = lanes.where_true(view.words(inst.args[0]));
-                require(lanes, inst.args[0], "a branch");
-                inst.args[1..].iter().for_each(|&arg| require(enabled, arg, "the argument of a call"));
-                if service == Service::Free {
-                    let source = view.source(inst.args[1]);
+        match inst.view() {
+            ir::View::CallIndirect { address, .. } => require(lanes, address, "which function is called"),
+            ir::View::Trap { predicate, .. } => require(lanes, predicate, "a branch"),
+            ir::View::Service { service, predicate, args } => {
+                let enabled = lanes.where_true(view.words(predicate));
+                require(lanes, predicate, "a branch");
+                args.iter().for_each(|&arg| require(enabled, arg, "the argument of a call"));
+                if let (Service::Free, &[address]) = (service, args) {
+                    let source = view.source(address);
                     let blocks = enabled.into_iter().filter_map(|lane| self.tags.subgroup.get(source, lane).object);
                     blocks.for_each(|block| self.objects.free(block));
                 }
             }
-            Op::Collective(collective, _) if !inst.results.is_empty() => self.exchange(event, view, inst, collective),
-            op if op.is_pure() => {
-                let (ty, result) = (function.ty(inst.args[0]), function.ty(inst.results[0]));
+            ir::View::Ballot { members, vote: value, .. }
+            | ir::View::Shuffle { members, value, .. }
+            | ir::View::Match { members, value, .. }
+            | ir::View::Reduce { members, value, .. } => self.exchange(event, view, inst, members, value),
+            _ if inst.op.is_pure()
+                && let Some(&first) = inst.args.first() =>
+            {
+                let (op, ty, result) = (inst.op, function.ty(first), function.ty(inst.result()));
                 let sources =
                     [0, 1, 2].map(|index| inst.args.get(index).map_or(Source::Constant, |&arg| view.source(arg)));
-                let words = [0, 1, 2].map(|index| view.words(*inst.args.get(index).unwrap_or(&inst.args[0])));
-                let target = view.source(inst.results[0]);
+                let words = [0, 1, 2].map(|index| view.words(*inst.args.get(index).unwrap_or(&first)));
+                let target = view.source(inst.result());
                 for lane in lanes {
                     let tags = sources.map(|source| self.tags.subgroup.get(source, lane));
                     let tag = rules::apply(op, ty, result, words.map(|words| words[lane]), tags);
@@ -212,27 +217,28 @@ impl Tracker<'_> {
     #[inline]
     fn offsets_pointer(&mut self, view: &View<'_>, inst: &InstData, lanes: Lanes) -> bool {
         let (subgroup, Op::Int(IntOp::Add)) = (&mut *self.tags.subgroup, inst.op) else { return false };
-        let [pointer, offset] = [0, 1].map(|index| view.source(inst.args[index]));
+        let [pointer, offset] = inst.operands().map(|arg| view.source(arg));
         let is_simple = (subgroup.tagged(offset) & lanes).is_empty()
             && (lanes & subgroup.maybe_unset(pointer)).into_iter().all(|lane| subgroup.get(pointer, lane).unset == 0);
         if is_simple {
-            subgroup.copy(lanes, view.source(inst.results[0]), pointer);
+            subgroup.copy(lanes, view.source(inst.result()), pointer);
         }
         is_simple
     }
 
     /// Only the lanes that are at this same instruction pass their tags on.
-    fn exchange(&mut self, event: &Event, view: &View<'_>, inst: &InstData, collective: Collective) {
-        let (subgroup, members) = (&mut *self.tags.subgroup, view.words(inst.args[0]));
-        let (source, target) = (view.source(inst.args[1]), view.source(inst.results[0]));
+    fn exchange(&mut self, event: &Event, view: &View<'_>, inst: &InstData, members: Value, value: Value) {
+        let (subgroup, members) = (&mut *self.tags.subgroup, view.words(members));
+        let (source, target) = (view.source(value), view.source(inst.result()));
         let unset = event.lanes.filter(|lane| subgroup.get(source, lane).unset != 0);
         for lane in event.lanes {
             let partners = Lanes(members[lane]) & event.lanes;
-            let tag = if collective == Collective::Shuffle {
-                let from = view.words(inst.args[2])[lane] as usize % subgroup.width;
+            let tag = if let ir::View::Shuffle { lane: from, .. } = inst.view() {
+                let from = view.words(from)[lane] as usize % subgroup.width;
                 if partners.contains(from) { subgroup.get(source, from) } else { Tag::default() }
             } else if let Some(first) = (partners & unset).into_iter().next() {
-                let unset = if collective == Collective::Ballot { (partners & unset).0 } else { u64::MAX };
+                let unset =
+                    if matches!(inst.view(), ir::View::Ballot { .. }) { (partners & unset).0 } else { u64::MAX };
                 Tag { unset, is_computed: true, object: None, ..subgroup.get(source, first) }
             } else {
                 Tag::default()
@@ -255,8 +261,9 @@ impl Tracker<'_> {
                 self.objects.add(Object { name: Name::Slot(event.function, slot), start, size: size.into() })
             }
             Op::Service(Service::Allocate) => {
+                let [_, bytes] = inst.operands();
                 for lane in event.lanes.filter(|lane| addresses[lane] != 0) {
-                    self.allocate(target, lane, addresses[lane], view.words(inst.args[1])[lane]);
+                    self.allocate(target, lane, addresses[lane], view.words(bytes)[lane]);
                 }
                 return;
             }
@@ -284,8 +291,8 @@ impl Tracker<'_> {
     #[cold]
     fn complain(&mut self, event: &Event, lane: usize, tag: Tag, what: &str) {
         let index = self.with_origin(tag, event, lane, None, None).origin as usize - 1;
-        let Some((&(_, object), &Origin { site, address })) = self.origins.get_index(index) else { return };
-        self.report.add(Kind::Uninitialized, deed(event, lane, Action::Use), Some((site, Action::Origin)), || {
+        let (&(_, object), &Origin { site, address }) = self.origins.get_index(index).or_bug("a tag has no origin");
+        self.report.add(Kind::Uninitialized, step(event, lane, Action::Use), Some((site, Action::Origin)), || {
             let locate =
                 |address| object.map(|id| self.objects.locate_in(id, address)).or_else(|| self.objects.locate(address));
             let source =
@@ -307,9 +314,9 @@ impl Tracker<'_> {
         if tag.unset == 0 || tag.origin != 0 {
             return tag;
         }
-        let entry = self.origins.entry((event.span, object));
+        let entry = self.origins.entry((event.span.without_callers(), object));
         let origin = entry.index() as u32 + 1;
-        entry.or_insert(Origin { site: deed(event, lane, Action::Origin).0, address });
+        entry.or_insert(Origin { site: step(event, lane, Action::Origin).0, address });
         Tag { origin, ..tag }
     }
 }

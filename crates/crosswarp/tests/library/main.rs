@@ -112,3 +112,9 @@ fn another_thread_watches_and_cancels_a_launch() {
         assert_eq!(result.to_vec::<u32>().unwrap(), [9]);
     }
 }
+
+#[test]
+fn an_internal_error_keeps_its_kind_when_it_is_passed_on_as_a_refusal() {
+    let bug = crosswarp::ir::catch_bug::<()>("kernel `k`", || crosswarp::ir::bug!("lost")).unwrap_err();
+    assert_eq!(crosswarp::Error::new(ErrorKind::Unsupported, bug).kind(), ErrorKind::Internal);
+}

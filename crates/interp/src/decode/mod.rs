@@ -1,7 +1,7 @@
 //! Turning a function into steps.
 //!
 //! Steps lie in the order in which lanes must run them, so the lanes at the lowest step go first. Back edges lead to an
-//! extra jump after the loop's last block, which makes lanes that take one wait for the rest of that turn.
+//! extra jump after the loop's last block, which makes lanes that take one wait for the rest of that iteration.
 
 mod moves;
 mod registers;
@@ -12,8 +12,8 @@ use std::sync::{Arc, OnceLock};
 use crosswarp_analysis::Loops;
 use crosswarp_analysis::waiting::{self, Writers};
 use crosswarp_ir::{
-    Block, Def, Diagnostic, Edge, Func, Function, Inst, InstData, KernelId, Op, PrimaryMap, SecondaryMap, Slot, Space,
-    Span, Terminator, Type, Value,
+    Block, Def, Diagnostic, Edge, Func, Function, Inst, InstData, KernelId, MemoryOperands, Op, PrimaryMap,
+    SecondaryMap, Slot, Space, Span, Terminator, Type, Value, View, bug, catch_bug,
 };
 use crosswarp_runtime::Instance;
 use rustc_hash::FxHashMap;
@@ -36,7 +36,10 @@ impl KernelCode {
     }
 
     pub fn function(&self, func: Func) -> Result<&Code, Diagnostic> {
-        let code = self.functions[func].get_or_init(|| Box::new(decode(&self.instance, self.kernel, func)));
+        let code = self.functions[func].get_or_init(|| {
+            let subject = format!("kernel `{}`", self.instance.module().kernels[self.kernel].name);
+            Box::new(catch_bug(subject, || decode(&self.instance, self.kernel, func)).flatten())
+        });
         code.as_ref().as_ref().map_err(Clone::clone)
     }
 }
@@ -64,7 +67,7 @@ fn decode(instance: &Instance, kernel: KernelId, func: Func) -> Result<Code, Dia
     };
     let (starts, latches) = place_blocks(function, &loops);
     let constants = FxHashMap::default();
-    Decoder { instance, kernel, function, loops: &loops, assignment, slots, starts, latches, constants, code }.run()
+    Ok(Decoder { instance, kernel, function, loops: &loops, assignment, slots, starts, latches, constants, code }.run())
 }
 
 /// The offset of each slot in the frame, and the frame's size, which saturates.
@@ -80,8 +83,7 @@ fn lay_out_slots(function: &Function) -> (PrimaryMap<Slot, u32>, u32) {
 
 /// The headers of the loops that end with `block`, from the innermost outwards.
 fn loops_ending(loops: &Loops, block: Block) -> impl Iterator<Item = Block> {
-    let around = loops.around(block).map(|inner| &loops.loops[inner]);
-    around.take_while(move |data| data.range.end == loops.position(block) + 1).map(|data| data.header)
+    loops.ending_at(block).map(|inner| loops.loops[inner].header)
 }
 
 /// The first step of each block, and for each loop's header the step that jumps back to it.
@@ -112,11 +114,11 @@ struct Decoder<'a> {
 }
 
 impl Decoder<'_> {
-    fn run(mut self) -> Result<Code, Diagnostic> {
+    fn run(mut self) -> Code {
         for &block in self.loops.order() {
             let data = &self.function.blocks[block];
             for &inst in &data.insts {
-                let step = self.instruction(inst)?;
+                let step = self.instruction(inst);
                 self.push(step, Some(inst), self.function.insts[inst].span);
             }
             let step = self.terminator(block);
@@ -125,7 +127,7 @@ impl Decoder<'_> {
                 self.push(Step::Repeat { header: self.starts[header] }, None, data.terminator_span);
             }
         }
-        Ok(self.code)
+        self.code
     }
 
     fn push(&mut self, step: Step, inst: Option<Inst>, span: Span) {
@@ -133,7 +135,7 @@ impl Decoder<'_> {
         self.code.origins.push(Origin { inst: inst.map(|inst| (inst, self.function.insts[inst].op)), span });
     }
 
-    fn instruction(&mut self, inst: Inst) -> Result<Step, Diagnostic> {
+    fn instruction(&mut self, inst: Inst) -> Step {
         let data = &self.function.insts[inst];
         let type_of = |index: usize| data.args.get(index).map_or(Type::I1, |&arg| self.function.ty(arg));
         let (first_type, operand_type) = (type_of(0), type_of(1));
@@ -147,18 +149,19 @@ impl Decoder<'_> {
         }
         if data.op.is_predicated() {
             let predicate = instruction.args.remove(0);
-            instruction.predicate = (self.function.bits_of(data.args[0]) != Some(1)).then_some(predicate);
+            instruction.predicate = (!self.function.is_unconditional(data)).then_some(predicate);
         }
         let polls = waiting::polls(data, Writers::Anyone, |result| self.assignment.is_used(result));
+        // Only steps that have a result read this.
         let result = instruction.results.first().copied().unwrap_or_default();
         let copy = |source| Step::Compute { row_loop: arithmetic::COPY, args: [source; 3], result };
         if let Some(variable) = self.variable(data) {
-            return Ok(match instruction.args[..] {
+            return match instruction.args[..] {
                 [_, value] => Step::StoreVariable(variable, value),
                 _ => Step::LoadVariable(variable, result),
-            });
+            };
         }
-        Ok(match data.op {
+        match data.op {
             Op::Special(special) => Step::Special { special, result },
             Op::SlotAddress(slot) => Step::SlotAddress { offset: self.slots[slot], result },
             Op::GlobalAddress(global) => {
@@ -186,9 +189,7 @@ impl Decoder<'_> {
             Op::CallIndirect => Step::Call { callee: None, instruction },
             Op::Service(service) => Step::Service { service, instruction },
             Op::Trap(trap) => Step::Trap { trap, instruction },
-            Op::Get(_) | Op::Set(_) => {
-                return Err(self.instance.module().sources.diagnose(data.span, "a variable is not yet in SSA form"));
-            }
+            Op::Get(_) | Op::Set(_) => bug!("a variable is not yet in SSA form"),
             op @ (Op::Unary(_)
             | Op::Int(_)
             | Op::IntCompare(_)
@@ -197,27 +198,27 @@ impl Decoder<'_> {
             | Op::Select
             | Op::Convert(..)
             | Op::ToGeneric(_)) => {
-                let arity = instruction.args.len();
-                let args = std::array::from_fn(|index| instruction.args[index.min(arity - 1)]);
+                let (arity, args) = (instruction.args.len(), instruction.operands());
                 match arithmetic::specialised(op, first_type) {
                     Some(row_loop) => Step::Compute { row_loop, args, result },
                     None => Step::Evaluate { op, ty: first_type, arity, args, result },
                 }
             }
-        })
+        }
     }
 
     /// The variable that an instruction loads or stores, if that cannot fault. Unoptimised code does little else.
     fn variable(&mut self, inst: &InstData) -> Option<Variable> {
-        let (Op::Load(access) | Op::Store(access)) = inst.op else { return None };
-        let Op::SlotAddress(slot) = self.function.producer(inst.args[1])?.op else { return None };
+        let (View::Load(memory) | View::Store(memory)) = inst.view() else { return None };
+        let MemoryOperands { access, address, .. } = memory;
+        let Op::SlotAddress(slot) = self.function.producer(address)?.op else { return None };
         let (data, bytes) = (&self.function.slots[slot], access.bytes());
         let is_whole = access.count == 1 && bytes == data.size && bytes.max(access.align.into()) <= data.align;
         let is_plain = access.space == Space::Private && !access.order.communicates();
-        (is_whole && is_plain && self.function.bits_of(inst.args[0]) == Some(1)).then(|| Variable {
+        (is_whole && is_plain && self.function.is_unconditional(inst)).then(|| Variable {
             offset: self.slots[slot],
             bytes,
-            address: self.operand(inst.args[1]),
+            address: self.operand(address),
         })
     }
 

@@ -6,19 +6,19 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::RangeInclusive;
 
-use crosswarp_ir::analysis::Loops;
+use crosswarp_analysis::Loops;
 use crosswarp_ir::{Function, SecondaryMap, Value};
 
 use super::Register;
 
 pub fn assign(function: &Function, loops: &Loops) -> Assignment {
-    let mut lives = Lives::new(function, loops);
-    lives.extend_over_cycles();
+    let mut ranges = LiveRanges::new(function, loops);
+    ranges.extend_over_cycles();
 
     let mut assignment = Assignment { values: SecondaryMap::new(), count: Assignment::SPARE.0 + 1 };
     let mut taken = BinaryHeap::new();
     let mut free = Vec::new();
-    for &(value, start) in &lives.definitions {
+    for &(value, start) in &ranges.definitions {
         while let Some(&Reverse((end, register))) = taken.peek()
             && end < start
         {
@@ -29,7 +29,7 @@ pub fn assign(function: &Function, loops: &Loops) -> Assignment {
             assignment.count += 1;
             Register(assignment.count - 1)
         });
-        let last_use = lives.last_use[value];
+        let last_use = ranges.last_use[value];
         taken.push(Reverse((last_use.unwrap_or(start), register)));
         assignment.values[value] = (register, last_use.is_some());
     }
@@ -60,33 +60,33 @@ impl Assignment {
 
 /// Points count the starts of blocks, their instructions and their terminators, in order.
 #[derive(Default)]
-struct Lives {
+struct LiveRanges {
     definitions: Vec<(Value, usize)>,
     last_use: SecondaryMap<Value, Option<usize>>,
     /// From the target of each edge that leads backwards to its source.
     cycles: Vec<RangeInclusive<usize>>,
 }
 
-impl Lives {
+impl LiveRanges {
     fn new(function: &Function, loops: &Loops) -> Self {
-        let mut lives = Self::default();
+        let mut ranges = Self::default();
         let mut starts = SecondaryMap::new();
         let mut point = 0;
         for &block in loops.order() {
             let data = &function.blocks[block];
             starts[block] = Some(point);
-            lives.definitions.extend(data.params.iter().map(|&param| (param, point)));
-            for inst in data.insts.iter().map(|&inst| &function.insts[inst]) {
+            ranges.definitions.extend(data.params.iter().map(|&param| (param, point)));
+            for inst in function.insts_of(block) {
                 point += 1;
-                inst.args.iter().for_each(|&arg| lives.last_use[arg] = Some(point));
-                lives.definitions.extend(inst.results.iter().map(|&result| (result, point)));
+                inst.args.iter().for_each(|&arg| ranges.last_use[arg] = Some(point));
+                ranges.definitions.extend(inst.results.iter().map(|&result| (result, point)));
             }
             point += 1;
-            data.terminator.uses().for_each(|value| lives.last_use[value] = Some(point));
-            lives.cycles.extend(data.terminator.edges().iter().filter_map(|edge| Some(starts[edge.block]?..=point)));
+            data.terminator.uses().for_each(|value| ranges.last_use[value] = Some(point));
+            ranges.cycles.extend(data.terminator.edges().iter().filter_map(|edge| Some(starts[edge.block]?..=point)));
             point += 1;
         }
-        lives
+        ranges
     }
 
     /// A value that is used in a cycle that starts after its definition lives to that cycle's end.

@@ -54,6 +54,26 @@ pub struct Instruction {
     pub results: SmallVec<[Register; 4]>,
 }
 
+impl Instruction {
+    /// The address of an access or an indirect call, the members of a collective, or the detail of a trap.
+    #[inline]
+    pub fn first(&self) -> Operand {
+        self.args[0]
+    }
+
+    /// The data of an access, or the arguments of an indirect call.
+    #[inline]
+    pub fn rest(&self) -> &[Operand] {
+        &self.args[1..]
+    }
+
+    /// Up to three arguments. Spare ones repeat the last.
+    #[inline]
+    pub fn operands(&self) -> [Operand; 3] {
+        std::array::from_fn(|index| self.args[index.min(self.args.len() - 1)])
+    }
+}
+
 /// A slot that is accessed whole, as one aligned scalar.
 #[derive(Clone, Copy)]
 pub struct Variable {

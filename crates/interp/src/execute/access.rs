@@ -5,7 +5,7 @@
 
 use std::sync::atomic::{Ordering, fence};
 
-use crosswarp_ir::{Access, AtomicOp, Order, Space, eval};
+use crosswarp_ir::{Access, AtomicOp, OrBug, Order, Space, eval};
 use crosswarp_runtime::{Direction, Region, Stopped};
 
 use super::Executor;
@@ -13,6 +13,8 @@ use crate::Lanes;
 use crate::decode::Instruction;
 use crate::schedule::Strand;
 use crate::storage::{Frame, Private, STACK_START};
+
+const CHECKED: &str = "an access that has passed its bounds check lies in its region";
 
 /// Evaluates `$body` with `$size` as a constant, so that each size gets its own loop.
 macro_rules! by_size {
@@ -83,7 +85,7 @@ impl<'a> Executor<'_, 'a> {
             let storage = &mut self.subgroup.storage;
             for (offset, &result) in (0..).step_by(size as usize).zip(&instruction.results) {
                 let (out, others) = storage.registers.split(frame, result);
-                let addresses = others.read(frame, instruction.args[0]);
+                let addresses = others.read(frame, instruction.first());
                 by_size!(size, SIZE => batch.load::<SIZE>(&self.group.shared, &storage.private, addresses, offset, out));
             }
         }
@@ -113,9 +115,9 @@ impl<'a> Executor<'_, 'a> {
                 continue;
             }
             let (storage, shared) = (&mut self.subgroup.storage, &mut self.group.shared);
-            let addresses = storage.registers.read(frame, instruction.args[0]);
+            let addresses = storage.registers.read(frame, instruction.first());
             let mut store = |lanes| {
-                for (offset, &element) in (0..).step_by(size as usize).zip(&instruction.args[1..]) {
+                for (offset, &element) in (0..).step_by(size as usize).zip(instruction.rest()) {
                     let (part, values) = (Batch { lanes, ..batch }, storage.registers.read(frame, element));
                     by_size!(size, SIZE => part.store::<SIZE>(shared, &mut storage.private, addresses, offset, values));
                 }
@@ -149,13 +151,12 @@ impl<'a> Executor<'_, 'a> {
             self.note_poll(polls, &batch);
             let (storage, shared) = (&mut self.subgroup.storage, &mut self.group.shared);
             let (out, others) = storage.registers.split(frame, instruction.results[0]);
-            let [addresses, first, second] =
-                [0, 1, instruction.args.len() - 1].map(|arg| others.read(frame, instruction.args[arg]));
+            let [addresses, first, second] = instruction.operands().map(|arg| others.read(frame, arg));
             for lane in batch.lanes {
                 let address = addresses[lane];
                 let change = |old| eval::atomic(op, access.ty, old, [first[lane], second[lane]]);
                 let old = match batch.memory {
-                    Memory::Global(region) => region.update(address, size, change).unwrap_or_default(),
+                    Memory::Global(region) => region.update(address, size, change).or_bug(CHECKED),
                     Memory::Shared => by_size!(size, SIZE => {
                         let old = load_shared::<SIZE>(shared, address);
                         store_shared::<SIZE>(shared, address, change(old));
@@ -184,8 +185,8 @@ impl<'a> Executor<'_, 'a> {
     ) {
         let registers = &mut self.subgroup.storage.registers;
         for lane in lanes {
-            let address = registers.read(frame, instruction.args[0])[lane];
-            let mut bits = region.load_whole(address, access.bytes()).unwrap_or_default();
+            let address = registers.read(frame, instruction.first())[lane];
+            let mut bits = region.load_whole(address, access.bytes()).or_bug(CHECKED);
             for &result in &instruction.results {
                 registers.write(frame, result)[lane] = bits as u64 & access.ty.mask();
                 bits >>= access.ty.bits();
@@ -203,9 +204,9 @@ impl<'a> Executor<'_, 'a> {
     ) {
         for lane in lanes {
             let read = |&arg| self.subgroup.storage.registers.read(frame, arg)[lane];
-            let elements = instruction.args[1..].iter().map(read);
+            let elements = instruction.rest().iter().map(read);
             let bits = elements.rfold(0, |bits, element| bits << access.ty.bits() | u128::from(element));
-            region.store_whole(read(&instruction.args[0]), access.bytes(), bits);
+            region.store_whole(read(&instruction.first()), access.bytes(), bits);
         }
     }
 
@@ -226,7 +227,7 @@ impl<'a> Executor<'_, 'a> {
         direction: Direction,
         instruction: &Instruction,
     ) -> Result<Batch<'a>, Stopped> {
-        let addresses = self.subgroup.storage.registers.read(&strand.frame, instruction.args[0]);
+        let addresses = self.subgroup.storage.registers.read(&strand.frame, instruction.first());
         let first = addresses[pending.lowest()];
         let (space, window) = match access.space {
             Space::Generic => (Space::resolve(first).0, Space::resolve(first).0.window()),
@@ -285,7 +286,7 @@ impl Batch<'_> {
     fn load<const SIZE: u32>(&self, shared: &[u8], private: &Private, addresses: &[u64], offset: u64, out: &mut [u64]) {
         match self.memory {
             Memory::Global(region) => {
-                self.gather(addresses, out, |address| region.load(address + offset, SIZE).unwrap_or_default())
+                self.gather(addresses, out, |address| region.load(address + offset, SIZE).or_bug(CHECKED))
             }
             Memory::Shared => self.gather(addresses, out, |address| load_shared::<SIZE>(shared, address + offset)),
             Memory::Private => match self.common.and_then(|address| private.field((address + offset) as u32, SIZE)) {
@@ -314,9 +315,8 @@ impl Batch<'_> {
         values: &[u64],
     ) {
         match self.memory {
-            Memory::Global(region) => self.scatter(addresses, values, |address, bits| {
-                region.store(address + offset, SIZE, bits).unwrap_or_default()
-            }),
+            Memory::Global(region) => self
+                .scatter(addresses, values, |address, bits| region.store(address + offset, SIZE, bits).or_bug(CHECKED)),
             Memory::Shared => {
                 self.scatter(addresses, values, |address, bits| store_shared::<SIZE>(shared, address + offset, bits))
             }

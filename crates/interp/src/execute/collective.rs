@@ -1,10 +1,10 @@
 //! Exchanges between the lanes of a subgroup.
 
-use crosswarp_ir::{Collective, Meeting, Type, eval};
+use crosswarp_ir::{Collective, Meeting, OrBug, Type, eval};
 
 use super::Executor;
 use crate::Lanes;
-use crate::decode::{Instruction, Operand, Step};
+use crate::decode::{Instruction, Step};
 use crate::schedule::Strand;
 
 impl<'a> Executor<'_, 'a> {
@@ -20,14 +20,14 @@ impl<'a> Executor<'_, 'a> {
         let (frame, registers) = (&strand.frame, &mut self.subgroup.storage.registers);
         let elsewhere = self.subgroup.schedule.live - strand.lanes;
         if meeting == Meeting::Members && !elsewhere.is_empty() {
-            let members = registers.read(frame, instruction.args[0]);
+            let members = registers.read(frame, instruction.first());
             if strand.lanes.into_iter().any(|lane| !(Lanes(members[lane]) & elsewhere).is_empty()) {
                 return false;
             }
         }
         if let Some(&result) = instruction.results.first() {
             let (out, others) = registers.split(frame, result);
-            exchange(collective, ty, strand.lanes, operands(instruction).map(|arg| others.read(frame, arg)), out);
+            exchange(collective, ty, strand.lanes, instruction.operands().map(|arg| others.read(frame, arg)), out);
         }
         self.worker.observe(|observer| observer.meet(self.subgroup.name(self.group), strand.lanes));
         true
@@ -48,12 +48,12 @@ impl<'a> Executor<'_, 'a> {
         let mut rows = [[0; Lanes::MAX]; 3];
         for strand in &strands {
             let Step::Collective { instruction, .. } = strand.step() else { continue };
-            for (row, arg) in rows.iter_mut().zip(operands(instruction)) {
+            for (row, arg) in rows.iter_mut().zip(instruction.operands()) {
                 let source = registers.read(&strand.frame, arg);
                 strand.lanes.fill(&mut row[..width], |lane| source[lane]);
             }
         }
-        let met = meeting(strands.iter().map(|strand| strand.lanes).collect(), schedule.live, &rows[0]);
+        let met = complete_lanes(strands.iter().map(|strand| strand.lanes).collect(), schedule.live, &rows[0]);
         let mut answers = [0; Lanes::MAX];
         exchange(collective, ty, met, rows.each_ref().map(|row| &row[..width]), &mut answers[..width]);
 
@@ -83,13 +83,8 @@ fn kind(strand: &Strand<'_>) -> Option<(Collective, Type)> {
     if let Step::Collective { collective, ty, .. } = *strand.step() { Some((collective, ty)) } else { None }
 }
 
-/// The members and two operands. Spare ones repeat the last.
-fn operands(instruction: &Instruction) -> [Operand; 3] {
-    std::array::from_fn(|index| instruction.args[index.min(instruction.args.len() - 1)])
-}
-
 /// The largest part of `waiting` that needs no other lane that is live.
-fn meeting(mut waiting: Lanes, live: Lanes, members: &[u64]) -> Lanes {
+fn complete_lanes(mut waiting: Lanes, live: Lanes, members: &[u64]) -> Lanes {
     loop {
         let complete = waiting.filter(|lane| ((Lanes(members[lane]) & live) - waiting).is_empty());
         if std::mem::replace(&mut waiting, complete) == complete {
@@ -117,7 +112,7 @@ fn exchange(collective: Collective, ty: Type, met: Lanes, [members, values, sour
             }
         }
         Collective::Reduce(op) => {
-            let identity = eval::reduce_identity(op, ty).unwrap_or_default();
+            let identity = eval::reduce_identity(op, ty).or_bug("the operation can reduce");
             for (partners, lanes) in met.classes(partners) {
                 let total = partners.into_iter().fold(identity, |total, lane| eval::int(op, ty, total, values[lane]));
                 lanes.fill(out, |_| total);

@@ -1,10 +1,10 @@
 //! Jumps, calls and returns.
 
-use crosswarp_ir::{Func, Trap};
+use crosswarp_ir::{Func, Trap, View, bug};
 use crosswarp_runtime::{Error, Stopped, limits};
 use smallvec::SmallVec;
 
-use super::{Executor, Flow, Pause};
+use super::{Executor, Flow, Suspend};
 use crate::Lanes;
 use crate::decode::{Instruction, Jump, Operand, Register, Step};
 use crate::schedule::Strand;
@@ -33,7 +33,7 @@ impl<'a> Executor<'_, 'a> {
         if target > from {
             Flow::Continue
         } else if std::mem::take(&mut self.subgroup.has_polled) {
-            Flow::Pause(Pause::Polled)
+            Flow::Suspend(Suspend::Polled)
         } else {
             self.burn_fuel(Flow::Continue)
         }
@@ -41,7 +41,7 @@ impl<'a> Executor<'_, 'a> {
 
     fn burn_fuel(&mut self, flow: Flow) -> Flow {
         self.subgroup.fuel = self.subgroup.fuel.saturating_sub(1);
-        if self.subgroup.fuel == 0 { Flow::Pause(Pause::Tired) } else { flow }
+        if self.subgroup.fuel == 0 { Flow::Suspend(Suspend::Preempted) } else { flow }
     }
 
     #[inline]
@@ -77,8 +77,8 @@ impl<'a> Executor<'_, 'a> {
         for (index, &(way, lanes)) in ways.iter().enumerate() {
             strand.lanes = lanes;
             let mut copy = (index + 1 < ways.len()).then(|| strand.clone());
-            if let pause @ Flow::Pause(_) = go(self, copy.as_mut().unwrap_or(strand), way)? {
-                outcome = pause;
+            if let suspend @ Flow::Suspend(_) = go(self, copy.as_mut().unwrap_or(strand), way)? {
+                outcome = suspend;
             }
             if let Some(copy) = copy {
                 self.subgroup.schedule.add(copy);
@@ -94,9 +94,12 @@ impl<'a> Executor<'_, 'a> {
     pub(super) fn call(&mut self, strand: &mut Strand<'a>, callee: Func, args: &[Operand]) -> Result<Flow, Stopped> {
         let grid = self.worker.grid;
         let code = grid.functions.function(callee).map_err(|why| grid.context.fail(Error::Refused(why)))?;
-        let frame = Frame::enter(code, Some(&strand.frame))
+        let mut frame = Frame::enter(code, Some(&strand.frame))
             .filter(|_| strand.callers.len() < limits::CALL_DEPTH as usize)
             .ok_or_else(|| self.fault(strand, strand.lanes.lowest(), Trap::StackOverflow, 0))?;
+        // A recursive call adds nothing to the chain, as in compiled code.
+        let outer = strand.frames().rev().find(|outer| outer.code.func == callee);
+        frame.call = outer.map_or_else(|| strand.span(&self.worker.traces), |outer| outer.call);
         self.subgroup.storage.make_room(&frame);
         for (&param, &arg) in code.params.iter().zip(args) {
             self.pass(strand.lanes, (&frame, param), (&strand.frame, arg));
@@ -112,10 +115,10 @@ impl<'a> Executor<'_, 'a> {
         strand: &mut Strand<'a>,
         instruction: &Instruction,
     ) -> Result<Flow, Stopped> {
-        let addresses = self.subgroup.storage.registers.read(&strand.frame, instruction.args[0]);
+        let addresses = self.subgroup.storage.registers.read(&strand.frame, instruction.first());
         let ways: SmallVec<[_; 8]> = strand.lanes.classes(|lane| addresses[lane]).collect();
         self.part(strand, &ways, |this, part, address| match this.callee_at(&part.frame, address) {
-            Some(callee) => this.call(part, callee, &instruction.args[1..]),
+            Some(callee) => this.call(part, callee, instruction.rest()),
             None => Err(this.fault(part, part.lanes.lowest(), Trap::BadCodeAddress, address)),
         })
     }
@@ -126,7 +129,8 @@ impl<'a> Executor<'_, 'a> {
         let func = module.function_at(address)?;
         let (caller, callee) = (&module.functions[frame.code.func], &module.functions[func]);
         let call = &caller.insts[frame.code.origins[frame.step].inst?.0];
-        let args = call.args[1..].iter().map(|&arg| caller.ty(arg));
+        let View::CallIndirect { args, .. } = call.view() else { bug!("the step is no indirect call") };
+        let args = args.iter().map(|&arg| caller.ty(arg));
         let results = call.results.iter().map(|&result| caller.ty(result));
         let suits = args.eq(callee.params().iter().map(|&param| callee.ty(param)));
         (suits && results.eq(callee.returns.iter().copied())).then_some(func)

@@ -7,26 +7,26 @@ mod state;
 
 use std::sync::atomic::{Ordering, fence};
 
-use crosswarp_ir::{Mark, Op, Service, Span, Special, Trap};
+use crosswarp_ir::{Mark, Op, Service, Special, Trap};
 use crosswarp_runtime::{FaultKind, Site, Stopped, ThreadMemory};
 use smallvec::SmallVec;
 
 pub use self::state::{GroupState, SubgroupState};
-use crate::decode::{Instruction, Origin, Register, Step};
+use crate::decode::{Instruction, Register, Step};
 use crate::schedule::Strand;
 use crate::storage::{Frame, Private, STACK_START};
 use crate::worker::Worker;
 use crate::{Event, Lanes, Observer, Reply, Transfers, View, arithmetic};
 
-/// Calls and turns of loops in a subgroup's turn.
+/// The calls and loop iterations in a subgroup's time slice.
 const FUEL: u32 = 1024;
 
-/// Why a subgroup's turn is over.
+/// Why a subgroup's time slice is over.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Pause {
+pub enum Suspend {
     /// Its fuel is spent, or it has yielded.
-    Tired,
-    /// It has finished a turn of a loop that polls memory.
+    Preempted,
+    /// It has finished an iteration of a loop that polls memory.
     Polled,
     /// Every lane waits at a barrier or a collective.
     Blocked,
@@ -39,8 +39,8 @@ enum Flow {
     Continue,
     /// It can go on, but others may come first.
     Reschedule,
-    /// It can go on in the subgroup's next turn.
-    Pause(Pause),
+    /// It can go on in the subgroup's next time slice.
+    Suspend(Suspend),
     WaitAtBarrier,
     WaitAtCollective,
     Exit,
@@ -53,8 +53,8 @@ pub struct Executor<'e, 'a> {
 }
 
 impl<'a> Executor<'_, 'a> {
-    /// Runs the subgroup for one turn.
-    pub fn run(&mut self) -> Result<Pause, Stopped> {
+    /// Runs the subgroup for one time slice.
+    pub fn run(&mut self) -> Result<Suspend, Stopped> {
         if !std::mem::replace(&mut self.subgroup.has_started, true) {
             self.start()?;
         }
@@ -64,12 +64,12 @@ impl<'a> Executor<'_, 'a> {
             let schedule = &mut self.subgroup.schedule;
             match flow {
                 Flow::Continue | Flow::Reschedule => schedule.add(strand),
-                Flow::Pause(pause) => {
+                Flow::Suspend(why) => {
                     schedule.add(strand);
-                    if pause == Pause::Polled {
-                        schedule.count_polling_turn(self.subgroup.polled_address, &mut self.worker.waiting_loops);
+                    if why == Suspend::Polled {
+                        schedule.count_poll(self.subgroup.polled_address, &mut self.worker.waiting_loops);
                     }
-                    return Ok(pause);
+                    return Ok(why);
                 }
                 Flow::WaitAtBarrier => schedule.at_barrier.push(strand),
                 Flow::WaitAtCollective => {
@@ -80,10 +80,10 @@ impl<'a> Executor<'_, 'a> {
             }
         }
         if !self.subgroup.schedule.live.is_empty() {
-            return Ok(Pause::Blocked);
+            return Ok(Suspend::Blocked);
         }
         self.worker.spare.push(std::mem::take(&mut self.subgroup.storage));
-        Ok(Pause::Ended)
+        Ok(Suspend::Ended)
     }
 
     fn start(&mut self) -> Result<(), Stopped> {
@@ -111,7 +111,7 @@ impl<'a> Executor<'_, 'a> {
     fn run_strand(&mut self, strand: &mut Strand<'a>) -> Result<Flow, Stopped> {
         let horizon = self.subgroup.schedule.horizon(strand);
         let writable = self.writable(strand.lanes);
-        // How many of the next steps no observer wants to hear of.
+        // How many of the next steps need no event.
         let mut quiet = if self.worker.observer.is_some() { 0 } else { usize::MAX };
         loop {
             let step = strand.step();
@@ -208,12 +208,12 @@ impl<'a> Executor<'_, 'a> {
             }
             Step::Yield => {
                 strand.frame.step += 1;
-                return Ok(Flow::Pause(Pause::Tired));
+                return Ok(Flow::Suspend(Suspend::Preempted));
             }
             Step::Mark { ref instruction, .. } if self.worker.observer.is_none() && instruction.results.is_empty() => {}
             Step::Mark { mark, ref instruction } => {
                 if self.mark(strand, mark, instruction) == Reply::Hold {
-                    return Ok(Flow::Pause(Pause::Tired));
+                    return Ok(Flow::Suspend(Suspend::Preempted));
                 }
             }
             Step::Service { service, ref instruction } => self.service(strand, service, instruction)?,
@@ -277,7 +277,7 @@ impl<'a> Executor<'_, 'a> {
         for &result in &instruction.results {
             match reply {
                 Reply::Give(bits) => strand.lanes.fill(registers.write(frame, result), |_| bits),
-                _ => registers.copy(strand.lanes, (frame, result), (frame, instruction.args[0])),
+                _ => registers.copy(strand.lanes, (frame, result), (frame, instruction.first())),
             }
         }
         // Lanes that are held back will do something yet, so the others do not spin in vain.
@@ -287,7 +287,7 @@ impl<'a> Executor<'_, 'a> {
 
     fn trap(&mut self, strand: &Strand<'a>, trap: Trap, instruction: &Instruction) -> Result<(), Stopped> {
         let Some(lane) = self.enabled(strand, instruction).into_iter().next() else { return Ok(()) };
-        let detail = self.subgroup.storage.registers.read(&strand.frame, instruction.args[0])[lane];
+        let detail = self.subgroup.storage.registers.read(&strand.frame, instruction.first())[lane];
         Err(self.fault(strand, lane, trap, detail))
     }
 
@@ -304,7 +304,7 @@ impl<'a> Executor<'_, 'a> {
     }
 
     fn site(&self, strand: &Strand<'_>, lane: usize) -> Site {
-        self.subgroup.site(self.group, strand, lane)
+        self.subgroup.site(self.group, strand.span(&self.worker.traces), lane)
     }
 
     #[cold]
@@ -315,8 +315,7 @@ impl<'a> Executor<'_, 'a> {
     #[inline]
     fn event(&self, strand: &Strand<'_>, lanes: Lanes) -> Event {
         let code = strand.frame.code;
-        let Origin { inst, span } = code.origins[strand.frame.step];
-        let span = if span == Span::default() { strand.span() } else { span };
+        let (inst, span) = (code.origins[strand.frame.step].inst, strand.span(&self.worker.traces));
         Event { subgroup: self.subgroup.name(self.group), lanes, function: code.func, inst, span }
     }
 }

@@ -1,12 +1,13 @@
-//! What a group and its subgroups keep between turns.
+//! What a group and its subgroups keep between time slices.
 
 use std::hash::{Hash, Hasher};
 
+use crosswarp_ir::Span;
 use crosswarp_runtime::Site;
 use crosswarp_runtime::barriers::{Arrival, Attendance, BARRIERS};
 
 use crate::decode::Step;
-use crate::schedule::{Schedule, Strand};
+use crate::schedule::Schedule;
 use crate::storage::Storage;
 use crate::worker::Grid;
 use crate::{Lanes, Subgroup};
@@ -35,10 +36,10 @@ pub struct SubgroupState<'a> {
     pub first_thread: u32,
     pub schedule: Schedule<'a>,
     pub attendance: Attendance,
-    /// Empty before the first turn and after the last, so subgroups that never wait all use the same.
+    /// Empty before the first time slice and after the last, so subgroups that never wait all use the same.
     pub(super) storage: Storage,
     pub(super) has_started: bool,
-    /// A lane has polled memory since the last turn of a loop.
+    /// A lane has polled memory since the last back edge.
     pub(super) has_polled: bool,
     /// The address that the lowest lane polled last.
     pub(super) polled_address: u64,
@@ -67,8 +68,8 @@ impl<'a> SubgroupState<'a> {
         Subgroup { group: group.number, first_thread: self.first_thread }
     }
 
-    pub fn site(&self, group: &GroupState, strand: &Strand<'_>, lane: usize) -> Site {
-        Site { span: strand.span(), group: group.number, thread: self.first_thread + lane as u32 }
+    pub fn site(&self, group: &GroupState, span: Span, lane: usize) -> Site {
+        Site { span, group: group.number, thread: self.first_thread + lane as u32 }
     }
 
     /// Arrives at a barrier, if every lane has come to it. Lanes that need not wait go on.
@@ -88,7 +89,7 @@ impl<'a> SubgroupState<'a> {
         let mut arrivals = strands.iter().filter_map(|strand| {
             let Step::Barrier { instruction, .. } = strand.step() else { return None };
             let [ids, quorums, votes] =
-                [0, 1, 2].map(|arg| self.storage.registers.read(&strand.frame, instruction.args[arg]));
+                instruction.operands().map(|arg| self.storage.registers.read(&strand.frame, arg));
             let lane = strand.lanes.lowest();
             let (id, quorum) = (ids[lane] as u8 % BARRIERS, quorums[lane] as u32);
             Some(Arrival { id, quorum, votes: strand.lanes.where_true(votes).len() })

@@ -4,17 +4,17 @@
 //! NaN. The work is in keeping a tiny error from underflowing to zero.
 
 use crosswarp_ir::eval::FloatFormat;
-use crosswarp_ir::{Builder, Convert, FloatOp, Rounding, Type, Value, Values};
+use crosswarp_ir::{Builder, Convert, FloatOp, Rounding, Type, Value, Values, bug};
 
 const DOUBLE: FloatFormat = FloatFormat::of(Type::F64);
 
 /// `args` and `nearest` are `f32` or `f64`, and `source` is the type that the operands had at first.
 pub(super) fn of(b: &Builder<'_>, op: FloatOp, source: Type, args: &[Value], nearest: Value) -> Value {
-    match (op, source) {
-        (FloatOp::Add, _) => return of_sum(b, args[0], args[1], nearest),
-        (FloatOp::Sub, _) => return of_sum(b, args[0], b.fneg(args[1]), nearest),
-        (FloatOp::Fma, Type::F16) => return of_sum(b, b.fmul(args[0], args[1]), args[2], nearest),
-        (FloatOp::Fma, Type::F64) => return of_double_fma(b, [args[0], args[1], args[2]], nearest),
+    match (op, source, args) {
+        (FloatOp::Add, _, &[x, y]) => return of_sum(b, x, y, nearest),
+        (FloatOp::Sub, _, &[x, y]) => return of_sum(b, x, b.fneg(y), nearest),
+        (FloatOp::Fma, Type::F16, &[x, y, z]) => return of_sum(b, b.fmul(x, y), z, nearest),
+        (FloatOp::Fma, Type::F64, &[x, y, z]) => return of_double_fma(b, [x, y, z], nearest),
         _ => {}
     }
     let double = |value| b.convert(Convert::Float(Rounding::Nearest), value, Type::F64);
@@ -25,22 +25,23 @@ pub(super) fn of(b: &Builder<'_>, op: FloatOp, source: Type, args: &[Value], nea
         (source == Type::F64).then(|| b.select(is_tiny(), b.number(Type::F64, power_of_two(exponent)), 1.0))
     };
     let scale = |value, factor: Option<Value>| factor.map_or(value, |factor| b.fmul(value, factor));
-    match op {
-        FloatOp::Mul => {
+    match (op, args.as_slice()) {
+        (FloatOp::Mul, &[x, y]) => {
             let k = factor(nearest, 600);
-            b.fma(scale(args[0], k), scale(args[1], k), b.fneg(scale(scale(nearest, k), k)))
+            b.fma(scale(x, k), scale(y, k), b.fneg(scale(scale(nearest, k), k)))
         }
-        FloatOp::Div => {
-            let k = factor(args[0], 200);
-            let remainder = b.fma(b.fneg(scale(nearest, k)), args[1], scale(args[0], k));
-            b.select(b.flt(args[1], 0.0), b.fneg(remainder), remainder)
+        (FloatOp::Div, &[x, y]) => {
+            let k = factor(x, 200);
+            let remainder = b.fma(b.fneg(scale(nearest, k)), y, scale(x, k));
+            b.select(b.flt(y, 0.0), b.fneg(remainder), remainder)
         }
-        FloatOp::Sqrt => {
-            let k = factor(args[0], 200);
+        (FloatOp::Sqrt, &[x]) => {
+            let k = factor(x, 200);
             let root = scale(nearest, k);
-            b.fma(b.fneg(root), root, scale(scale(args[0], k), k))
+            b.fma(b.fneg(root), root, scale(scale(x, k), k))
         }
-        _ => of_sum(b, b.fmul(args[0], args[1]), args[2], nearest),
+        (FloatOp::Fma, &[x, y, z]) => of_sum(b, b.fmul(x, y), z, nearest),
+        _ => bug!("{op} does not round"),
     }
 }
 

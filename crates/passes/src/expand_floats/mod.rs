@@ -1,5 +1,9 @@
 //! Rewrites the float operations that an ordinary target lacks, exactly and without branches.
 //!
+//! ```text
+//! r = fadd.f16 a, b                =>    r = narrow(fadd.f32 widen(a), widen(b))
+//! ```
+//!
 //! What remains is `f32` and `f64` arithmetic that rounds to nearest and keeps subnormals, `Round` in all four
 //! modes, conversions from those two types to integers, and conversions to nearest between them, from `i32` and
 //! `i64` to them, and between `f16` and `f32`. Otherwise `f16` and `bf16` values are only moved.
@@ -13,7 +17,7 @@ mod rounded;
 mod tests;
 
 use crosswarp_ir::eval::FloatFormat;
-use crosswarp_ir::{Block, Builder, Convert, FloatMode, FloatOp, Function, Op, Rounding, Type, Value, Values};
+use crosswarp_ir::{Block, Builder, Convert, FloatMode, FloatOp, Function, Op, Rounding, Type, Value, Values, bug};
 use rustc_hash::FxHashMap;
 
 use self::convert::{change_type, from_int, is_half, widen};
@@ -40,7 +44,10 @@ fn run(function: &mut Function, is_native: impl Fn(Op, Type) -> bool) {
             op if is_native(op, from) => return None,
             Op::Float(op, mode) if mode.flush => flusher.arithmetic(b, op, mode.rounding, &inst.args),
             Op::Float(op, mode) => arithmetic(b, op, mode.rounding, &inst.args),
-            Op::FloatCompare(cond) if is_half(from) => b.fcompare(cond, widen(b, first), widen(b, inst.args[1])),
+            Op::FloatCompare(cond) if is_half(from) => {
+                let [x, y] = inst.operands().map(|operand| widen(b, operand));
+                b.fcompare(cond, x, y)
+            }
             Op::Convert(how @ (Convert::FloatToSigned | Convert::FloatToUnsigned), to) if is_half(from) => {
                 b.convert(how, widen(b, first), to)
             }
@@ -54,17 +61,18 @@ fn run(function: &mut Function, is_native: impl Fn(Op, Type) -> bool) {
 }
 
 fn arithmetic(b: &Builder<'_>, op: FloatOp, rounding: Rounding, args: &[Value]) -> Value {
-    let ty = b.ty(args[0]);
+    let &[x, ..] = args else { bug!("{op} has no operand") };
+    let ty = b.ty(x);
     match op {
-        FloatOp::Identity => return args[0],
-        FloatOp::Neg if is_half(ty) => return b.bitcast(b.xor(b.as_int(args[0]), ty.sign_bit()), ty),
-        FloatOp::Abs if is_half(ty) => return b.bitcast(b.and(b.as_int(args[0]), !ty.sign_bit()), ty),
+        FloatOp::Identity => return x,
+        FloatOp::Neg if is_half(ty) => return b.bitcast(b.xor(b.as_int(x), ty.sign_bit()), ty),
+        FloatOp::Abs if is_half(ty) => return b.bitcast(b.and(b.as_int(x), !ty.sign_bit()), ty),
         _ => {}
     }
     let args: Values = args.iter().map(|&arg| widen(b, arg)).collect();
     let narrow = |rounding, wide| change_type(b, rounding, wide, ty);
     if op == FloatOp::Round {
-        narrow(Rounding::Nearest, b.round(rounding, args[0]))
+        narrow(Rounding::Nearest, b.float(op, FloatMode::rounded(rounding), &args))
     } else if !rounds(op) || (rounding == Rounding::Nearest && !(is_half(ty) && op == FloatOp::Fma)) {
         // `f32` has over twice the digits of a 16-bit type, so only a fused operation can suffer from rounding twice.
         narrow(Rounding::Nearest, b.float(op, FloatMode::EXACT, &args))
@@ -85,10 +93,10 @@ fn rounds(op: FloatOp) -> bool {
 
 /// The nearest result, except that terms which cancel give -0, as they do when rounding down.
 fn favouring_minus_zero(b: &Builder<'_>, op: FloatOp, args: &[Value]) -> Value {
-    match op {
-        FloatOp::Add => b.fneg(b.fsub(b.fneg(args[0]), args[1])),
-        FloatOp::Sub => b.fneg(b.fsub(args[1], args[0])),
-        FloatOp::Fma => b.fneg(b.fma(b.fneg(args[0]), args[1], b.fneg(args[2]))),
+    match (op, args) {
+        (FloatOp::Add, &[x, y]) => b.fneg(b.fsub(b.fneg(x), y)),
+        (FloatOp::Sub, &[x, y]) => b.fneg(b.fsub(y, x)),
+        (FloatOp::Fma, &[x, y, z]) => b.fneg(b.fma(b.fneg(x), y, b.fneg(z))),
         _ => b.float(op, FloatMode::EXACT, args),
     }
 }

@@ -99,7 +99,7 @@ fn check(op: Op, args: &[Type], result: Type) {
             for (bits, &arg) in bits.iter_mut().zip(&inst.args) {
                 *bits = function.bits_of(arg).unwrap_or_else(|| values[arg]);
             }
-            values[inst.results[0]] = eval::pure(inst.op, function.ty(inst.args[0]), &bits[..inst.args.len()]).unwrap();
+            values[inst.result()] = eval::pure(inst.op, function.ty(inst.args[0]), &bits[..inst.args.len()]).unwrap();
         }
         let (got, expected) = (values[returned], eval::pure(op, args[0], &operands).unwrap());
         let is_nan = |bits| result.is_float() && eval::to_f64(result, bits).is_nan();

@@ -1,6 +1,6 @@
 //! How much code inlining may add. Each limit is linear in the code that the kernel reaches.
 
-use crosswarp_ir::analysis::Cfg;
+use crosswarp_analysis::Cfg;
 use crosswarp_ir::{Function, Op, Space};
 
 /// A callee this small costs no more inlined than called.
@@ -33,11 +33,11 @@ impl InlineBudget {
     }
 
     /// What giving each remaining call of a kernel a loop of its own may copy.
-    pub(super) fn machine_growth(input: usize) -> usize {
+    pub(super) fn dispatch_growth(input: usize) -> usize {
         4096 + input / 4
     }
 
-    /// The budgets to try in turn if [`InlineBudget::whole`] is exceeded. Each inlines smaller callees than the last.
+    /// The budgets to try, in order, if [`InlineBudget::whole`] is exceeded. Each inlines smaller callees than the last.
     pub(super) fn partial(input: usize) -> [Self; 3] {
         // Beside a large callee's own work, a call costs little.
         let for_large = 2048 + input / 2;

@@ -1,6 +1,12 @@
 //! Turns calls through a pointer into direct calls.
+//!
+//! ```text
+//! call_indirect p(x)               =>    if p == &f { call f(x) } else if p == &g { call g(x) } else { trap }
+//! ```
+//!
+//! The candidates are the functions of that signature whose address the module takes. Any other address traps.
 
-use crosswarp_ir::{Builder, EntityRef, Func, Function, Module, Op, Symbol, Trap, Type};
+use crosswarp_ir::{Builder, EntityRef, Func, Function, Module, Op, Symbol, Trap, Type, View};
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
@@ -36,12 +42,12 @@ impl<'m> Lowering<'m> {
             return function;
         }
         let mut function = original.clone();
-        function.expand(|b, inst| match inst.op {
-            Op::FunctionAddress(func) => Some(smallvec![b.constant(Type::I64, func.address())]),
-            Op::Mark(_) => Some(inst.args[..inst.results.len()].into()),
-            Op::CallIndirect => {
+        function.expand(|b, inst| match inst.view() {
+            View::Nullary(Op::FunctionAddress(func)) => Some(smallvec![b.constant(Type::I64, func.address())]),
+            View::Mark(_, args) => Some(args.iter().copied().take(inst.results.len()).collect()),
+            View::CallIndirect { args, .. } => {
                 let types = |values| b.function().types(values);
-                let dispatcher = self.dispatcher_for((types(&inst.args[1..]), types(&inst.results)));
+                let dispatcher = self.dispatcher_for((types(args), types(&inst.results)));
                 let results = types(&inst.results);
                 Some(b.emit(Op::Call(dispatcher), &inst.args, &results))
             }

@@ -1,4 +1,11 @@
-//! Copies callees into their caller.
+//! Inlining: copies callees into their caller.
+//!
+//! ```text
+//! y = call f(x)                    =>    (f's blocks, with x for its parameter; each return is `jump after(value)`)
+//!                                        after(y):
+//! ```
+//!
+//! The copy is entered only at the call and left only for `after`, so lanes part and reconverge as they did in the call.
 
 use crosswarp_ir::{
     Copier, Edge, EntityRef, Func, Function, Inst, InstData, Op, PrimaryMap, Slot, SlotData, Sources, Span, Terminator,

@@ -1,10 +1,18 @@
-//! Makes one function without calls of a kernel and all that it calls.
+//! Makes one function without calls of a kernel and all that it calls, since no back end has calls.
+//!
+//! ```text
+//! kernel: y = call f(x)            =>    kernel: y = add x, 1
+//! f(a): return add a, 1
+//! ```
+//!
+//! [`indirect`] makes all calls direct, [`inline`] copies callees as far as the [`budget`] allows, and [`dispatch`] runs
+//! the calls that remain as a loop over a stack. Each keeps the order in which lanes run, as its page explains.
 
 mod budget;
+mod dispatch;
 mod frame;
 mod indirect;
 mod inline;
-mod machine;
 mod regions;
 mod stack;
 
@@ -64,7 +72,7 @@ fn flatten_for(module: &Module, kernel: KernelId, target: Target) -> Function {
     inline_calls(&mut function, &module.sources, |func| {
         program.finished[func].as_ref().filter(|_| !graph.recursive.contains(func))
     });
-    stack::remove_calls(&mut function, program, target, InlineBudget::machine_growth(input));
+    stack::remove_calls(&mut function, program, target, InlineBudget::dispatch_growth(input));
     function.name.clone_from(name);
     compact(&mut function);
     function

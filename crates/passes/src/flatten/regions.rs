@@ -1,6 +1,6 @@
 //! Cuts a function into the runs of blocks between which its lanes may have to wait for a call to end.
 
-use crosswarp_ir::analysis::{Loop, Loops};
+use crosswarp_analysis::{Loop, Loops};
 use crosswarp_ir::{Block, Edge, EntitySet, Function, Op, SecondaryMap};
 
 /// A region is a run of blocks in [`Loops::order`] that is entered only at its first block, its *head*. It holds at
@@ -12,7 +12,7 @@ pub(super) struct Regions {
     cut: SecondaryMap<Loop, bool>,
 }
 
-/// Where a thread waits for its turn.
+/// Where a thread is suspended until the dispatch loop picks it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Stop {
     Before(Block),
@@ -28,7 +28,7 @@ impl Regions {
             let Op::Call(_) = inst.op else { return None };
             let types = b.function().types(&inst.results);
             let after = b.add_block();
-            b.jump(Edge { block: after, args: b.emit(inst.op, &inst.args, &types) });
+            b.jump(Edge { block: after, args: b.emit_like(inst) });
             b.switch_to(after);
             starts.push(after);
             Some(types.iter().map(|&ty| b.add_param(after, ty)).collect())
@@ -75,10 +75,9 @@ impl Regions {
     /// Every stop, in the order in which the lanes waiting there go on.
     pub(super) fn stops(&self) -> Vec<Stop> {
         let mut stops = Vec::new();
-        for (position, &block) in self.loops.order().iter().enumerate() {
+        for &block in self.loops.order() {
             stops.extend((self.heads[block] == Some(block)).then_some(Stop::Before(block)));
-            let ended =
-                self.loops.around(block).take_while(|&around| self.loops.loops[around].range.end == position + 1);
+            let ended = self.loops.ending_at(block);
             stops.extend(
                 ended.filter(|&around| self.cut[around]).map(|around| Stop::Repeating(self.loops.loops[around].header)),
             );

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use crosswarp_ir::{CALL_DEPTH, EntityRef, Func, Function, Op, SecondaryMap, Slot, SlotData, Space};
 
-use super::machine::{self, Room};
+use super::dispatch::{self, Room};
 use super::{Program, Target, callees, inline_calls};
 
-/// Replaces each call in `root` by a [`machine`] for its callee, or, if the copies would cost more than `growth`,
-/// all of `root` by one machine.
+/// Replaces each call in `root` by a [`dispatch`] loop for its callee, or, if the copies would cost more than `growth`,
+/// all of `root` by one such loop.
 pub(super) fn remove_calls(root: &mut Function, mut program: Program<'_>, target: Target, growth: usize) {
     let sites = callees(root);
     if !sites.is_empty() {
@@ -23,16 +23,16 @@ pub(super) fn remove_calls(root: &mut Function, mut program: Program<'_>, target
         program.slots[stack].size = if sites.iter().try_fold(cost(&sites) + growth, spend).is_some() {
             let left = Space::PRIVATE_BYTES.saturating_sub(slot_bytes(root, &program).saturating_add(align));
             room.limit = room.limit.min(left);
-            let mut machines = BTreeMap::new();
+            let mut loops = BTreeMap::new();
             for &func in &sites {
-                machines.entry(func).or_insert_with(|| machine::build(func, &program.reached(&[func]), &room));
+                loops.entry(func).or_insert_with(|| dispatch::build(func, &program.reached(&[func]), &room));
             }
-            inline_calls(root, &program.graph.sources, |func| Some(&machines[&func].0));
-            machines.values().map(|&(_, bytes)| bytes).fold(0, u32::max)
+            inline_calls(root, &program.graph.sources, |func| Some(&loops[&func].0));
+            loops.values().map(|&(_, bytes)| bytes).fold(0, u32::max)
         } else {
             let (own, mut functions) = (Func::new(program.graph.sites.keys().count()), program.reached(&sites));
             functions.insert(own, root);
-            let (whole, bytes) = machine::build(own, &functions, &room);
+            let (whole, bytes) = dispatch::build(own, &functions, &room);
             *root = whole;
             bytes
         };

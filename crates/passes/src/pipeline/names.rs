@@ -66,7 +66,4 @@ pub enum Pass {
     YieldInWaits,
     PinLoads,
     PrintOpencl,
-
-    // The interpreter.
-    Decode,
 }

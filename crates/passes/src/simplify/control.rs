@@ -1,7 +1,14 @@
-//! Merges blocks, and turns branches around small, pure code into selects and logic.
+//! Merges blocks, and if-converts branches around small, pure code.
+//!
+//! ```text
+//! branch c, a, join(x)                   y = add x, 1
+//! a: y = add x, 1; jump join(y)    =>    jump join(select c, y, x)
+//! ```
+//!
+//! Pure instructions cannot fault, so running them on both paths changes nothing but the time.
 
+use crosswarp_analysis::Cfg;
 use crosswarp_analysis::ranges::{Known, possible_edges};
-use crosswarp_ir::analysis::Cfg;
 use crosswarp_ir::{
     Block, Builder, Convert, Edge, FloatOp, Function, IntOp, Op, SecondaryMap, Substitution, Terminator, Value,
 };

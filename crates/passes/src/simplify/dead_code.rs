@@ -1,6 +1,12 @@
-//! Removes what no effect depends on.
+//! Dead-code elimination: removes what no effect depends on.
+//!
+//! ```text
+//! a = add x, 1; b = load p         =>    b = load p
+//! ```
+//!
+//! Liveness spreads backwards from effects and terminators, so dead cycles go too. An unused load stays, as it may fault.
 
-use crosswarp_ir::analysis::Cfg;
+use crosswarp_analysis::Cfg;
 use crosswarp_ir::{BlockData, EntitySet, Function, Op, Value};
 
 /// Removes unused instructions and block parameters, cycles of them too, and empties unreachable blocks.

@@ -1,7 +1,14 @@
-//! Local clean-ups, repeated until the code stops changing.
+//! Local clean-ups, repeated until the code stops changing: constant folding, algebraic rules, value numbering,
+//! if-conversion and dead-code elimination.
 //!
-//! None of them changes which lanes meet, or the order in which the sides of a branch run: no block is duplicated,
-//! no edges are swapped, and only pure instructions move.
+//! ```text
+//! a = mul x, 8; b = shl x, 3             a = shl x, 3
+//! c = sub a, b; d = add a, c       =>    (uses of d become a)
+//! ```
+//!
+//! Each step replaces a pure value by an equal one, or removes what no effect depends on. None changes which lanes run
+//! an effect together, or the order in which the sides of a branch run: no block is duplicated, no edges are swapped,
+//! and only pure instructions move.
 
 mod control;
 mod dead_code;

@@ -1,12 +1,20 @@
 //! Removes block parameters that always equal another value.
+//!
+//! ```text
+//! jump loop(n)                           jump loop
+//! loop(m): ...; jump loop(m)       =>    loop: ...; jump loop      (uses of m become n)
+//! ```
+//!
+//! By induction over the edges taken, a parameter that receives only itself and one value holds that value. An
+//! uninitialised argument may be taken to be that value too, if its definition dominates the block.
 
-use crosswarp_ir::analysis::{Cfg, Dominators};
-use crosswarp_ir::{Def, Function, SecondaryMap, Substitution, Value, Values};
+use crosswarp_analysis::{Cfg, Dominators};
+use crosswarp_ir::{Def, Function, Incoming, SecondaryMap, Substitution, Value, Values};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-/// Each sweep sees through one more level of nested loops.
-const MAX_SWEEPS: usize = 8;
+/// Each round sees through one more level of nested loops.
+const MAX_ROUNDS: usize = 8;
 
 /// Replaces parameters that receive one value only, or the same as another. Says whether there were any.
 pub fn remove_redundant_params(function: &mut Function) -> bool {
@@ -15,7 +23,7 @@ pub fn remove_redundant_params(function: &mut Function) -> bool {
     let (dominators, homes) = (Dominators::new(&cfg), function.defining_blocks(cfg.order()));
     let mut substitution = Substitution::default();
     let mut changed = replace_copy_cycles(function, &cfg, &incoming, &mut substitution);
-    for _ in 0..MAX_SWEEPS {
+    for _ in 0..MAX_ROUNDS {
         let mut found = false;
         for &block in &cfg.order()[1..] {
             let mut twins = FxHashMap::default();
@@ -62,25 +70,20 @@ enum Sources {
 }
 
 /// Finds the parameters that only pass one value round among themselves, in cycles of any shape.
-fn replace_copy_cycles(
-    function: &Function,
-    cfg: &Cfg,
-    incoming: &SecondaryMap<Value, Values>,
-    substitution: &mut Substitution,
-) -> bool {
+fn replace_copy_cycles(function: &Function, cfg: &Cfg, incoming: &Incoming, substitution: &mut Substitution) -> bool {
     let params = || cfg.order()[1..].iter().flat_map(|&block| &function.blocks[block].params).copied();
-    let mut readers = SecondaryMap::<Value, Values>::new();
+    let mut users = SecondaryMap::<Value, Values>::new();
     let mut pending = Vec::new();
     for param in params() {
         for &arg in &incoming[param] {
-            if incoming[arg].is_empty() { pending.push((param, Sources::One(arg))) } else { readers[arg].push(param) }
+            if incoming[arg].is_empty() { pending.push((param, Sources::One(arg))) } else { users[arg].push(param) }
         }
     }
     let mut sources = SecondaryMap::<Value, Sources>::new();
     while let Some((param, new)) = pending.pop() {
         let merged = if [Sources::None, new].contains(&sources[param]) { new } else { Sources::Several };
         if std::mem::replace(&mut sources[param], merged) != merged {
-            pending.extend(readers[param].iter().map(|&reader| (reader, merged)));
+            pending.extend(users[param].iter().map(|&user| (user, merged)));
         }
     }
     let mut changed = false;

@@ -1,7 +1,14 @@
-//! Gives loads and stores the type that their elements are computed in. They touch the same bytes as before.
+//! Gives loads and stores the type that their elements are computed in.
+//!
+//! ```text
+//! i = load.i32 p                   =>    x = load.f32 p
+//! x = bitcast.f32 i
+//! ```
+//!
+//! They touch the same bytes as before, with the same alignment. Volatile and atomic accesses stay as they are.
 
-use crosswarp_ir::analysis::Cfg;
-use crosswarp_ir::{Access, Function, InstData, IntOp, Op, SecondaryMap, Type, Value, Values};
+use crosswarp_analysis::Cfg;
+use crosswarp_ir::{Access, Function, InstData, IntOp, MemoryOperands, SecondaryMap, Type, Value, Values, View};
 
 use super::expr::Expr;
 
@@ -9,9 +16,9 @@ use super::expr::Expr;
 pub(super) fn retype_accesses(function: &mut Function) -> bool {
     let cfg = Cfg::new(function);
     let readings = Readings::new(function, &cfg);
-    let better = |function: &Function, inst: &InstData| match inst.op {
-        Op::Load(access) if !access.order.communicates() => Some((access, readings.better_type(&inst.results)?)),
-        Op::Store(access) if !access.order.communicates() => Some((access, stored_type(function, &inst.args[2..])?)),
+    let better = |function: &Function, inst: &InstData| match inst.view() {
+        View::Load(load) if !load.access.order.communicates() => readings.better_type(&inst.results),
+        View::Store(store) if !store.access.order.communicates() => stored_type(function, store.data),
         _ => None,
     };
     let planned: Vec<_> = function.insts_in(cfg.order()).map(|inst| better(function, inst)).collect();
@@ -20,9 +27,9 @@ pub(super) fn retype_accesses(function: &mut Function) -> bool {
     }
     let mut planned = planned.into_iter();
     function.expand(|b, inst| {
-        let (old, ty) = planned.next()??;
+        let ty = planned.next()??;
+        let MemoryOperands { access: old, predicate, address, data: elements } = inst.memory()?;
         let access = Access { ty, count: (old.bytes() / ty.bytes()) as u8, ..old };
-        let (predicate, address, elements) = (inst.args[0], inst.args[1], &inst.args[2..]);
         let paired = access.count != old.count;
         if elements.is_empty() {
             let loaded = b.load(access, predicate, address).into_iter();
@@ -41,7 +48,7 @@ pub(super) fn retype_accesses(function: &mut Function) -> bool {
     true
 }
 
-/// How values are read.
+/// How values are used.
 struct Readings {
     uses: SecondaryMap<Value, u32>,
     /// The float type that each integer is cast to.

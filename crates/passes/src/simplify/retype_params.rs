@@ -1,11 +1,18 @@
 //! Gives block parameters the type that their values are computed in.
 //!
-//! A parameter is replaced by one of the better type, with a conversion on each edge and the opposite one after it.
-//! The rules then cancel those against their neighbours.
+//! ```text
+//! jump b(bitcast.i32 x)                  jump b(x)
+//! b(i: i32): y = bitcast.f32 i     =>    b(y: f32):
+//! ```
+//!
+//! A parameter is replaced by one of the better type, with a conversion on each edge and the opposite one after it. The
+//! rules then cancel those against their neighbours. A type is narrowed only if every value passed fits it, or nothing
+//! uses the bits that go.
 
-use crosswarp_ir::analysis::Cfg;
+use crosswarp_analysis::Cfg;
 use crosswarp_ir::{
-    Block, Builder, Convert, Def, EntitySet, Function, IntOp, Op, SecondaryMap, Substitution, Type, Value, Values, eval,
+    Block, Builder, Convert, Def, EntitySet, Function, Incoming, IntOp, Op, SecondaryMap, Substitution, Type, Value,
+    Values, View, eval,
 };
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -99,7 +106,7 @@ fn apply(function: &mut Function, cfg: &Cfg, changes: &SecondaryMap<Block, Vec<C
 }
 
 /// Pairs of parameters that are joined, at once or after further edges and selects.
-fn joined_pairs(function: &Function, cfg: &Cfg, incoming: &SecondaryMap<Value, Values>) -> Vec<Change> {
+fn joined_pairs(function: &Function, cfg: &Cfg, incoming: &Incoming) -> Vec<Change> {
     let results = function.insts_in(cfg.order()).flat_map(|inst| &inst.results);
     let halves = |&value| if let Expr::Join(low, high) = Expr::of(function, value) { Some((low, high)) } else { None };
     let mut pending: Vec<(Value, Value)> = results.filter_map(halves).collect();
@@ -125,9 +132,9 @@ fn joined_pairs(function: &Function, cfg: &Cfg, incoming: &SecondaryMap<Value, V
 
 /// A *web* is a set of parameters and selects that pass values to each other. If all that enters it has been
 /// converted in one way, it can hold the originals.
-fn converted_webs(function: &Function, params: &[Value], incoming: &SecondaryMap<Value, Values>) -> Vec<Change> {
-    let inputs = |value| match function.producer(value) {
-        Some(inst) if inst.op == Op::Select => &inst.args[1..],
+fn converted_webs(function: &Function, params: &[Value], incoming: &Incoming) -> Vec<Change> {
+    let inputs = |value| match function.producer(value).map(|inst| (inst.op, inst.args.as_slice())) {
+        Some((Op::Select, [_, choices @ ..])) => choices,
         _ => &incoming[value][..],
     };
     let mut neighbours = FxHashMap::<Value, Values>::default();
@@ -184,16 +191,15 @@ fn common_conversion(function: &Function, values: &[Value]) -> Option<(Convert, 
 }
 
 /// The values of which more than the low 32 bits matter.
-fn high_halves_in_use(function: &Function, cfg: &Cfg, incoming: &SecondaryMap<Value, Values>) -> EntitySet<Value> {
+fn high_halves_in_use(function: &Function, cfg: &Cfg, incoming: &Incoming) -> EntitySet<Value> {
     use IntOp::*;
-    let low_from_low = |op, args: &[Value]| match op {
-        Op::Int(Shl) => function.bits_of(args[1]).is_some_and(|count| count < 32),
-        op => matches!(op, Op::Int(Add | Sub | Mul | And | Or | Xor) | Op::Select),
+    let low_from_low = |view| match view {
+        View::Int(Shl, _, count) => function.bits_of(count).is_some_and(|count| count < 32),
+        View::Int(op, ..) => matches!(op, Add | Sub | Mul | And | Or | Xor),
+        _ => matches!(view, View::Select { .. } | View::Convert(Convert::Truncate, _)),
     };
-    let readers = function
-        .insts_in(cfg.order())
-        .filter(|inst| !low_from_low(inst.op, &inst.args) && !matches!(inst.op, Op::Convert(Convert::Truncate, _)));
-    let mut pending: Vec<Value> = readers.flat_map(|inst| &inst.args).copied().collect();
+    let users = function.insts_in(cfg.order()).filter(|inst| !low_from_low(inst.view()));
+    let mut pending: Vec<Value> = users.flat_map(|inst| &inst.args).copied().collect();
     pending.extend(cfg.order().iter().flat_map(|&block| function.blocks[block].terminator.operands()));
     let mut wide = EntitySet::new();
     while let Some(value) = pending.pop() {

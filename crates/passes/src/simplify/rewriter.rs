@@ -1,12 +1,19 @@
-//! Rebuilds each pure instruction through the rules, reusing an equal value wherever one dominates.
+//! Value numbering: rebuilds each pure instruction through the [`rules`], reusing an equal value wherever one dominates.
+//!
+//! ```text
+//! a = add x, y; b = add y, x       =>    a = add x, y      (uses of b become a)
+//! ```
+//!
+//! Blocks are visited in dominator order, so operands are simplified before their uses. A pure operation on the same
+//! operands gives the same value, and [`Ranges`] turns one with a single possible value into a constant.
 
 use std::cell::{Cell, RefCell};
 
+use crosswarp_analysis::Cfg;
 use crosswarp_analysis::ranges::{Known, Ranges};
-use crosswarp_ir::analysis::Cfg;
 use crosswarp_ir::{
-    Block, Builder, Convert, Def, EntitySet, Function, Inst, IntCond, IntOp, Op, Operand, SecondaryMap, Substitution,
-    Type, Value, Values,
+    Block, Builder, Convert, Def, EntitySet, Function, Inst, IntCond, IntOp, Op, Operand, Rounding, SecondaryMap,
+    Substitution, Type, Value, Values, eval,
 };
 use rustc_hash::FxHashMap;
 
@@ -46,18 +53,17 @@ pub(super) fn rewrite(function: &mut Function, facts: &Facts) -> bool {
 fn addressing(function: &Function, cfg: &Cfg) -> EntitySet<Value> {
     let mut set = EntitySet::with_capacity(function.value_count());
     for inst in function.insts_in(cfg.order()).rev() {
-        let args = match inst.op {
-            op if op.access().is_some() => &inst.args[1..2],
+        match inst.op {
+            op if op.access().is_some() => _ = set.insert(inst.address()),
             Op::Int(IntOp::Add | IntOp::Sub | IntOp::Mul | IntOp::Shl | IntOp::Or)
             | Op::Convert(..)
             | Op::ToGeneric(_)
-                if set.contains(inst.results[0]) =>
+                if set.contains(inst.result()) =>
             {
-                &inst.args
+                set.extend(inst.args.iter().copied())
             }
-            _ => continue,
-        };
-        set.extend(args.iter().copied());
+            _ => {}
+        }
     }
     set
 }
@@ -65,7 +71,7 @@ fn addressing(function: &Function, cfg: &Cfg) -> EntitySet<Value> {
 /// A value, and a block at which it can be used.
 type Placed = (Value, Block);
 
-/// What the rules look at code through, and build it with. Whatever they build is simplified in turn.
+/// The rules inspect and build code through this. Whatever they build is simplified too.
 pub(super) struct Rewriter<'f> {
     builder: Builder<'f>,
     facts: &'f Facts,
@@ -110,7 +116,7 @@ impl Rewriter<'_> {
         }
         self.builder.set_span(data.span);
         if data.op.is_pure() {
-            let result = data.results[0];
+            let result = data.result();
             self.fuel.set(FUEL);
             self.in_address = self.addressing.contains(result);
             let value = self.make_with(data.op, &data.args, self.ty(result), |args| {
@@ -118,15 +124,14 @@ impl Rewriter<'_> {
                 result
             });
             self.replace(result, value);
-        } else if data.op.is_predicated() && self.bits_of(self.defined(data.args[0])) == Some(0) {
+        } else if data.predicate().is_some_and(|predicate| self.bits_of(self.defined(predicate)) == Some(0)) {
             self.changed = true;
             for result in data.results {
                 self.replace(result, self.builder.uninit(self.ty(result)));
             }
         } else {
-            if data.op.is_predicated() {
-                let predicate = data.args[0];
-                data.args[1..].iter_mut().for_each(|arg| *arg = self.assuming(predicate, true, *arg));
+            if let (true, [predicate, others @ ..]) = (data.op.is_predicated(), data.args.as_mut_slice()) {
+                others.iter_mut().for_each(|arg| *arg = self.assuming(*predicate, true, *arg));
             }
             self.place(inst, &data.args);
         }
@@ -175,15 +180,18 @@ impl Rewriter<'_> {
 
     fn make_with(&self, op: Op, args: &[Value], ty: Type, emit: impl FnOnce(&[Value]) -> Value) -> Value {
         let mut args = Values::from(args);
-        match op {
-            Op::Convert(Convert::Bitcast | Convert::Truncate, _) if self.expr(args[0]) == Expr::Uninit => {
+        match (op, args.as_mut_slice()) {
+            (Op::Convert(Convert::Bitcast | Convert::Truncate, _), [a]) if self.expr(*a) == Expr::Uninit => {
                 return self.builder.uninit(ty);
             }
-            Op::Select => args[0] = self.defined(args[0]),
-            _ => args.iter_mut().for_each(|arg| *arg = self.defined(*arg)),
+            (Op::Select, [condition, ..]) => *condition = self.defined(*condition),
+            (_, args) => args.iter_mut().for_each(|arg| *arg = self.defined(*arg)),
         }
-        if commutes(op) && (self.bits_of(args[0]).is_some(), args[0]) > (self.bits_of(args[1]).is_some(), args[1]) {
-            args.swap(0, 1);
+        if let [a, b, ..] = args.as_mut_slice()
+            && commutes(op)
+            && (self.bits_of(*a).is_some(), *a) > (self.bits_of(*b).is_some(), *b)
+        {
+            std::mem::swap(a, b);
         }
         let block = self.builder.block();
         let known = self.ranges.borrow().result(&self.builder.function(), self.facts, op, &args, ty, block);
@@ -255,7 +263,7 @@ impl Rewriter<'_> {
 
     /// The bits of `number` as a float of type `ty`.
     pub(super) fn number(&self, ty: Type, number: f64) -> u64 {
-        self.bits_of(self.builder.number(ty, number)).unwrap_or_default()
+        eval::from_f64(ty, Rounding::Nearest, number)
     }
 
     pub(super) fn int(&self, op: IntOp, a: Value, b: impl Operand) -> Value {

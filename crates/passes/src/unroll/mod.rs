@@ -1,19 +1,24 @@
-//! Replaces loops whose number of turns is known by that many copies.
+//! Fully unrolls loops whose trip count is known.
 //!
-//! The copies are put in front of the loop, which is always right. [`simplify`](crate::simplify) then finds that the
-//! loop itself is never reached.
+//! ```text
+//! for (i = 0; i < 2; i++) f(i)     =>    f(0); f(1)
+//! ```
+//!
+//! The iterations are peeled: each copy keeps the loop's exits, and the last leads to the loop itself. That is right
+//! whatever the real trip count is, so a wrong estimate only costs code. [`simplify`](crate::simplify) then folds the
+//! exits, and finds that the loop is never reached.
 
 mod partial;
-mod rehearsal;
+mod simulation;
 
-use crosswarp_ir::analysis::{Cfg, Dominators, Loop, Loops};
-use crosswarp_ir::{Block, Builder, Copier, Function, Op, SecondaryMap, Space, Value, ssa};
+use crosswarp_analysis::{Cfg, Dominators, Loop, Loops, Ranges};
+use crosswarp_ir::{Block, Copier, Function, Op, SecondaryMap, Space, Value, ssa};
 use rustc_hash::FxHashSet;
 
 pub use self::partial::unroll_partly;
-use self::rehearsal::Rehearsal;
-use crate::spill::spill;
-use crate::{Facts, Pass, Pipeline, Ranges};
+use self::simulation::Simulation;
+use crate::spill::spill_to_variables;
+use crate::{Facts, Pass, Pipeline};
 
 /// How many instructions may be left of a loop once it is unrolled and folded.
 const MAX_SIZE: usize = 400;
@@ -42,28 +47,23 @@ fn run(function: &mut Function, facts: &Facts, budget: usize) -> bool {
     for &(unrolled, _) in &chosen {
         loops.blocks(unrolled).iter().for_each(|&block| owner[block] = Some(unrolled));
     }
-    let save = |b: &Builder<'_>, value| {
-        let var = b.add_var(b.ty(value));
-        b.set(var, value);
-        var
-    };
-    spill(function, |home, user| owner[home].is_some() && owner[home] != owner[user], save, |b, var| b.get(var));
+    spill_to_variables(function, |home, user| owner[home].is_some() && owner[home] != owner[user]);
 
     // A loop may be entered straight from an earlier one, whose copies must get the new edge too.
-    for &(unrolled, turns) in chosen.iter().rev() {
+    for &(unrolled, iterations) in chosen.iter().rev() {
         let blocks = loops.blocks(unrolled);
         let mut entries = cfg.predecessors(blocks[0]).to_vec();
         entries.retain(|&from| !loops.contains(unrolled, from));
-        peel(function, blocks, entries, turns);
+        peel(function, blocks, entries, iterations);
     }
     ssa::promote(function);
     true
 }
 
-/// Loops that do not contain each other, in the order of the code, with their turns.
+/// Loops that do not contain each other, in the order of the code, with their trip counts.
 fn choose(function: &Function, facts: &Facts, cfg: &Cfg, loops: &Loops, mut budget: usize) -> Vec<(Loop, usize)> {
     let ranges = Ranges::new(function, facts);
-    let mut rehearsal = Rehearsal::new(function, facts, &ranges, cfg, loops);
+    let mut simulation = Simulation::new(function, facts, &ranges, cfg, loops);
     let mut chosen = Vec::new();
     let mut holds_chosen = SecondaryMap::<Loop, bool>::new();
     for (candidate, data) in &loops.loops {
@@ -72,12 +72,12 @@ fn choose(function: &Function, facts: &Facts, cfg: &Cfg, loops: &Loops, mut budg
         }
         let reward = reward(function, loops.blocks(candidate));
         let limit = if reward == Reward::Large { MAX_REWARDING_SIZE } else { MAX_SIZE };
-        let Some(outcome) = rehearsal.run(candidate, limit, budget) else { continue };
-        if reward == Reward::None && outcome.growth > SHORT_BODY * outcome.turns.saturating_sub(1) {
+        let Some(outcome) = simulation.run(candidate, limit, budget) else { continue };
+        if reward == Reward::None && outcome.growth > SHORT_BODY * outcome.iterations.saturating_sub(1) {
             continue;
         }
         budget = budget.saturating_sub(outcome.growth);
-        chosen.push((candidate, outcome.turns));
+        chosen.push((candidate, outcome.iterations));
         loops.around(data.header).for_each(|around| holds_chosen[around] = true);
     }
     chosen.sort_unstable_by_key(|&(unrolled, _)| loops.loops[unrolled].range.start);
@@ -95,16 +95,16 @@ enum Reward {
 }
 
 fn reward(function: &Function, blocks: &[Block]) -> Reward {
-    // The values that follow from what the loop counts with.
+    // The values that depend on the loop's integer parameters.
     let params = function.blocks[blocks[0]].params.iter().copied();
     let mut counted: FxHashSet<Value> = params.filter(|&param| !function.ty(param).is_float()).collect();
     let (mut spaces, mut has_barrier) = (FxHashSet::default(), false);
     for data in blocks.iter().map(|&block| &function.blocks[block]) {
         for inst in data.insts.iter().map(|&inst| &function.insts[inst]) {
             has_barrier |= inst.op == Op::Barrier;
-            spaces.extend(inst.op.access().filter(|_| counted.contains(&inst.args[1])).map(|access| access.space));
+            spaces.extend(inst.memory().filter(|it| counted.contains(&it.address)).map(|it| it.access.space));
             if inst.op.is_pure() && inst.args.iter().any(|arg| counted.contains(arg)) {
-                counted.insert(inst.results[0]);
+                counted.insert(inst.result());
             }
         }
         for edge in data.terminator.edges() {
@@ -122,10 +122,10 @@ fn reward(function: &Function, blocks: &[Block]) -> Reward {
     }
 }
 
-/// Puts `turns` copies of a loop between it and the blocks that enter it.
-fn peel(function: &mut Function, blocks: &[Block], mut entries: Vec<Block>, turns: usize) {
+/// Puts `iterations` copies of a loop between it and the blocks that enter it.
+fn peel(function: &mut Function, blocks: &[Block], mut entries: Vec<Block>, iterations: usize) {
     let header = blocks[0];
-    for _ in 0..turns {
+    for _ in 0..iterations {
         let mut copier = Copier::default();
         copier.copy(None, blocks, function);
         let first = copier.blocks[&header];

@@ -1,12 +1,19 @@
-//! Lets a loop take several turns at once while that many are left.
+//! Unrolls a counted loop by a factor, and keeps the original for the remainder.
+//!
+//! ```text
+//! while (i < n) { f(i++) }         =>    while (i < n && n - i > 1) { f(i++); f(i++) }
+//!                                        while (i < n) { f(i++) }
+//! ```
+//!
+//! The guard proves that the exit conditions between the copies would all hold. It compares the distance to the bound,
+//! which cannot overflow.
 
-use crosswarp_ir::analysis::{Cfg, Dominators, Loops};
+use crosswarp_analysis::{Cfg, Counter, Dominators, Loops};
 use crosswarp_ir::{Block, Copier, Edge, Function, Terminator};
 
-use crate::{Counter, Pass, Pipeline};
+use crate::{Pass, Pipeline};
 
-/// Puts in front of a loop another, each turn of which is as many of the first as `factor` asks for, with no test
-/// between them. It is asked about each loop that is a pure test of a [`Counter`] and one more block. Says whether
+/// `factor` is asked about each loop of two blocks: a pure header that checks a [`Counter`], and a body. Says whether
 /// anything changed.
 ///
 /// All lanes must take every branch together, or they would meet in other places than before.
@@ -22,32 +29,32 @@ fn run(function: &mut Function, mut factor: impl FnMut(&Function, &[Block]) -> u
         let counter = Counter::of(function, &blocks).filter(|counter| counter.exiting == blocks[0])?;
         let is_plain = function.blocks[blocks[0]].insts.iter().all(|&inst| function.insts[inst].op.is_pure())
             && matches!(function.blocks[blocks[1]].terminator, Terminator::Jump(_));
-        let turns = if is_plain { factor(function, &blocks) } else { 1 };
-        let span = counter.step.unsigned_abs().checked_mul(turns.checked_sub(1)?.into())?;
-        (1..1 << 30).contains(&span).then_some((blocks, counter, turns, span))
+        let iterations = if is_plain { factor(function, &blocks) } else { 1 };
+        let span = counter.step.unsigned_abs().checked_mul(iterations.checked_sub(1)?.into())?;
+        (1..1 << 30).contains(&span).then_some((blocks, counter, iterations, span))
     });
     let mut chosen: Vec<_> = chosen.collect();
     // A loop may be entered straight from an earlier one, which must get the new edge before it is copied.
     chosen.sort_unstable_by_key(|(blocks, ..)| std::cmp::Reverse(loops.position(blocks[0])));
-    for &(blocks @ [header, body], counter, turns, span) in &chosen {
-        let copies = (0..turns).map(|_| {
+    for &(blocks @ [header, body], counter, iterations, span) in &chosen {
+        let copies = (0..iterations).map(|_| {
             let mut copier = Copier::default();
             copier.copy(None, &blocks, function);
             copier
         });
         let copies: Vec<Copier> = copies.collect();
-        let gate = copies[0].blocks[&header];
+        let guard = copies[0].blocks[&header];
         for &from in cfg.predecessors(header).iter().filter(|&&from| from != body) {
-            function.redirect(from, header, gate);
+            function.redirect(from, header, guard);
         }
         for (copy, next) in copies.iter().zip(copies.iter().cycle().skip(1)) {
-            let (test, work) = (copy.blocks[&header], copy.blocks[&body]);
-            function.redirect(work, test, next.blocks[&header]);
-            let edges = function.blocks[test].terminator.edges();
+            let (check, work) = (copy.blocks[&header], copy.blocks[&body]);
+            function.redirect(work, check, next.blocks[&header]);
+            let edges = function.blocks[check].terminator.edges();
             let Some(stay) = edges.iter().find(|edge| edge.block == work).cloned() else { continue };
-            let rest = Edge::new(header, &function.blocks[test].params);
-            let b = function.append_to(test);
-            if test != gate {
+            let rest = Edge::new(header, &function.blocks[check].params);
+            let b = function.append_to(check);
+            if check != guard {
                 b.jump(stay);
                 continue;
             }

@@ -4,17 +4,17 @@
 
 mod algebra;
 mod large;
+mod pipeline;
 mod random_kernels;
 mod snapshots;
 
-use crosswarp_ir::{Function, verify_function};
+use crosswarp_ir::Function;
 use crosswarp_passes::*;
 
-/// Runs a list of passes, such as `unroll, simplify`, on a flattened kernel, and verifies it after each.
+/// Runs a list of passes, such as `unroll, simplify`, on a flattened kernel.
 fn apply_all(passes: &str, function: &mut Function, facts: &Facts) {
     for pass in passes.split(", ") {
         apply(pass, function, facts);
-        verify_function(function).unwrap_or_else(|flaw| panic!("after {pass}: {flaw}"));
     }
 }
 

@@ -7,12 +7,15 @@ mod transfer;
 use std::sync::LazyLock;
 use std::time::Instant;
 
-use crosswarp_ir::{ParamKind, Service, Space};
+use crosswarp_ir::{ParamKind, Service, Space, bug};
 
 pub(crate) use self::children::Children;
 use self::children::{Stream, Work};
 use self::transfer::{Rows, Source, Transfer};
 use crate::{Context, Direction, FaultKind, Site, Stopped, limits};
+
+/// What `malloc` gives when the heap is full.
+const NULL: u64 = 0;
 
 /// The memory of a thread that only its device can read. Both give `None` out of bounds.
 pub trait ThreadMemory {
@@ -24,42 +27,48 @@ impl Context<'_> {
     /// Serves one thread. `args` are those after the predicate; a service with no result gives 0.
     pub fn serve(&self, site: Site, service: Service, args: &[u64], memory: &dyn ThreadMemory) -> Result<u64, Stopped> {
         let caller = Caller { context: self, site, memory };
-        let arg = |index: usize| args.get(index).copied().unwrap_or(0);
         let global = self.instance().memory();
-        match service {
-            Service::Print => printf::print(&caller, arg(0), arg(1)),
-            Service::AssertionFailed => {
-                let text = |index| Ok(String::from_utf8_lossy(&caller.string(arg(index), usize::MAX)?).into_owned());
-                let (condition, file, function) = (text(0)?, text(1)?, text(3)?);
-                Err(caller.fault(FaultKind::Assertion { condition, file, line: arg(2) as u32, function }))
+        // A device may pass a block of fixed size.
+        let args = &args[..args.len().min(service.signature().0.len())];
+        let queue = |to, from, [row_bytes, rows, at_tail]: [u64; 3]| {
+            let transfer = Transfer { to, from, row_bytes, rows };
+            transfer.check(&caller)?;
+            children::enqueue(
+                &caller,
+                Work::Transfer(transfer),
+                if at_tail == 0 { Stream::Ordinary } else { Stream::Tail },
+            )
+        };
+        match (service, args) {
+            (Service::Print, &[format, values]) => printf::print(&caller, format, values),
+            (Service::AssertionFailed, &[condition, file, line, function]) => {
+                let text = |address| Ok(String::from_utf8_lossy(&caller.string(address, usize::MAX)?).into_owned());
+                let (condition, file, function) = (text(condition)?, text(file)?, text(function)?);
+                Err(caller.fault(FaultKind::Assertion { condition, file, line: line as u32, function }))
             }
-            Service::Allocate => Ok(global.heap().allocate(global, arg(0)).unwrap_or(0)),
-            Service::ArgumentBuffer => Ok(global.heap().allocate_arguments(global, arg(0)).unwrap_or(0)),
-            Service::Free => {
-                self.free(arg(0)).map(|()| 0).ok_or_else(|| caller.fault(FaultKind::BadFree { address: arg(0) }))
+            (Service::Allocate, &[bytes]) => Ok(global.heap().allocate(global, bytes).unwrap_or(NULL)),
+            (Service::ArgumentBuffer, &[bytes]) => Ok(global.heap().allocate_arguments(global, bytes).unwrap_or(NULL)),
+            (Service::Free, &[address]) => {
+                self.free(address).map(|()| 0).ok_or_else(|| caller.fault(FaultKind::BadFree { address }))
             }
-            Service::Clock => {
+            (Service::Clock, []) => {
                 static START: LazyLock<Instant> = LazyLock::new(Instant::now);
                 Ok(START.elapsed().as_nanos() as u64)
             }
-            Service::Launch => children::launch(&caller, std::array::from_fn(arg), Stream::Ordinary),
-            Service::TailLaunch => children::launch(&caller, std::array::from_fn(arg), Stream::Tail),
-            Service::QueueCopy | Service::QueueFill => {
-                let rows = |index| Rows { start: arg(index), pitch: arg(index + 1) };
-                let (from, rest) = if service == Service::QueueCopy {
-                    (Source::Memory(rows(2)), 4)
-                } else {
-                    (Source::Byte(arg(2) as u8), 3)
-                };
-                let transfer = Transfer { to: rows(0), from, row_bytes: arg(rest), rows: arg(rest + 1) };
-                transfer.check(&caller)?;
-                let stream = if arg(rest + 2) == 0 { Stream::Ordinary } else { Stream::Tail };
-                children::enqueue(&caller, Work::Transfer(transfer), stream)
+            (Service::Launch, _) if let Ok(args) = args.try_into() => children::launch(&caller, args, Stream::Ordinary),
+            (Service::TailLaunch, _) if let Ok(args) = args.try_into() => children::launch(&caller, args, Stream::Tail),
+            (Service::QueueCopy, &[start, pitch, from, from_pitch, bytes, rows, at_tail]) => {
+                let from = Source::Memory(Rows { start: from, pitch: from_pitch });
+                queue(Rows { start, pitch }, from, [bytes, rows, at_tail])
             }
-            Service::ExchangeError => Ok(caller.exchange_error(arg(0))),
-            Service::IsArgument => Ok(self.is_argument(arg(0)).into()),
-            Service::CreateHandle => Ok(Service::HANDLE),
-            Service::AwaitLaunches => self.await_children(site),
+            (Service::QueueFill, &[start, pitch, byte, bytes, rows, at_tail]) => {
+                queue(Rows { start, pitch }, Source::Byte(byte as u8), [bytes, rows, at_tail])
+            }
+            (Service::ExchangeError, &[code]) => Ok(caller.exchange_error(code)),
+            (Service::IsArgument, &[address]) => Ok(self.is_argument(address).into()),
+            (Service::CreateHandle, _) => Ok(Service::HANDLE),
+            (Service::AwaitLaunches, []) => self.await_children(site),
+            _ => bug!("the service `{service}` has too few arguments"),
         }
     }
 

@@ -92,3 +92,19 @@ fn a_cancellation_holds_until_resumed() {
     settings.control.resume();
     assert_eq!(run(&memory, 1, &settings, |_| Ok(())), Ok(()));
 }
+
+#[test]
+fn a_bug_in_one_worker_stops_the_others_with_an_internal_error() {
+    let outcome = run(&Memory::new(), 2, &Settings::default(), |context| {
+        context.spread(2, 1, &|groups| {
+            if groups.next() == Some(0..1) {
+                crosswarp_ir::bug!("lost");
+            }
+            loop {
+                context.poll()?;
+            }
+        })
+    });
+    let diagnostic = outcome.unwrap_err().diagnostic();
+    assert_eq!((diagnostic.is_internal, diagnostic.message.as_str()), (true, "internal error for kernel `k`: lost"));
+}

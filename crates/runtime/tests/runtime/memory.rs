@@ -1,4 +1,5 @@
 use std::collections::BTreeSet;
+use std::sync::Mutex;
 
 use crosswarp_ir::{EntityRef, Func, Global};
 use crosswarp_runtime::{Memory, Place, Placement, RegionCache};
@@ -7,8 +8,12 @@ use crate::instance;
 
 const SPARSE: Placement = Placement { sparse: true, read_only: false, straddles_4gib: false, align: 0 };
 
+/// Spacing depends on all buffers of the process, so the tests that make thousands run one at a time.
+static CROWDED: Mutex<()> = Mutex::new(());
+
 #[test]
 fn thousands_of_large_buffers_are_zeroed_aligned_staggered_and_apart() {
+    let _alone = CROWDED.lock();
     let memory = Memory::new();
     let buffers: Vec<_> = (0..5000).map(|_| memory.allocate("mram", 64 << 20, SPARSE).unwrap()).collect();
     let pinned = memory.pin();
@@ -27,6 +32,7 @@ fn thousands_of_large_buffers_are_zeroed_aligned_staggered_and_apart() {
 
 #[test]
 fn more_buffers_than_the_system_has_mappings_are_zeroed_and_apart() {
+    let _alone = CROWDED.lock();
     let memory = Memory::new();
     let sizes = [16, 300, 2048, 1, 5000].into_iter().cycle().take(100_000);
     let buffers: Vec<_> = sizes.map(|size| memory.allocate("node", size, Placement::default()).unwrap()).collect();

@@ -13,6 +13,7 @@ mod files;
 mod first_run;
 mod job_file;
 mod opencl;
+mod pipeline;
 mod profile;
 mod ptx;
 

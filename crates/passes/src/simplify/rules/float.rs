@@ -7,7 +7,8 @@ use crate::simplify::expr::Expr::*;
 use crate::simplify::rewriter::Rewriter;
 
 pub(super) fn float(r: &Rewriter<'_>, op: FloatOp, mode: FloatMode, args: &[Value]) -> Option<Value> {
-    let (a, ty) = (args[0], r.ty(args[0]));
+    let &a = args.first()?;
+    let ty = r.ty(a);
     let make = |op, args: &[Value]| r.make(Op::Float(op, mode), args, ty);
     let is = |x, number: f64| r.bits_of(x) == Some(r.number(ty, number));
     let negated = |x| match r.expr(x) {

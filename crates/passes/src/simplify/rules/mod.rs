@@ -54,7 +54,7 @@ fn choice_of_constants(r: &Rewriter<'_>, op: Op, args: &[Value], ty: Type) -> Op
     };
     let [a, b] = sides.map(|side| {
         let bits: smallvec::SmallVec<[u64; 3]> = args.iter().map(|&arg| r.bits_of(arg).unwrap_or(side)).collect();
-        eval::pure(op, r.ty(args[0]), &bits).map(|bits| r.constant(ty, bits))
+        eval::pure(op, r.ty(*args.first()?), &bits).map(|bits| r.constant(ty, bits))
     });
     Some(r.select(condition, a?, b?))
 }

@@ -1,26 +1,26 @@
-//! Runs a loop on what is known about its values, to learn how often it turns and what would be left of it.
+//! Abstract interpretation of a loop, an iteration at a time, to learn its trip count and its size once unrolled.
 
-use crosswarp_analysis::ranges::{Known, possible_edges, transfer};
-use crosswarp_ir::analysis::{Cfg, Loop, Loops};
+use crosswarp_analysis::ranges::{Known, Ranges, possible_edges, transfer};
+use crosswarp_analysis::{Cfg, Loop, Loops};
 use crosswarp_ir::{Block, Edge, Function, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{Facts, Ranges};
+use crate::Facts;
 
-/// How many instructions all rehearsals of a function may run together.
+/// How many instructions all simulations of a function may run together.
 const FUEL: usize = 400_000;
 /// How many instructions the copies of one loop may have before they are folded.
 const MAX_COPIED: usize = 20_000;
 
 pub(super) struct Outcome {
     /// How often the header runs.
-    pub(super) turns: usize,
+    pub(super) iterations: usize,
     /// How many more instructions there would be.
     pub(super) growth: usize,
 }
 
-pub(super) struct Rehearsal<'f> {
+pub(super) struct Simulation<'f> {
     function: &'f Function,
     facts: &'f Facts,
     ranges: &'f Ranges,
@@ -35,19 +35,19 @@ pub(super) struct Rehearsal<'f> {
 /// A loop that is being run.
 struct Running {
     id: Loop,
-    turns: usize,
-    /// Turns in which no way out was ruled out.
-    doubtful_turns: usize,
+    iterations: usize,
+    /// Iterations in which no exit was ruled out.
+    doubtful_iterations: usize,
     exit_ruled_out: bool,
 }
 
 impl Running {
     const fn new(id: Loop) -> Self {
-        Self { id, turns: 1, doubtful_turns: 0, exit_ruled_out: false }
+        Self { id, iterations: 1, doubtful_iterations: 0, exit_ruled_out: false }
     }
 }
 
-impl<'f> Rehearsal<'f> {
+impl<'f> Simulation<'f> {
     pub(super) fn new(
         function: &'f Function,
         facts: &'f Facts,
@@ -59,7 +59,7 @@ impl<'f> Rehearsal<'f> {
         Self { function, facts, ranges, cfg, loops, fuel: FUEL, current, arriving }
     }
 
-    /// Gives `None` unless the loop and all in it end after a known number of turns, leaving at most `limit`
+    /// Gives `None` unless the loop and all in it end after a known number of iterations, leaving at most `limit`
     /// instructions, and at most `budget` more than before.
     pub(super) fn run(&mut self, outer: Loop, limit: usize, budget: usize) -> Option<Outcome> {
         let (function, loops) = (self.function, self.loops);
@@ -82,19 +82,20 @@ impl<'f> Rehearsal<'f> {
                 && data.range.end == position
             {
                 if self.arriving.contains_key(&data.header) {
-                    last.turns += 1;
-                    last.doubtful_turns += usize::from(!std::mem::take(&mut last.exit_ruled_out));
+                    last.iterations += 1;
+                    last.doubtful_iterations += usize::from(!std::mem::take(&mut last.exit_ruled_out));
                     position = data.range.start;
                 } else if last.id == outer {
-                    return (left <= limit).then_some(Outcome { turns: last.turns, growth: left.saturating_sub(size) });
+                    return (left <= limit)
+                        .then_some(Outcome { iterations: last.iterations, growth: left.saturating_sub(size) });
                 } else {
                     running.pop();
                 }
             }
-            // One doubtful turn is the last of a loop whose threads start at different points.
+            // One doubtful iteration is the last of a loop whose threads start at different points.
             if left > limit
-                || running.last()?.doubtful_turns > 1
-                || running.first()?.turns * size > MAX_COPIED.max(2 * size)
+                || running.last()?.doubtful_iterations > 1
+                || running.first()?.iterations * size > MAX_COPIED.max(2 * size)
             {
                 return None;
             }
@@ -117,11 +118,11 @@ impl<'f> Rehearsal<'f> {
         self.fuel = self.fuel.checked_sub(data.insts.len() + params.len())?;
         self.current.extend(data.params.iter().copied().zip(params));
         let mut left = 0;
-        for inst in data.insts.iter().map(|&inst| &function.insts[inst]) {
+        for inst in function.insts_of(block) {
             if inst.op.is_pure() {
                 let args: SmallVec<[Known; 3]> = inst.args.iter().map(|&arg| self.known(arg, block)).collect();
-                let known = transfer(inst.op, &args, function.ty(inst.results[0]), self.facts);
-                self.current.insert(inst.results[0], known);
+                let known = transfer(inst.op, &args, function.ty(inst.result()), self.facts);
+                self.current.insert(inst.result(), known);
                 left += usize::from(known.constant().is_none());
             } else {
                 left += 1;

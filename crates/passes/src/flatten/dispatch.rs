@@ -1,13 +1,21 @@
-//! Makes one loop of a function and of all that it calls, since no back end has calls.
+//! Turns a function and all that it calls into one dispatch loop over an explicit stack.
 //!
-//! Each turn of the loop runs one [region](Regions), which a variable numbers. A call pushes a frame and passes the
-//! number of the region that follows it; a return pops the frame and goes there.
+//! ```text
+//! f: A; call f; B; return          =>    loop switch region {
+//!                                            0: A; push(1); region = 0
+//!                                            1: B; region = pop()
+//!                                        }
+//! ```
 //!
-//! Where lanes can observe each other, a turn is only for the deepest lanes and, of those, the earliest. They then
-//! meet exactly as they would in real calls.
+//! Each iteration runs one [region](Regions), which a variable numbers. A call pushes a frame and passes the number of
+//! the region that follows it; a return pops the frame and goes there. Each thread thus runs what it did before.
+//!
+//! Where lanes can observe each other, an iteration is only for the deepest lanes and, of those, the earliest. That is
+//! the order of real calls, so the same lanes run each instruction together.
 
 use std::collections::BTreeMap;
 
+use crosswarp_analysis::waiting::{Writers, function_polls};
 use crosswarp_ir::{
     Block, Builder, Collective, Copier, Edge, Func, Function, IntOp, Meeting, Op, PrimaryMap, Slot, SlotData, Space,
     Terminator, Trap, Type, Value, Values, Var, ssa,
@@ -17,14 +25,14 @@ use rustc_hash::FxHashMap;
 use super::frame::Stack;
 use super::regions::{Regions, Stop};
 
-/// After so many turns of loops that may be polling memory, a lane lets the others go first.
-const PATIENCE: u32 = 512;
+/// After so many iterations of loops that may poll, a lane yields to the others.
+const ITERATIONS_BEFORE_YIELD: u32 = 512;
 
-/// Vector code in which each lane picks its own region keeps a mask for each, and tests them all on every turn. With
-/// more regions than this, lanes take turns.
+/// Vector code in which each lane picks its own region keeps a mask for each, and checks them all in every iteration.
+/// With more regions than this, one region runs at a time.
 const MOST_MASKS: usize = 48;
 
-/// The stack that all machines of a kernel use, one after another.
+/// The stack that all dispatch loops of a kernel use, one after another.
 pub(super) struct Room<'p> {
     pub(super) slots: &'p PrimaryMap<Slot, SlotData>,
     pub(super) stack: Slot,
@@ -40,18 +48,29 @@ pub(super) struct Room<'p> {
 pub(super) fn build(first: Func, functions: &BTreeMap<Func, &Function>, room: &Room<'_>) -> (Function, u32) {
     let model = functions[&first];
     let mut function = Function::new(&model.name, &model.types(model.params()), &model.returns);
-    let [top, region, turns] = [(); 3].map(|()| function.vars.push(Type::I32));
+    let [top, region, iterations] = [(); 3].map(|()| function.vars.push(Type::I32));
     let stack = Stack { slot: room.stack, top, align: room.slots[room.stack].align };
-    let mut machine =
-        Machine { stack, region, turns, head: function.add_block(), cases: Vec::new(), carriers: FxHashMap::default() };
+    let mut dispatcher = Dispatcher {
+        stack,
+        region,
+        iterations,
+        head: function.add_block(),
+        cases: Vec::new(),
+        carriers: FxHashMap::default(),
+    };
     let routines: BTreeMap<Func, Routine> =
-        functions.iter().map(|(&func, &source)| (func, machine.add(&mut function, source.clone(), room))).collect();
+        functions.iter().map(|(&func, &source)| (func, dispatcher.add(&mut function, source.clone(), room))).collect();
     for routine in routines.values() {
-        routine.regions.loops.order().iter().for_each(|&block| machine.link(&mut function, &routines, routine, block));
+        routine
+            .regions
+            .loops
+            .order()
+            .iter()
+            .for_each(|&block| dispatcher.link(&mut function, &routines, routine, block));
     }
 
     let frames = routines.values().map(|routine| routine.frame);
-    let (largest, limit) = (frames.clone().max().unwrap_or(0), room.limit / stack.align * stack.align);
+    let (largest, limit) = (frames.clone().fold(0, u32::max), room.limit / stack.align * stack.align);
     // With room for any frame above the highest top, the bounds checks of frame accesses fold away.
     let padding = if room.is_vector && largest <= limit / 16 { largest } else { 0 };
     let bytes = match room.depth {
@@ -61,24 +80,21 @@ pub(super) fn build(first: Func, functions: &BTreeMap<Func, &Function>, room: &R
     let args = Values::from(function.params());
     let b = Builder::new(&mut function);
     b.set(top, bytes);
-    b.set(turns, 0);
-    machine.call(&b, &routines[&first], args, machine.cases.len());
-    machine.add_case(&b, &model.returns, |results| b.ret(&results));
-    b.switch_to(machine.head);
-    let ops: Vec<Op> = functions.values().flat_map(|source| ops(source)).collect();
-    if ops.iter().any(|&op| is_observable(op)) || room.is_vector && machine.cases.len() > MOST_MASKS {
-        machine.wait_for_turn(&b, ops.iter().any(|op| op.access().is_some_and(|access| access.order.communicates())));
+    b.set(iterations, 0);
+    dispatcher.call(&b, &routines[&first], args, dispatcher.cases.len());
+    dispatcher.add_case(&b, &model.returns, |results| b.ret(&results));
+    b.switch_to(dispatcher.head);
+    if functions.values().flat_map(|source| source.instructions()).any(|inst| is_observable(inst.op))
+        || room.is_vector && dispatcher.cases.len() > MOST_MASKS
+    {
+        dispatcher.select_lanes(&b, functions.values().any(|source| function_polls(source, Writers::Anyone)));
     }
     if padding > 0 {
         b.set(top, b.and(b.int(IntOp::MinU, b.get(top), bytes), !(stack.align - 1)));
     }
-    b.terminate(Terminator::Switch(b.get(region), machine.cases));
+    b.terminate(Terminator::Switch(b.get(region), dispatcher.cases));
     ssa::promote(&mut function);
     (function, (bytes + padding).min(limit))
-}
-
-fn ops(function: &Function) -> Vec<Op> {
-    function.instructions().map(|inst| inst.op).collect()
 }
 
 /// Whether it can matter which lanes run `op` together.
@@ -89,7 +105,7 @@ fn is_observable(op: Op) -> bool {
     }
 }
 
-/// A function within the machine. Its last argument and its last result are the region to return to.
+/// A function within the dispatch loop. Its last argument and its last result are the region to return to.
 struct Routine {
     source: Function,
     frame: u32,
@@ -98,20 +114,20 @@ struct Routine {
     numbers: FxHashMap<Stop, usize>,
 }
 
-struct Machine {
+struct Dispatcher {
     stack: Stack,
     /// The number of the region that runs next.
     region: Var,
-    /// How often the lane has repeated a loop since it last gave way.
-    turns: Var,
+    /// How often the lane has repeated a loop since it last yielded.
+    iterations: Var,
     head: Block,
     /// Where each number leads.
     cases: Vec<Edge>,
-    /// The variable that takes the nth value of a type from one turn to the next.
+    /// The variable that takes the nth value of a type from one iteration to the next.
     carriers: FxHashMap<(Type, usize), Var>,
 }
 
-impl Machine {
+impl Dispatcher {
     fn add(&mut self, target: &mut Function, mut function: Function, room: &Room<'_>) -> Routine {
         let caller = function.add_param(Function::ENTRY, Type::I32);
         for block in function.blocks.values_mut() {
@@ -136,7 +152,7 @@ impl Machine {
         Routine { source: function, frame, regions, copies: copier.blocks, numbers }
     }
 
-    /// Gives the next number to code that takes values of `types` from the turn before.
+    /// Gives the next number to code that takes values of `types` from the iteration before.
     fn add_case(&mut self, b: &Builder<'_>, types: &[Type], finish: impl FnOnce(Values)) {
         b.switch_to(b.add_block());
         self.cases.push(b.block().into());
@@ -152,7 +168,7 @@ impl Machine {
         types.iter().map(carrier).collect()
     }
 
-    /// Ends the turn.
+    /// Ends the iteration.
     fn go_to(&mut self, b: &Builder<'_>, region: Value, args: &[Value]) {
         let types = b.function().types(args);
         self.carriers(b, &types).into_iter().zip(args).for_each(|(var, &arg)| b.set(var, arg));
@@ -168,7 +184,7 @@ impl Machine {
         self.go_to(b, number(b, callee.numbers[&Stop::Before(Function::ENTRY)]), &args);
     }
 
-    /// Makes the copy of `block` end the turn wherever it calls, returns or leaves its region.
+    /// Makes the copy of `block` end the iteration wherever it calls, returns or leaves its region.
     fn link(&mut self, function: &mut Function, routines: &BTreeMap<Func, Routine>, routine: &Routine, block: Block) {
         let copy = routine.copies[&block];
         let targets = routine.source.blocks[block].terminator.edges().iter().map(|edge| edge.block);
@@ -196,22 +212,23 @@ impl Machine {
             let middle = function.split_edge(copy, index);
             let b = function.append_to(middle);
             if let Stop::Repeating(_) = stop {
-                b.set(self.turns, b.add(b.get(self.turns), 1));
+                b.set(self.iterations, b.add(b.get(self.iterations), 1));
             }
             self.go_to(&b, number(&b, next), &args);
         }
     }
 
-    /// Sends all but the deepest and earliest lanes round the loop again. Lanes that have given way wait until all have.
-    fn wait_for_turn(&self, b: &Builder<'_>, polls: bool) {
-        let gives_way = if polls { b.ge_u(b.get(self.turns), PATIENCE) } else { b.constant(Type::I1, 0) };
+    /// Sends all but the deepest and earliest lanes round the loop again. Lanes that have yielded wait until all have.
+    fn select_lanes(&self, b: &Builder<'_>, polls: bool) {
+        let yields =
+            if polls { b.ge_u(b.get(self.iterations), ITERATIONS_BEFORE_YIELD) } else { b.constant(Type::I1, 0) };
         let place = b.join_halves(b.get(self.region), b.get(self.stack.top));
         let last = b.constant(Type::I64, u64::MAX);
-        let rank = b.select(gives_way, last, place);
+        let rank = b.select(yields, last, place);
         let first = b.collective(Collective::Reduce(IntOp::MinU), Meeting::Converged, -1, &[rank])[0];
-        b.set(self.turns, b.select(b.eq(first, last), b.constant(Type::I32, 0), b.get(self.turns)));
+        b.set(self.iterations, b.select(b.eq(first, last), b.constant(Type::I32, 0), b.get(self.iterations)));
         let running = b.add_block();
-        b.branch(b.and(b.not(gives_way), b.eq(place, first)), running, self.head);
+        b.branch(b.and(b.not(yields), b.eq(place, first)), running, self.head);
         b.switch_to(running);
         // The same values, but visibly uniform: the dispatch stays one jump, and frames are accessed as whole vectors.
         b.set(self.region, b.resize_u(first, Type::I32));
