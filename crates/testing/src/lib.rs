@@ -28,4 +28,4 @@ pub use check::{Failure, cases, cases_with, check, check_device, check_pass, fau
 pub use generate::{Feature, Recipe};
 pub use operands::{FLOAT_TYPES, INT_TYPES, ROUNDINGS, random_bits};
 pub use regression::regressions;
-pub use snapshots::check_snapshots;
+pub use snapshots::{check_snapshots, check_snapshots_of};

@@ -105,21 +105,24 @@ pub enum Obstacle {
     DivergentWait,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The function of one vector.
 pub struct Vectorized {
+    pub function: Function,
+    pub geometry: Geometry,
     pub form: Form,
     /// The private memory of one thread. A private address is now [`interleaved`].
     pub private_bytes: u32,
 }
 
 /// Rewrites a kernel's function, which has no calls and no generic accesses.
-pub fn vectorize(function: &mut Function, geometry: Geometry) -> Vectorized {
+pub fn vectorize(mut vector: Function, geometry: Geometry) -> Vectorized {
+    let function = &mut vector;
     derive_ids_from_index(function, geometry);
     simplify(function, &Facts::default());
     let form = unify_control(function, geometry);
     let private_bytes = Pipeline::run(Pass::InterleavePrivate, function, |function| private::run(function, geometry));
     simplify(function, &Facts::default());
-    Vectorized { form, private_bytes }
+    Vectorized { function: vector, geometry, form, private_bytes }
 }
 
 /// The part of [`vectorize`] that makes all lanes take every branch together.

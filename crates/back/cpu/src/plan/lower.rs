@@ -31,10 +31,8 @@ pub fn lower(module: &Module, id: KernelId, facts: &Facts, machine: &Machine) ->
     split_generic(&mut function);
 
     let may_wait = !waiting_edges(&function).is_empty();
-    let block = facts.block.or_bug("code is always for one block shape");
-    let threads = block.iter().product::<u32>().next_multiple_of(facts.padding.unwrap_or(1));
-    let Candidate { mut function, geometry, vectorized, is_transposed } =
-        choose(module, kernel, function, block, threads, machine);
+    let (vector, is_transposed) = choose(module, kernel, function, facts, machine);
+    let Vectorized { mut function, geometry, form, private_bytes } = vector;
     if records::unroll_walks(module, &mut function, geometry) || geometry.lanes == 1 && rotate(&mut function) {
         simplify(&mut function, &Facts::default());
     }
@@ -43,38 +41,20 @@ pub fn lower(module: &Module, id: KernelId, facts: &Facts, machine: &Machine) ->
     let static_bytes = facts.shared.as_ref().map_or(0, |layout| layout.static_bytes);
     let dynamic_bytes = facts.specials.iter().find(|&&(special, _)| special == Special::DynamicSharedBytes);
     let shared_bytes = dynamic_bytes.map(|&(_, bytes)| static_bytes + bytes as u32);
-    let Vectorized { form, private_bytes } = vectorized;
     Lowered { function, geometry, form, private_bytes, may_wait, is_transposed, shared_bytes }
 }
 
-/// One way to make vectors of a kernel's threads.
-struct Candidate {
-    function: Function,
-    geometry: Geometry,
-    vectorized: Vectorized,
-    is_transposed: bool,
-}
-
-impl Candidate {
-    fn new(mut function: Function, geometry: Geometry) -> Self {
-        let vectorized = vectorize(&mut function, geometry);
-        Self { function, geometry, vectorized, is_transposed: false }
-    }
-
-    fn lines_touched(&self, module: &Module) -> f64 {
-        width::lines_touched(module, &self.function, self.geometry)
-    }
-}
-
+/// Vectorises in the way that suits the kernel best, and tells whether that exchanges X and Y.
 fn choose(
     module: &Module,
     kernel: &Kernel,
     function: Function,
-    block: [u32; 3],
-    threads: u32,
+    facts: &Facts,
     machine: &Machine,
-) -> Candidate {
-    let packed = |function, lanes| Candidate::new(function, Geometry::packed(lanes, block, threads));
+) -> (Vectorized, bool) {
+    let block = facts.block.or_bug("code is always for one block shape");
+    let threads = block.iter().product::<u32>().next_multiple_of(facts.padding.unwrap_or(1));
+    let packed = |function, lanes| (vectorize(function, Geometry::packed(lanes, block, threads)), false);
     if kernel.subgroup_size == 1 {
         return packed(function, 1);
     }
@@ -87,15 +67,15 @@ fn choose(
         (packed(function, kernel.subgroup_size), scalar)
     };
     match scalar {
-        Some(scalar) if width::prefers_scalar(module, &scalar, &vector.function, vector.geometry) => packed(scalar, 1),
+        Some(scalar) if width::prefers_scalar(module, &scalar, &vector.0) => packed(scalar, 1),
         _ => vector,
     }
 }
 
 /// Vectors lie along X and run on into the next rows, unless another shape suits memory much better.
-fn best_shaped(module: &Module, function: &Function, block @ [x, y, z]: [u32; 3], lanes: u32) -> Candidate {
-    let mut best = Candidate::new(function.clone(), Geometry::aligned(lanes, block));
-    let mut lines = if y * z > 1 { best.lines_touched(module) } else { 0.0 };
+fn best_shaped(module: &Module, function: &Function, block @ [x, y, z]: [u32; 3], lanes: u32) -> (Vectorized, bool) {
+    let mut best = (vectorize(function.clone(), Geometry::aligned(lanes, block)), false);
+    let mut lines = if y * z > 1 { width::lines_touched(module, &best.0) } else { 0.0 };
     // One row is affine even where the distance between rows is not known.
     let one_row = |width: u32| Some(width.next_power_of_two()).filter(|row| (SHORTEST_ROW..lanes).contains(row));
     for (is_transposed, lanes) in [(false, one_row(x)), (true, Some(lanes)), (true, one_row(y))] {
@@ -103,10 +83,10 @@ fn best_shaped(module: &Module, function: &Function, block @ [x, y, z]: [u32; 3]
         let oriented = if is_transposed { freedom::transposed(function, block) } else { Some(function.clone()) };
         let Some(oriented) = oriented else { break };
         let geometry = Geometry::aligned(lanes, if is_transposed { [y, x, z] } else { block });
-        let other = Candidate { is_transposed, ..Candidate::new(oriented, geometry) };
-        let touched = other.lines_touched(module);
+        let other = vectorize(oriented, geometry);
+        let touched = width::lines_touched(module, &other);
         if WORTH_RESHAPING * touched < lines {
-            (best, lines) = (other, touched);
+            (best, lines) = ((other, is_transposed), touched);
         }
     }
     best

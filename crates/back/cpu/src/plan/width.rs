@@ -1,7 +1,7 @@
 //! The cost model that decides which threads make a vector, where there is the [freedom](super::freedom) to choose.
 
 use crosswarp_analysis::{Guesses, Loops, Offsets, Shapes};
-use crosswarp_back_lanes::Geometry;
+use crosswarp_back_lanes::Vectorized;
 use crosswarp_ir::{Block, Function, InstData, Module, Op, Space};
 use itertools::Itertools;
 
@@ -29,8 +29,8 @@ pub fn preferred(function: &Function, threads: u32, machine: &Machine) -> u32 {
 }
 
 /// How many cache lines the accesses of a vector touch, on average and for each lane.
-pub fn lines_touched(module: &Module, vector: &Function, geometry: Geometry) -> f64 {
-    let shapes = Shapes::new(vector, geometry);
+pub fn lines_touched(module: &Module, Vectorized { function: vector, geometry, .. }: &Vectorized) -> f64 {
+    let shapes = Shapes::new(vector, *geometry);
     let guesses = Guesses::new(vector, module, &shapes);
     let (mut lines, mut accesses) = (0.0, f64::MIN_POSITIVE);
     for (inst, weight) in weighted_insts(vector) {
@@ -48,8 +48,12 @@ pub fn lines_touched(module: &Module, vector: &Function, geometry: Geometry) -> 
 }
 
 /// Whether gathers so dominate `vector` that one thread at a time, as `scalar`, is faster.
-pub fn prefers_scalar(module: &Module, scalar: &Function, vector: &Function, geometry: Geometry) -> bool {
-    let shapes = Shapes::new(vector, geometry);
+pub fn prefers_scalar(
+    module: &Module,
+    scalar: &Function,
+    Vectorized { function: vector, geometry, .. }: &Vectorized,
+) -> bool {
+    let shapes = Shapes::new(vector, *geometry);
     let guesses = Guesses::new(vector, module, &shapes);
     let vector_cost = |inst: &InstData| match (inst.op, inst.op.access()) {
         (op, Some(access)) if guesses.of(inst.address()).is_none() => {

@@ -10,6 +10,7 @@ mod gathers;
 mod memory;
 mod order;
 mod random;
+mod snapshots;
 mod variants;
 mod waiting;
 

@@ -1,0 +1,182 @@
+define void @run(ptr %worker, ptr %group) nounwind null_pointer_is_valid "stackrealign" "min-legal-vector-width"="512" "prefer-vector-width"="512" "probe-stack"="inline-asm" {
+b0:
+  %t15 = alloca i1
+  %t1 = getelementptr [1 x i8], ptr %worker, i64 40
+  %t2 = load i32, ptr %t1, align 1
+  %t3 = getelementptr [1 x i8], ptr %worker, i64 52
+  %t4 = load i32, ptr %t3, align 1
+  br label %b5
+b5:
+  %t8 = phi i32 [zeroinitializer, %b0], [%t7, %b6]
+  br label %b9
+b9:
+  %t12 = phi i32 [%t2, %b5], [%t11, %b10]
+  br label %b13
+b13:
+  store i1 zeroinitializer, ptr %t15, align 1
+  br label %b16
+b16:
+  %t19 = phi i32 [zeroinitializer, %b13], [%t18, %b17]
+  %t20 = add nuw i32 %t8, %t19
+  %t21 = sub i32 %t12, %t12
+  %t22 = mul i32 %t21, 4
+  %t23 = add i32 %t22, %t19
+  %t24 = zext i32 %t23 to i64
+  %t25 = getelementptr [20 x i8], ptr %group, i64 %t24
+  %t26 = call i32 @unit0(ptr %worker, ptr %group, i32 %t12, i32 %t20, i32 %t23, i32 zeroinitializer)
+  br label %b17
+b17:
+  %t18 = add nuw i32 %t19, 1
+  %t28 = icmp ult i32 %t18, 4
+  br i1 %t28, label %b16, label %b27
+b27:
+  br i1 zeroinitializer, label %b13, label %b14
+b14:
+  br label %b10
+b10:
+  %t11 = add nuw i32 %t12, 1
+  %t30 = icmp ult i32 %t11, %t4
+  br i1 %t30, label %b9, label %b29
+b29:
+  br label %b6
+b6:
+  %t7 = add nuw i32 %t8, 4
+  %t32 = icmp ult i32 %t7, 4
+  br i1 %t32, label %b5, label %b31
+b31:
+  ret void
+}
+
+define internal i32 @unit0(ptr %worker, ptr %group, i32 %x, i32 %vector, i32 %member, i32 %resume) alwaysinline nounwind null_pointer_is_valid "stackrealign" "min-legal-vector-width"="512" "prefer-vector-width"="512" "probe-stack"="inline-asm" {
+b0:
+  %t1 = zext i32 %member to i64
+  %t2 = getelementptr [20 x i8], ptr %group, i64 %t1
+  %state = bitcast ptr %t2 to ptr
+  %t3 = getelementptr [1 x i8], ptr %group, i64 128
+  %t4 = zext i32 %member to i64
+  %t5 = getelementptr [0 x i8], ptr %t3, i64 %t4
+  %frame = bitcast ptr %t5 to ptr
+  %t6 = getelementptr [1 x i8], ptr %worker, i64 24
+  %t7 = load ptr, ptr %t6, !invariant.load !1
+  %t8 = load i32, ptr %t7, !invariant.load !1
+  %t9 = getelementptr [1 x i8], ptr %t7, i64 8
+  %t10 = load i64, ptr %t9, !invariant.load !1
+  %t11 = getelementptr [1 x i8], ptr %t7, i64 16
+  %t12 = load i64, ptr %t11, !invariant.load !1
+  %t13 = mul i32 %vector, 16
+  %t14 = getelementptr [1 x i8], ptr %t7, i64 24
+  %t15 = load i32, ptr %t14, !invariant.load !1
+  %t16 = getelementptr [1 x i8], ptr %worker, i64 16
+  %t17 = load ptr, ptr %t16, !invariant.load !1
+  %t21 = getelementptr [1 x i8], ptr %group, i64 2176
+  %t22 = getelementptr [1 x i8], ptr %group, i64 2176
+  %t23 = zext i32 %member to i64
+  %t24 = getelementptr [0 x i8], ptr %t22, i64 %t23
+  switch i32 %resume, label %b26 [i32 0, label %b18]
+b26:
+  ret i32 %resume
+b25:
+  ret i32 1073741824
+b18:
+  %t27 = insertelement <16 x i32> poison, i32 %t13, i32 0
+  %t28 = shufflevector <16 x i32> %t27, <16 x i32> poison, <16 x i32> zeroinitializer
+  %t29 = bitcast <16 x i32> <i32 zeroinitializer, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15> to <16 x i32>
+  %t30 = add <16 x i32> %t28, %t29
+  %t31 = insertelement <16 x i32> poison, i32 %t8, i32 0
+  %t32 = shufflevector <16 x i32> %t31, <16 x i32> poison, <16 x i32> zeroinitializer
+  %t33 = icmp slt <16 x i32> %t30, %t32
+  %t34 = bitcast <16 x i1> %t33 to i16
+  %t35 = zext i16 %t34 to i64
+  %t36 = icmp ne i64 %t35, zeroinitializer
+  br i1 %t36, label %b37, label %b38
+b37:
+  br label %b19
+b38:
+  br label %b20
+b19:
+  %t39 = zext i32 %t13 to i64
+  %t40 = shl i64 %t39, 2
+  %t41 = add i64 %t10, %t40
+  %t42 = add i64 %t41, zeroinitializer
+  %t43 = inttoptr i64 %t42 to ptr
+  %t44 = getelementptr [1 x i8], ptr %t43, i64 2056
+  call void @llvm.prefetch.p0(ptr %t44, i32 zeroinitializer, i32 3, i32 1)
+  %t47 = getelementptr [1 x i8], ptr %worker, i64 8768
+  %t48 = load i64, ptr %t47, align 1
+  %t49 = sub i64 %t42, %t48
+  %t50 = getelementptr [1 x i8], ptr %worker, i64 8776
+  %t51 = load i64, ptr %t50, align 1
+  %t52 = call i64 @llvm.fshr.i64(i64 %t49, i64 %t49, i64 2)
+  %t53 = icmp ult i64 %t52, %t51
+  br i1 %t53, label %b54, label %b45, !prof !0
+b54:
+  %t55 = inttoptr i64 %t42 to ptr
+  br label %b46
+b45:
+  %t56 = getelementptr [1 x i8], ptr %worker, i64 64
+  store i64 %t42, ptr %t56, align 1
+  %t57 = bitcast <16 x i1> %t33 to i16
+  %t58 = zext i16 %t57 to i64
+  call preserve_mostcc void @host(ptr %worker, i32 0, i32 %x, i32 %vector, i64 %t58)
+  %t59 = getelementptr [1 x i8], ptr %worker, i64 32
+  %t60 = load ptr, ptr %t59, align 1
+  br label %b46
+b46:
+  %t61 = phi ptr [%t55, %b54], [%t60, %b45]
+  %t62 = load <16 x float>, ptr %t61, align 1
+  %t63 = getelementptr [1 x i8], ptr %t61, i64 4
+  %t64 = load <16 x float>, ptr %t63, align 1
+  %t65 = fadd <16 x float> %t62, %t64
+  %t66 = add i64 %t12, %t40
+  %t69 = add i64 %t66, zeroinitializer
+  %t70 = getelementptr [1 x i8], ptr %worker, i64 8792
+  %t71 = load i64, ptr %t70, align 1
+  %t72 = sub i64 %t69, %t71
+  %t73 = getelementptr [1 x i8], ptr %worker, i64 8800
+  %t74 = load i64, ptr %t73, align 1
+  %t75 = call i64 @llvm.fshr.i64(i64 %t72, i64 %t72, i64 2)
+  %t76 = icmp ult i64 %t75, %t74
+  br i1 %t76, label %b77, label %b67, !prof !0
+b77:
+  %t78 = inttoptr i64 %t69 to ptr
+  %t79 = shufflevector <16 x i1> %t33, <16 x i1> zeroinitializer, <16 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15>
+  call void @llvm.masked.store.v16f32.p0(<16 x float> %t65, ptr %t78, i32 1, <16 x i1> %t79)
+  br label %b68
+b67:
+  %t80 = insertelement <16 x i64> poison, i64 %t66, i32 0
+  %t81 = shufflevector <16 x i64> %t80, <16 x i64> poison, <16 x i32> zeroinitializer
+  %t82 = bitcast <16 x i64> <i64 zeroinitializer, i64 4, i64 8, i64 12, i64 16, i64 20, i64 24, i64 28, i64 32, i64 36, i64 40, i64 44, i64 48, i64 52, i64 56, i64 60> to <16 x i64>
+  %t83 = add <16 x i64> %t81, %t82
+  %t84 = add <16 x i64> zeroinitializer, %t83
+  %t85 = getelementptr [1 x i8], ptr %worker, i64 64
+  store <16 x i64> %t84, ptr %t85, align 1
+  %t86 = getelementptr [1 x i8], ptr %worker, i64 576
+  store <16 x float> %t65, ptr %t86, align 1
+  %t87 = bitcast <16 x i1> %t33 to i16
+  %t88 = zext i16 %t87 to i64
+  call preserve_mostcc void @host(ptr %worker, i32 1, i32 %x, i32 %vector, i64 %t88)
+  br label %b68
+b68:
+  br label %b89
+b89:
+  br label %b20
+b20:
+  ret i32 1073741824
+}
+
+define internal preserve_mostcc void @host(ptr %worker, i32 %site, i32 %x, i32 %vector, i64 %lanes) nounwind noinline cold {
+b0:
+  %t1 = getelementptr [1 x i8], ptr %worker, i64 40
+  store i32 %x, ptr %t1, align 1
+  %t2 = load ptr, ptr %worker, align 1
+  %t3 = getelementptr [1 x i8], ptr %worker, i64 8
+  %t4 = load ptr, ptr %t3, align 1
+  call void %t2(ptr %t4, i32 %site, i32 %vector, i64 %lanes)
+  ret void
+}
+
+declare i64 @llvm.fshr.i64(i64, i64, i64)
+declare void @llvm.masked.store.v16f32.p0(<16 x float>, ptr, i32, <16 x i1>)
+declare void @llvm.prefetch.p0(ptr, i32, i32, i32)
+!0 = !{!"branch_weights", i32 100000, i32 1}
+!1 = !{}

@@ -1,0 +1,184 @@
+define void @run(ptr %worker, ptr %group) nounwind null_pointer_is_valid "stackrealign" "min-legal-vector-width"="512" "prefer-vector-width"="512" "probe-stack"="inline-asm" {
+b0:
+  %t15 = alloca i1
+  %t1 = getelementptr [1 x i8], ptr %worker, i64 40
+  %t2 = load i32, ptr %t1, align 1
+  %t3 = getelementptr [1 x i8], ptr %worker, i64 52
+  %t4 = load i32, ptr %t3, align 1
+  br label %b5
+b5:
+  %t8 = phi i32 [zeroinitializer, %b0], [%t7, %b6]
+  br label %b9
+b9:
+  %t12 = phi i32 [%t2, %b5], [%t11, %b10]
+  br label %b13
+b13:
+  store i1 zeroinitializer, ptr %t15, align 1
+  br label %b16
+b16:
+  %t19 = phi i32 [zeroinitializer, %b13], [%t18, %b17]
+  %t20 = add nuw i32 %t8, %t19
+  %t21 = sub i32 %t12, %t12
+  %t22 = mul i32 %t21, 2
+  %t23 = add i32 %t22, %t19
+  %t24 = zext i32 %t23 to i64
+  %t25 = getelementptr [20 x i8], ptr %group, i64 %t24
+  %t26 = call i32 @unit0(ptr %worker, ptr %group, i32 %t12, i32 %t20, i32 %t23, i32 zeroinitializer)
+  br label %b17
+b17:
+  %t18 = add nuw i32 %t19, 1
+  %t28 = icmp ult i32 %t18, 2
+  br i1 %t28, label %b16, label %b27
+b27:
+  br i1 zeroinitializer, label %b13, label %b14
+b14:
+  br label %b10
+b10:
+  %t11 = add nuw i32 %t12, 1
+  %t30 = icmp ult i32 %t11, %t4
+  br i1 %t30, label %b9, label %b29
+b29:
+  br label %b6
+b6:
+  %t7 = add nuw i32 %t8, 2
+  %t32 = icmp ult i32 %t7, 2
+  br i1 %t32, label %b5, label %b31
+b31:
+  ret void
+}
+
+define internal i32 @unit0(ptr %worker, ptr %group, i32 %x, i32 %vector, i32 %member, i32 %resume) alwaysinline nounwind null_pointer_is_valid "stackrealign" "min-legal-vector-width"="512" "prefer-vector-width"="512" "probe-stack"="inline-asm" {
+b0:
+  %t1 = zext i32 %member to i64
+  %t2 = getelementptr [20 x i8], ptr %group, i64 %t1
+  %state = bitcast ptr %t2 to ptr
+  %t3 = getelementptr [1 x i8], ptr %group, i64 64
+  %t4 = zext i32 %member to i64
+  %t5 = getelementptr [0 x i8], ptr %t3, i64 %t4
+  %frame = bitcast ptr %t5 to ptr
+  %t6 = getelementptr [1 x i8], ptr %worker, i64 24
+  %t7 = load ptr, ptr %t6, !invariant.load !1
+  %t8 = load i32, ptr %t7, !invariant.load !1
+  %t9 = getelementptr [1 x i8], ptr %t7, i64 8
+  %t10 = load i64, ptr %t9, !invariant.load !1
+  %t11 = getelementptr [1 x i8], ptr %t7, i64 16
+  %t12 = load i64, ptr %t11, !invariant.load !1
+  %t13 = mul i32 %vector, 32
+  %t14 = getelementptr [1 x i8], ptr %t7, i64 24
+  %t15 = load i32, ptr %t14, !invariant.load !1
+  %t16 = getelementptr [1 x i8], ptr %worker, i64 16
+  %t17 = load ptr, ptr %t16, !invariant.load !1
+  %t21 = getelementptr [1 x i8], ptr %group, i64 2112
+  %t22 = getelementptr [1 x i8], ptr %group, i64 2112
+  %t23 = zext i32 %member to i64
+  %t24 = getelementptr [0 x i8], ptr %t22, i64 %t23
+  switch i32 %resume, label %b26 [i32 0, label %b18]
+b26:
+  ret i32 %resume
+b25:
+  ret i32 1073741824
+b18:
+  %t27 = insertelement <32 x i32> poison, i32 %t13, i32 0
+  %t28 = shufflevector <32 x i32> %t27, <32 x i32> poison, <32 x i32> zeroinitializer
+  %t29 = bitcast <32 x i32> <i32 zeroinitializer, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15, i32 16, i32 17, i32 18, i32 19, i32 20, i32 21, i32 22, i32 23, i32 24, i32 25, i32 26, i32 27, i32 28, i32 29, i32 30, i32 31> to <32 x i32>
+  %t30 = add <32 x i32> %t28, %t29
+  %t31 = insertelement <32 x i32> poison, i32 %t8, i32 0
+  %t32 = shufflevector <32 x i32> %t31, <32 x i32> poison, <32 x i32> zeroinitializer
+  %t33 = icmp slt <32 x i32> %t30, %t32
+  %t34 = bitcast <32 x i1> %t33 to i32
+  %t35 = zext i32 %t34 to i64
+  %t36 = icmp ne i64 %t35, zeroinitializer
+  br i1 %t36, label %b37, label %b38
+b37:
+  br label %b19
+b38:
+  br label %b20
+b19:
+  %t39 = zext i32 %t13 to i64
+  %t40 = shl i64 %t39, 2
+  %t41 = add i64 %t10, %t40
+  %t42 = add i64 %t41, zeroinitializer
+  %t43 = inttoptr i64 %t42 to ptr
+  %t44 = getelementptr [1 x i8], ptr %t43, i64 2056
+  call void @llvm.prefetch.p0(ptr %t44, i32 zeroinitializer, i32 3, i32 1)
+  %t45 = getelementptr [1 x i8], ptr %t44, i64 64
+  call void @llvm.prefetch.p0(ptr %t45, i32 zeroinitializer, i32 3, i32 1)
+  %t48 = getelementptr [1 x i8], ptr %worker, i64 8768
+  %t49 = load i64, ptr %t48, align 1
+  %t50 = sub i64 %t42, %t49
+  %t51 = getelementptr [1 x i8], ptr %worker, i64 8776
+  %t52 = load i64, ptr %t51, align 1
+  %t53 = call i64 @llvm.fshr.i64(i64 %t50, i64 %t50, i64 2)
+  %t54 = icmp ult i64 %t53, %t52
+  br i1 %t54, label %b55, label %b46, !prof !0
+b55:
+  %t56 = inttoptr i64 %t42 to ptr
+  br label %b47
+b46:
+  %t57 = getelementptr [1 x i8], ptr %worker, i64 64
+  store i64 %t42, ptr %t57, align 1
+  %t58 = bitcast <32 x i1> %t33 to i32
+  %t59 = zext i32 %t58 to i64
+  call preserve_mostcc void @host(ptr %worker, i32 0, i32 %x, i32 %vector, i64 %t59)
+  %t60 = getelementptr [1 x i8], ptr %worker, i64 32
+  %t61 = load ptr, ptr %t60, align 1
+  br label %b47
+b47:
+  %t62 = phi ptr [%t56, %b55], [%t61, %b46]
+  %t63 = load <32 x float>, ptr %t62, align 1
+  %t64 = getelementptr [1 x i8], ptr %t62, i64 4
+  %t65 = load <32 x float>, ptr %t64, align 1
+  %t66 = fadd <32 x float> %t63, %t65
+  %t67 = add i64 %t12, %t40
+  %t70 = add i64 %t67, zeroinitializer
+  %t71 = getelementptr [1 x i8], ptr %worker, i64 8792
+  %t72 = load i64, ptr %t71, align 1
+  %t73 = sub i64 %t70, %t72
+  %t74 = getelementptr [1 x i8], ptr %worker, i64 8800
+  %t75 = load i64, ptr %t74, align 1
+  %t76 = call i64 @llvm.fshr.i64(i64 %t73, i64 %t73, i64 2)
+  %t77 = icmp ult i64 %t76, %t75
+  br i1 %t77, label %b78, label %b68, !prof !0
+b78:
+  %t79 = inttoptr i64 %t70 to ptr
+  %t80 = shufflevector <32 x i1> %t33, <32 x i1> zeroinitializer, <32 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15, i32 16, i32 17, i32 18, i32 19, i32 20, i32 21, i32 22, i32 23, i32 24, i32 25, i32 26, i32 27, i32 28, i32 29, i32 30, i32 31>
+  call void @llvm.masked.store.v32f32.p0(<32 x float> %t66, ptr %t79, i32 1, <32 x i1> %t80)
+  br label %b69
+b68:
+  %t81 = insertelement <32 x i64> poison, i64 %t67, i32 0
+  %t82 = shufflevector <32 x i64> %t81, <32 x i64> poison, <32 x i32> zeroinitializer
+  %t83 = bitcast <32 x i64> <i64 zeroinitializer, i64 4, i64 8, i64 12, i64 16, i64 20, i64 24, i64 28, i64 32, i64 36, i64 40, i64 44, i64 48, i64 52, i64 56, i64 60, i64 64, i64 68, i64 72, i64 76, i64 80, i64 84, i64 88, i64 92, i64 96, i64 100, i64 104, i64 108, i64 112, i64 116, i64 120, i64 124> to <32 x i64>
+  %t84 = add <32 x i64> %t82, %t83
+  %t85 = add <32 x i64> zeroinitializer, %t84
+  %t86 = getelementptr [1 x i8], ptr %worker, i64 64
+  store <32 x i64> %t85, ptr %t86, align 1
+  %t87 = getelementptr [1 x i8], ptr %worker, i64 576
+  store <32 x float> %t66, ptr %t87, align 1
+  %t88 = bitcast <32 x i1> %t33 to i32
+  %t89 = zext i32 %t88 to i64
+  call preserve_mostcc void @host(ptr %worker, i32 1, i32 %x, i32 %vector, i64 %t89)
+  br label %b69
+b69:
+  br label %b90
+b90:
+  br label %b20
+b20:
+  ret i32 1073741824
+}
+
+define internal preserve_mostcc void @host(ptr %worker, i32 %site, i32 %x, i32 %vector, i64 %lanes) nounwind noinline cold {
+b0:
+  %t1 = getelementptr [1 x i8], ptr %worker, i64 40
+  store i32 %x, ptr %t1, align 1
+  %t2 = load ptr, ptr %worker, align 1
+  %t3 = getelementptr [1 x i8], ptr %worker, i64 8
+  %t4 = load ptr, ptr %t3, align 1
+  call void %t2(ptr %t4, i32 %site, i32 %vector, i64 %lanes)
+  ret void
+}
+
+declare i64 @llvm.fshr.i64(i64, i64, i64)
+declare void @llvm.masked.store.v32f32.p0(<32 x float>, ptr, i32, <32 x i1>)
+declare void @llvm.prefetch.p0(ptr, i32, i32, i32)
+!0 = !{!"branch_weights", i32 100000, i32 1}
+!1 = !{}
