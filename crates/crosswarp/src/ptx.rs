@@ -1,6 +1,6 @@
 //! Writing kernels as PTX.
 
-use crosswarp_back_ptx::{Shape, translate};
+use crosswarp_back_ptx::{LaunchShape, translate};
 
 use crate::{DefaultFloatMode, Dim, Entry, Error, ErrorKind, KernelInfo, Launch, Module, Result, Translation};
 
@@ -14,13 +14,15 @@ impl Module {
     pub fn to_ptx(&self, kernels: &[(KernelInfo<'_>, Option<Launch>)]) -> Result<Translation> {
         let _mode = DefaultFloatMode::enter();
         self.check_own(kernels)?;
-        let shape = |launch: Launch| Shape {
+        let shape = |launch: Launch| LaunchShape {
             block: Some(launch.block.sizes()),
             dimensions: Some(launch.dimensions()),
             has_offsets: false,
         };
-        let launches: Vec<_> =
-            kernels.iter().map(|(kernel, launch)| (kernel.id, launch.map_or_else(Shape::default, shape))).collect();
+        let launches: Vec<_> = kernels
+            .iter()
+            .map(|(kernel, launch)| (kernel.id, launch.map_or_else(LaunchShape::default, shape)))
+            .collect();
         let translation = translate(self.ir(), &launches).map_err(|why| Error::new(ErrorKind::Unsupported, why))?;
         let entries = translation.entries.into_iter().map(|it| Entry {
             name: it.name,

@@ -3,7 +3,7 @@
 //! ```text
 //! old = atomic.min.i8 p, x     =>     word = load.relaxed.i32 p & !3
 //!                                     repeat: old = the byte of word at p
-//!                                             found = compare_exchange p & !3, word, word with min(old, x) in that byte
+//!                                             found = compare_exchange p & !3, word, word with min(old, x) there
 //!                                     until found == word, else word = found
 //! ```
 //!

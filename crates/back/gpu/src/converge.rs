@@ -9,10 +9,10 @@
 //! The vectoriser turns divergent branches into predicates, so every lane runs every instruction, in the order that the
 //! IR defines. A `Sync` between accesses that may conflict then gives the hardware's lanes that order too.
 
-use crosswarp_analysis::Cfg;
-use crosswarp_back_lanes::{Geometry, Shapes, derive_ids_from_index, unify_control};
+use crosswarp_analysis::{Cfg, Facts, Shapes};
+use crosswarp_back_lanes::{Geometry, derive_ids_from_index, unify_control};
 use crosswarp_ir::{EntitySet, Function, Kernel, Type, Value, View};
-use crosswarp_passes::{Facts, Pass, Pipeline, simplify};
+use crosswarp_passes::{Pass, Pipeline, simplify};
 
 use crate::Prepared;
 use crate::lock_step::{LockStep, insert_syncs};

@@ -1,7 +1,8 @@
 //! Finds where one lane's access must follow another's although no barrier says so, and puts a `Sync` there.
 //!
-//! A forward dataflow analysis tracks the kinds of access since the last synchronisation point. Any two in one space, of
-//! which one writes, are taken to conflict, so no address needs to be known. [`converge`](crate::converge) has an example.
+//! A forward dataflow analysis tracks the kinds of access since the last synchronisation point. Any two in one space,
+//! of which one writes, are taken to conflict, so no address needs to be known. [`converge`](crate::converge) has an
+//! example.
 
 use crosswarp_analysis::Cfg;
 use crosswarp_ir::{Block, Collective, Function, Kernel, Meeting, Op, Order, SecondaryMap, Space, Type};

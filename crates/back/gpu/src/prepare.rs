@@ -13,7 +13,7 @@ pub type Refusal = (Span, String);
 
 /// What a kernel is compiled for. What is `None` may be anything.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Shape {
+pub struct LaunchShape {
     pub block: Option<[u32; 3]>,
     /// How many axes the launch names.
     pub dimensions: Option<u32>,
@@ -54,11 +54,12 @@ pub fn compile<T>(module: &Module, id: KernelId, work: impl FnOnce() -> Result<T
     })
 }
 
-/// `known` holds for any launch. `stack_bytes` gives what recursion may take of each of so many threads' private memory.
+/// `known` holds for any launch. `stack_bytes` gives what recursion may take of each of so many threads' private
+/// memory.
 pub fn prepare(
     module: &Module,
     id: KernelId,
-    shape: Shape,
+    shape: LaunchShape,
     known: Facts,
     stack_bytes: impl FnOnce(u32) -> u32,
 ) -> Result<Prepared, Refusal> {

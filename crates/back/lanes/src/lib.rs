@@ -16,9 +16,7 @@ mod routes;
 mod schedule;
 mod tuning;
 
-pub use crosswarp_analysis::Shapes;
-pub use crosswarp_analysis::waiting::waiting_edges;
-use crosswarp_analysis::{Facts, Lanes, Loops, Rules};
+use crosswarp_analysis::{Facts, Lanes, Loops, Rules, Shapes};
 use crosswarp_ir::{Builder, Function, IntOp, Span, Special, Type, Value};
 use crosswarp_passes::{Pass, Pipeline, simplify};
 pub use ids::derive_ids_from_index;

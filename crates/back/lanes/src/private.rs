@@ -9,9 +9,8 @@
 //! of its own, so no lane can reach another's memory. Wider accesses are split into words, and narrower ones rewrite a
 //! whole word, which no other thread can observe.
 
-use crosswarp_ir::{
-    Access, Builder, Function, MemoryOperands, Op, Order, SecondaryMap, Slot, Space, Trap, Type, Value, Values,
-};
+use crosswarp_analysis::PrivateLayout;
+use crosswarp_ir::{Access, Builder, Function, MemoryOperands, Op, Order, Space, Trap, Type, Value, Values};
 use smallvec::smallvec;
 
 use crate::Geometry;
@@ -36,20 +35,13 @@ pub fn interleaved(address: u32, lane: u32, lanes: u32) -> u64 {
 
 /// Gives the bytes that each thread needs.
 pub fn run(function: &mut Function, geometry: Geometry) -> u32 {
-    let mut offsets = SecondaryMap::<Slot, Option<u64>>::new();
-    let mut end = 0u64;
+    let layout = PrivateLayout::of(function);
     function.expand(|b, inst| {
         let Op::SlotAddress(slot) = inst.op else { return None };
-        let offset = *offsets[slot].get_or_insert_with(|| {
-            let slot = &b.function().slots[slot];
-            let offset = end.next_multiple_of(slot.align.max(WORD).into());
-            end = offset + u64::from(slot.size);
-            offset
-        });
-        Some(smallvec![b.constant(Type::I32, offset)])
+        Some(smallvec![b.constant(Type::I32, layout.offset(slot))])
     });
     function.slots.clear();
-    let Some(size) = u32::try_from(end).ok().filter(|&size| size <= Space::PRIVATE_BYTES) else {
+    let Some(size) = u32::try_from(layout.bytes).ok().filter(|&size| size <= Space::PRIVATE_BYTES) else {
         let b = Builder::new(function);
         b.function_mut().blocks[Function::ENTRY].insts.clear();
         b.trap(Trap::StackOverflow, true, 0);

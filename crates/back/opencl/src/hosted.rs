@@ -1,6 +1,6 @@
 //! One kernel, for a host that owns its variables and reads its [`log`].
 
-use crosswarp_back_gpu::{Request, Shape, compile};
+use crosswarp_back_gpu::{LaunchShape, Request, compile};
 use crosswarp_ir::{Diagnostic, KernelId, Module, OrBug, Span};
 use crosswarp_passes::{Pass, Pipeline};
 
@@ -57,7 +57,7 @@ pub mod log {
 
 /// Translates a kernel for a shape that has a block. `repeats_loads` is for a compiler that may repeat a load after a
 /// barrier instead of keeping its value.
-pub fn host(module: &Module, id: KernelId, shape: Shape, repeats_loads: bool) -> Result<Hosted, Diagnostic> {
+pub fn host(module: &Module, id: KernelId, shape: LaunchShape, repeats_loads: bool) -> Result<Hosted, Diagnostic> {
     compile(module, id, || {
         let mut lowered = lower::lower(module, id, shape)?;
         if repeats_loads {

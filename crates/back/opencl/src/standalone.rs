@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crosswarp_back_gpu::{Shape, compile, name_variables};
+use crosswarp_back_gpu::{LaunchShape, compile, name_variables};
 use crosswarp_ir::{Diagnostic, Global, KernelId, Module, Space, Storage, Symbol};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -33,7 +33,7 @@ pub struct Entry {
 /// Translates what `launches` need. A launch without a block may have any.
 pub fn translate(module: &Module, launches: &[(KernelId, Option<[u32; 3]>)]) -> Result<Translation, Diagnostic> {
     let variants = launches.iter().copied().unique().collect_vec();
-    let shape = |block| Shape { block, dimensions: None, has_offsets: true };
+    let shape = |block| LaunchShape { block, dimensions: None, has_offsets: true };
     let lower = |&(id, block): &_| compile(module, id, || lower::lower(module, id, shape(block)));
     let lowered: Vec<Lowered> = variants.iter().map(lower).try_collect()?;
 

@@ -5,14 +5,14 @@ use crosswarp_back_gpu::compile;
 use crosswarp_ir::{Diagnostic, Function, Global, InstData, KernelId, Module, Op, OrBug, Space, Span, Special};
 
 use crate::print::{self, Linkage, SharedMemory};
-use crate::{Request, Shape, lower, mailbox};
+use crate::{LaunchShape, Request, lower, mailbox};
 
 /// The GPU, and the launches that the code is for.
 pub struct Hosting<'a> {
     /// Such as 90.
     pub architecture: u32,
     /// If it has offsets, the three of them follow the kernel's arguments.
-    pub shape: Shape,
+    pub shape: LaunchShape,
     /// The most that recursion may take of a thread's private memory.
     pub stack_bytes: u32,
     pub address_of: &'a dyn Fn(Global) -> u64,

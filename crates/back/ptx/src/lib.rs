@@ -12,7 +12,7 @@ mod print;
 mod standalone;
 mod variables;
 
-pub use crosswarp_back_gpu::{Request, Shape};
+pub use crosswarp_back_gpu::{LaunchShape, Request};
 pub use hosted::{Hosted, Hosting, host};
 pub use standalone::{Entry, Translation, translate};
 

@@ -1,6 +1,6 @@
 //! A module that any CUDA program can load.
 
-use crosswarp_back_gpu::{Names, Shape, compile, name_variables, physical_block};
+use crosswarp_back_gpu::{LaunchShape, Names, compile, name_variables, physical_block};
 use crosswarp_ir::{Diagnostic, GlobalData, Kernel, KernelId, Module, Op, Storage, Symbol};
 use crosswarp_passes::Pipeline;
 use itertools::Itertools;
@@ -27,7 +27,7 @@ pub struct Entry {
 }
 
 /// Translates what `launches` need, and all of the module's variables. A launch of PTX has no offsets.
-pub fn translate(module: &Module, launches: &[(KernelId, Shape)]) -> Result<Translation, Diagnostic> {
+pub fn translate(module: &Module, launches: &[(KernelId, LaunchShape)]) -> Result<Translation, Diagnostic> {
     let has_children =
         launches.iter().any(|&(id, _)| module.uses(id, |op| matches!(op, Op::Service(service) if service.is_launch())));
     let (variants, chosen) = choose_variants(module, launches, has_children);
@@ -76,7 +76,7 @@ fn notes(extra: &Module) -> String {
     extra.to_string().lines().map(|line| format!("// crosswarp: {line}\n")).collect()
 }
 
-type Variant = (KernelId, Shape);
+type Variant = (KernelId, LaunchShape);
 
 /// The entries to print, and the index of the one that serves each launch. A kernel is compiled for its shape if it has
 /// only one, or cannot run in it otherwise.
@@ -84,13 +84,14 @@ fn choose_variants(module: &Module, launches: &[Variant], has_children: bool) ->
     let shapes = launches.iter().copied().into_group_map();
     let wanted = launches.iter().map(|&(id, shape)| {
         let is_only = !has_children && shapes[&id].iter().all_equal();
-        (id, if is_only || changed_block(module, (id, shape)).is_some() { shape } else { Shape::default() })
+        (id, if is_only || changed_block(module, (id, shape)).is_some() { shape } else { LaunchShape::default() })
     });
     let wanted = wanted.collect_vec();
     let parents = launches.iter().filter(|_| has_children).map(|&(id, _)| module.kernels[id].function);
     let reached = parents.flat_map(|parent| module.reachable(parent)).collect_vec();
     let children = module.kernels.iter().filter(|(_, kernel)| reached.contains(&Symbol::Function(kernel.function)));
-    let variants = wanted.iter().copied().chain(children.map(|(id, _)| (id, Shape::default()))).unique().collect_vec();
+    let variants =
+        wanted.iter().copied().chain(children.map(|(id, _)| (id, LaunchShape::default()))).unique().collect_vec();
     let indices: FxHashMap<Variant, usize> = variants.iter().copied().zip(0..).collect();
     (variants, wanted.iter().map(|variant| indices[variant]).collect())
 }

@@ -7,7 +7,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crosswarp_back_gpu::Shape;
+use crosswarp_back_gpu::LaunchShape;
 use crosswarp_interp::Interpreter;
 use crosswarp_ir::{Diagnostic, KernelId, Op, PrimaryMap};
 use crosswarp_runtime::{Context, Error, Instance, Launch, Program, Stopped, interrupt};
@@ -34,13 +34,13 @@ pub trait Driver: Send + Sync + 'static {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Key {
     pub kernel: KernelId,
-    pub shape: Shape,
+    pub shape: LaunchShape,
 }
 
 impl Key {
     fn of(&Launch { kernel, block, dimensions, global_offset, .. }: &Launch) -> Self {
         let has_offsets = global_offset != [0; 3];
-        Self { kernel, shape: Shape { block: Some(block), dimensions: Some(dimensions), has_offsets } }
+        Self { kernel, shape: LaunchShape { block: Some(block), dimensions: Some(dimensions), has_offsets } }
     }
 }
 

@@ -8,7 +8,7 @@ mod synchronization;
 
 use crosswarp_analysis::{Facts, PrivateLayout};
 use crosswarp_back_gpu::{
-    Group, MAX_THREADS, Prepared, Refusal, Shape, converge, prepare, relies_on_lock_step, swap_atomic,
+    Group, LaunchShape, MAX_THREADS, Prepared, Refusal, converge, prepare, relies_on_lock_step, swap_atomic,
 };
 use crosswarp_back_lanes::{Geometry, derive_ids_from_index};
 use crosswarp_ir::{
@@ -36,7 +36,7 @@ pub struct Lowered {
     pub roots: Roots,
 }
 
-pub fn lower(module: &Module, id: KernelId, shape: Shape) -> Result<Lowered, Refusal> {
+pub fn lower(module: &Module, id: KernelId, shape: LaunchShape) -> Result<Lowered, Refusal> {
     // Shared variables keep their names, and get their addresses when printed.
     let (kernel, facts) = (&module.kernels[id], Facts { shared: None, ..Facts::new(module, id) });
     let mut prepared = prepare(module, id, shape, facts, |threads| STACK_BYTES.min(GROUP_STACK_BYTES / threads))?;
@@ -51,8 +51,7 @@ pub fn lower(module: &Module, id: KernelId, shape: Shape) -> Result<Lowered, Ref
 
     let Prepared { mut function, group, .. } = prepared;
     if let Some(block) = group.block.filter(|_| group.block != group.physical) {
-        let geometry = Geometry::packed(group.lanes, block, group.max_threads);
-        Pipeline::run(Pass::HardwareIds, &mut function, |function| derive_ids_from_index(function, geometry));
+        derive_ids_from_index(&mut function, Geometry::packed(group.lanes, block, group.max_threads));
     }
     let never_diverges = group.max_threads == 1 || is_converged && group.max_threads <= group.lanes;
     let form = Pipeline::run(Pass::YieldInWaits, &mut function, |it| synchronization::arrange(it, never_diverges));

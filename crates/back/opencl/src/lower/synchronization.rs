@@ -6,19 +6,17 @@
 //!                                     again: sync.members -1; jump spin
 //! ```
 //!
-//! OpenCL C's only way for threads to wait for each other is a barrier that the whole group reaches together. Where that
-//! cannot be shown, each thread becomes a coroutine that yields at its synchronisation points: see [`Form`].
+//! OpenCL C's only way for threads to wait for each other is a barrier that the whole group reaches together. Where
+//! that cannot be shown, each thread becomes a coroutine that yields at its synchronisation points: see [`Form`].
 
-use crosswarp_analysis::Cfg;
 use crosswarp_analysis::waiting::waiting_edges;
-use crosswarp_back_lanes::{self as lanes, Geometry, unify_control};
+use crosswarp_analysis::{Cfg, Lanes, Shape};
+use crosswarp_back_lanes::masks_suffice;
 use crosswarp_ir::{
-    Access, Axis, Builder, Collective, Function, InstData, Meeting, Op, Order, Service, Special, Terminator, Type,
-    Value, Values,
+    Access, Builder, Collective, Function, InstData, Meeting, Op, Order, Service, Special, Terminator, View,
 };
 use crosswarp_passes::straighten;
 use itertools::Itertools;
-use smallvec::smallvec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -80,17 +78,13 @@ fn yield_in_waits(function: &mut Function) {
     }
 }
 
-/// Asks the vectoriser, of a copy that stands for the whole group as one vector: every synchronisation point is a barrier, and
-/// whatever may differ between subgroups varies in no known way.
+/// Asks the vectoriser, with the whole group as its lanes: every synchronisation point is a barrier, and whatever may
+/// differ between subgroups varies.
 fn synchronizes_uniformly(function: &Function) -> bool {
     let mut copy = function.clone();
     // No thread may end while others have a barrier ahead, so all end at one.
     let end = copy.add_block();
     copy.expand(|b, inst| {
-        let anything = |&result: &Value| {
-            let ty = b.ty(result);
-            b.bitcast(b.resize_u(b.special(Special::ThreadId(Axis::X)), ty.as_int()), ty)
-        };
         if let Some(predicate) = inst.predicate().filter(|_| is_fault(inst)) {
             let rest = b.add_block();
             b.branch(predicate, end, rest);
@@ -98,22 +92,17 @@ fn synchronizes_uniformly(function: &Function) -> bool {
         } else if synchronizes(inst) {
             b.emit(Op::Barrier, &[], &[]);
         }
-        match inst.op {
-            Op::NamedBarrier { .. } => Some(smallvec![b.special(Special::GroupId(Axis::X))]),
-            Op::Load(access) if !access.order.communicates() && b.bits_of(inst.predicate()?).is_some() => None,
-            op if op == Op::Special(Special::ThreadIndex) || !op.is_pure() => {
-                Some(inst.results.iter().map(anything).collect::<Values>())
-            }
-            _ => None,
-        }
+        None
     });
     for &block in Cfg::new(&copy).order().iter().filter(|&&block| block != end) {
         if copy.blocks[block].terminator.edges().is_empty() {
             copy.blocks[block].terminator = Terminator::Jump(end.into());
         }
     }
-    let barrier = copy.add_inst(Op::Barrier, &[], &[] as &[Type], Default::default());
-    copy.blocks[end].insts.push(barrier);
-    let form = unify_control(&mut copy, Geometry::packed(2, [4, 1, 1], 4));
-    !matches!(form, lanes::Form::Scheduled(..))
+    copy.append_to(end).emit(Op::Barrier, &[], &[]);
+    masks_suffice(copy, Lanes::new(2), &|shapes, inst| match inst.view() {
+        View::NamedBarrier { .. } => None,
+        View::Load(load) if !load.access.order.communicates() && shapes.of(load.predicate).is_uniform() => None,
+        _ => (inst.op == Op::Special(Special::ThreadIndex) || !inst.op.is_pure()).then_some(Shape::Varying),
+    })
 }

@@ -1,7 +1,7 @@
 //! Replaces the atomics that PTX lacks by [loops around a compare-and-swap](swap_atomic).
 //!
-//! PTX's `f32` addition flushes subnormals in global memory, and keeps them in shared memory. An addition that wants the
-//! other behaviour still uses it where the operand is so large that both give the same sum.
+//! PTX's `f32` addition flushes subnormals in global memory, and keeps them in shared memory. An addition that wants
+//! the other behaviour still uses it where the operand is so large that both give the same sum.
 
 use crosswarp_back_gpu::swap_atomic;
 use crosswarp_ir::{Access, AtomicOp, Function, MemoryOperands, Space, Type, View};

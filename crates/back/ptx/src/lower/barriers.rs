@@ -4,9 +4,9 @@
 //! n = barrier_wait id, threads, vote     =>     n = barrier_wait id & 15, threads rounded up to whole subgroups, vote
 //! ```
 //!
-//! The hardware faults if some threads count votes at a barrier and others only wait or arrive. Converging may merge waits
-//! of both kinds into one instruction, so [`mark`] first records the kind in a bit of the id. The IR takes ids modulo 16,
-//! so that bit changes no meaning.
+//! The hardware faults if some threads count votes at a barrier and others only wait or arrive. Converging may merge
+//! waits of both kinds into one instruction, so [`mark`] first records the kind in a bit of the id. The IR takes ids
+//! modulo 16, so that bit changes no meaning.
 
 use crosswarp_analysis::Cfg;
 use crosswarp_back_gpu::{Group, Refusal};

@@ -20,8 +20,8 @@ use crate::WARP;
 /// The first architecture with `redux`.
 const REDUCING_ARCHITECTURE: u32 = 80;
 
-/// `is_converged` says that the function has been through `converge`, as it must unless its subgroups are warps. Gives the
-/// bytes of scratch that it now needs.
+/// `is_converged` says that the function has been through `converge`, as it must unless its subgroups are warps. Gives
+/// the bytes of scratch that it now needs.
 pub fn lower(function: &mut Function, group: Group, is_converged: bool, architecture: u32) -> u32 {
     let exchanges = function.instructions().any(|inst| matches!(inst.op, Op::Collective(..)));
     let wave = (exchanges && group.lanes > WARP).then(|| Wave::new(function, group));

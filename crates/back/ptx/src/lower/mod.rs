@@ -23,7 +23,7 @@ mod wave;
 
 use crosswarp_analysis::Facts;
 use crosswarp_analysis::waiting::waiting_edges;
-use crosswarp_back_gpu::{Prepared, Refusal, Shape, converge, prepare, relies_on_lock_step};
+use crosswarp_back_gpu::{LaunchShape, Prepared, Refusal, converge, prepare, relies_on_lock_step};
 use crosswarp_ir::{
     EntitySet, Function, InstData, Kernel, KernelId, Meeting, Module, Op, Space, Special, Type, Value, View,
 };
@@ -53,7 +53,12 @@ pub struct Shared {
 }
 
 /// Without `hosting`, CUDA's driver gives the kernel its variables and services.
-pub fn lower(module: &Module, id: KernelId, shape: Shape, hosting: Option<&Hosting<'_>>) -> Result<Lowered, Refusal> {
+pub fn lower(
+    module: &Module,
+    id: KernelId,
+    shape: LaunchShape,
+    hosting: Option<&Hosting<'_>>,
+) -> Result<Lowered, Refusal> {
     let kernel = &module.kernels[id];
     if ![1, WARP, 2 * WARP].contains(&kernel.subgroup_size) {
         return Err((kernel.span, format!("PTX cannot express subgroups of {} threads", kernel.subgroup_size)));

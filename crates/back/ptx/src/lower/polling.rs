@@ -1,4 +1,5 @@
-//! Loops that may not end by themselves: they must see what other threads write, and the host must be able to stop them.
+//! Loops that may not end by themselves: they must see what other threads write, and the host must be able to stop
+//! them.
 //!
 //! ```text
 //! header: ...     =>     header: count += 1
@@ -6,8 +7,8 @@
 //!                                ...
 //! ```
 //!
-//! The flag is raised only when the launch has already failed, so ending a thread early then changes no result. Making a
-//! load volatile only forbids optimisations.
+//! The flag is raised only when the launch has already failed, so ending a thread early then changes no result. Making
+//! a load volatile only forbids optimisations.
 
 use crosswarp_analysis::{Cfg, Dominators, LoopBody, Loops};
 use crosswarp_ir::{Access, Block, Builder, Function, Op, Order, Space, Type, ssa};

@@ -6,9 +6,9 @@
 //!       sum += y                    the loop as it was
 //! ```
 //!
-//! `ptxas` overlaps the iterations of a loop only if nothing in it branches. The loop only loads and computes, so a batch
-//! can be discarded. No address depends on a replaced value and the batch is known to be whole, so the copy makes only
-//! loads that the loop would make.
+//! `ptxas` overlaps the iterations of a loop only if nothing in it branches. The loop only loads and computes, so a
+//! batch can be discarded. No address depends on a replaced value and the batch is known to be whole, so the copy makes
+//! only loads that the loop would make.
 
 use crosswarp_analysis::{Cfg, Loop, Loops};
 use crosswarp_ir::{Block, Builder, Edge, EntitySet, Function, InstData, Op, Order, Terminator, Type, Value, Values};
@@ -19,7 +19,8 @@ const MAX_INSTRUCTIONS: usize = 100;
 /// A batch has 8 iterations if they have at most so many instructions together, and else 4.
 const BATCH_INSTRUCTIONS: usize = 320;
 
-/// The blocks of an iteration that takes no side path, from the header to the latch, each with the edge that it leaves by.
+/// The blocks of an iteration that takes no side path, from the header to the latch, each with the edge that it leaves
+/// by.
 type Path = Vec<(Block, Edge)>;
 
 pub fn run(function: &mut Function) {

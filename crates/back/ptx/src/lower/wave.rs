@@ -87,7 +87,8 @@ impl Wave {
         }]
     }
 
-    /// Stores `value` for the wave. The result reads a lane's value, or gives the bits `absent` if there is no such lane.
+    /// Stores `value` for the wave. The result reads a lane's value, or gives the bits `absent` if there is no such
+    /// lane.
     fn publish(&self, warp: &Warp<'_, '_>, value: Value) -> impl Fn(Value, u64) -> Value {
         let (b, ty) = (warp.b, warp.b.ty(value));
         let access = Access::new(Space::Shared, ty.as_int().max(Type::I32));

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::process::Command;
 
-use crosswarp_back_ptx::{Hosting, Shape, Translation, host, mailbox, translate};
+use crosswarp_back_ptx::{Hosting, LaunchShape, Translation, host, mailbox, translate};
 use crosswarp_check::Kind;
 use crosswarp_ir::{Module, Op, Special, verify};
 use crosswarp_testing::{Case, Feature, cases_with, check, check_snapshots};
@@ -22,7 +22,7 @@ fn a_kernel_for_any_block_keeps_its_results() {
         let kernel = &case.module.kernels[case.launch.kernel];
         !kernel.pads_subgroups || case.launch.threads().is_multiple_of(kernel.subgroup_size)
     };
-    check(cases(100..120).filter(needs_no_padding), |case| reads_back(case, Shape::default())).unwrap();
+    check(cases(100..120).filter(needs_no_padding), |case| reads_back(case, LaunchShape::default())).unwrap();
 }
 
 /// A GPU leaves old data in private memory, where the interpreter has zeros. Seed 315 enters a cycle at its side.
@@ -41,7 +41,7 @@ fn a_kernel_relies_on_nothing_uninitialised() {
 
 #[test]
 fn ptxas_accepts_a_module_that_stands_alone() {
-    check(cases(200..206), |case| assemble(&translation(case, Shape::default())?.text, "sm_70")).unwrap();
+    check(cases(200..206), |case| assemble(&translation(case, LaunchShape::default())?.text, "sm_70")).unwrap();
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn ptxas_accepts_a_hosted_kernel() {
     let verdict = check(cases(300..306), |case| {
         let hosting = Hosting {
             architecture: 90,
-            shape: Shape { has_offsets: case.recipe.seed.is_multiple_of(2), ..shape(case) },
+            shape: LaunchShape { has_offsets: case.recipe.seed.is_multiple_of(2), ..shape(case) },
             stack_bytes: 4096,
             address_of: &|_| 1 << 40,
             mailbox: mailbox::Addresses { words: 1 << 41, control: 1 << 42 },
@@ -63,7 +63,7 @@ fn ptxas_accepts_a_hosted_kernel() {
 fn modules_give_their_snapshots() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/ptx/snapshots");
     let print = |module: &Module| {
-        let launches: Vec<_> = module.kernels.keys().map(|id| (id, Shape::default())).collect();
+        let launches: Vec<_> = module.kernels.keys().map(|id| (id, LaunchShape::default())).collect();
         translate(module, &launches).unwrap().text
     };
     check_snapshots(&folder, "ptx", print).unwrap_or_else(|why| panic!("{why}"));
@@ -73,15 +73,15 @@ fn cases(seeds: Range<u64>) -> impl Iterator<Item = Case> {
     crosswarp_testing::cases(seeds).filter(Case::suits_warp_barriers)
 }
 
-fn shape(case: &Case) -> Shape {
-    Shape { block: Some(case.launch.block), dimensions: Some(case.launch.dimensions), has_offsets: false }
+fn shape(case: &Case) -> LaunchShape {
+    LaunchShape { block: Some(case.launch.block), dimensions: Some(case.launch.dimensions), has_offsets: false }
 }
 
-fn translation(case: &Case, shape: Shape) -> Result<Translation, String> {
+fn translation(case: &Case, shape: LaunchShape) -> Result<Translation, String> {
     translate(&case.module, &[(case.launch.kernel, shape)]).map_err(|why| why.to_string())
 }
 
-fn reads_back(case: &Case, shape: Shape) -> Result<(), String> {
+fn reads_back(case: &Case, shape: LaunchShape) -> Result<(), String> {
     // A launch of PTX has no offsets, and without a shape it names the axes that it needs.
     let mut case = case.clone();
     case.launch.global_offset = [0; 3];

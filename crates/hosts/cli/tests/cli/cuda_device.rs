@@ -1,4 +1,5 @@
-//! The `cuda` device without a GPU. Under `exec`, the driver that it loads is Crosswarp's own, which reads its PTX back.
+//! The `cuda` device without a GPU. Under `exec`, the driver that it loads is Crosswarp's own, which reads its PTX
+//! back.
 
 use std::path::Path;
 
