@@ -78,7 +78,7 @@ impl Language {
             Self::Ptx => {
                 read_many(sources, crosswarp_front_ptx::link).map(|ir| Reading { ir, warnings: String::new() })
             }
-            Self::Gcn => self.read_one(sources, crosswarp_front_gcn::read),
+            Self::Gcn => self.read_one(sources, crosswarp_front_amd::read),
             Self::Dpu => read_dpu(sources, options),
             Self::Ir => self.read_one(sources, ir::parse_as_source),
             Self::Llvm => llvm::read(self.only(sources)?),

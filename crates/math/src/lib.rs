@@ -6,6 +6,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod amd;
 mod bessel;
 mod coefficients;
 mod erf;
@@ -25,7 +26,6 @@ use std::collections::HashMap;
 
 use crosswarp_ir::{Builder, Convert, FloatMode, Func, Function, Module, Op, Rounding, Type, Value, Values, eval};
 
-pub use coefficients::TWO_OVER_PI_WORDS;
 use routine::Body;
 pub use routine::Routine;
 

@@ -40,9 +40,9 @@ pub fn read(files: &[(&str, &str)], options: &[String]) -> Result<Reading, Diagn
     let library = runtime::library();
     let mut assembly = syntax::Assembly::default();
     for &(name, text) in files {
-        assembly.add_file(name, text, &mut sources)?;
+        assembly.add(Some(sources.add(name, Some(text.into()))), text, &mut sources)?;
     }
-    assembly.add_library(&library, &mut sources)?;
+    assembly.add(None, &library, &mut sources)?;
     let program = link::link(&assembly, &options, &sources)?;
     let functions = flow::recover(&program)?;
     let warnings = match program.own_instructions() {

@@ -1,10 +1,11 @@
 //! What the SDK's compiler driver would pass to its linker.
 
+use crosswarp_front_asm::{Cursor, lines};
 use crosswarp_ir::Diagnostic;
 use rustc_hash::FxHashMap;
 
 use crate::memory::{TASKLETS, WRAM_BYTES};
-use crate::syntax::evaluate;
+use crate::syntax::{DIALECT, evaluate};
 
 #[derive(Default)]
 pub struct Options<'t> {
@@ -19,7 +20,8 @@ impl<'t> Options<'t> {
         for option in options {
             let refusal = |why: &str| Diagnostic::new(format!("cannot use the option `{option}`: {why}"));
             let definition = option.strip_prefix("-D").and_then(|rest| rest.split_once('='));
-            let definition = definition.and_then(|(name, text)| Some((name, evaluate(text, &mut |_| None).ok()?)));
+            let number = |text| evaluate(Cursor(&lines(text, DIALECT).next()?.1), |_| None).ok();
+            let definition = definition.and_then(|(name, text)| Some((name, number(text)?)));
             let (name, value) = definition.ok_or_else(|| refusal("DPU assembly takes only -DNAME=number"))?;
             let up_to = |most: u32| {
                 let number = u32::try_from(value).ok().filter(|number| (1..=most).contains(number));

@@ -7,6 +7,7 @@ mod table;
 
 use std::sync::LazyLock;
 
+use crosswarp_front_asm::{Cursor, Token};
 use crosswarp_ir::Value;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -15,7 +16,6 @@ use self::conditions::Class;
 pub use self::conditions::{Condition, Outcome};
 pub use self::reference::instruction_reference;
 use self::table::{TABLE, UNSUPPORTED};
-use crate::syntax::split_operands;
 use crate::tasklet::{Register, Tasklet};
 
 pub struct Row {
@@ -123,7 +123,7 @@ pub enum Role {
     Target,
 }
 
-type Evaluate<'t, 'e> = &'e mut dyn FnMut(&'t str, Role) -> Result<i64, String>;
+type Evaluate<'t, 'e> = &'e mut dyn FnMut(Cursor<'_, 't>, Role) -> Result<i64, String>;
 
 impl Instruction {
     pub fn is(&self, name: &str) -> bool {
@@ -150,7 +150,7 @@ impl Instruction {
 /// Decodes an instruction, or gives `None` if there is no such mnemonic in the table.
 pub fn decode<'t>(
     mnemonic: &str,
-    operands: &'t str,
+    operands: Cursor<'_, 't>,
     evaluate: Evaluate<'t, '_>,
 ) -> Result<Option<Instruction>, String> {
     static ROWS: LazyLock<FxHashMap<&str, &Row>> = LazyLock::new(|| TABLE.iter().map(|row| (row.name, row)).collect());
@@ -161,19 +161,8 @@ pub fn decode<'t>(
     };
     let widens = |row: &Row| row.slots.first() == Some(&Slot::Rc) && !matches!(row.effect, Effect::Call);
     let Some(&row) = ROWS.get(stem).filter(|row| signed.is_none() || widens(row)) else { return Ok(None) };
-    let decoded = decode_operands(row, signed, &split_operands(operands), evaluate);
+    let decoded = decode_operands(row, signed, &operands.operands(), evaluate);
     decoded.map(Some).map_err(|why| format!("{why}; the form is `{}`", format!("{mnemonic} {}", row.form()).trim_end()))
-}
-
-/// The operands of an instruction that may hold symbols.
-pub fn expressions<'t>(mnemonic: &str, operands: &'t str) -> Vec<&'t str> {
-    let mut found = Vec::new();
-    let mut note = |expression, _| {
-        found.push(expression);
-        Ok(0)
-    };
-    decode(mnemonic, operands, &mut note).ok();
-    found
 }
 
 pub fn why_unsupported(mnemonic: &str) -> String {
@@ -194,15 +183,17 @@ impl Row {
 fn decode_operands<'t>(
     row: &'static Row,
     signed: Option<bool>,
-    mut texts: &[&'t str],
+    mut texts: &[Cursor<'_, 't>],
     evaluate: Evaluate<'t, '_>,
 ) -> Result<Instruction, String> {
     let (result, sources) = (Destination::None, Vec::new());
     let mut decoded = Instruction { row, result, sources, big_endian: false, condition: None, target: None };
-    if let ([order @ ("!big" | "!little"), rest @ ..], Effect::Load(_) | Effect::Store(..)) = (texts, row.effect) {
-        (decoded.big_endian, texts) = (*order == "!big", rest);
+    if let [Cursor([Token::Sign("!"), Token::Name(order @ ("big" | "little"))]), rest @ ..] = texts
+        && matches!(row.effect, Effect::Load(_) | Effect::Store(..))
+    {
+        (decoded.big_endian, texts) = (*order == "big", rest);
     }
-    let is_variable = |text: &&str| register(text).is_some_and(|operand| operand.constant().is_none());
+    let is_variable = |&text: &Cursor<'_, 't>| register(text).is_some_and(|operand| operand.constant().is_none());
     let is_direct_call = matches!(row.effect, Effect::Call) && !texts.iter().skip(row.slots.len() - 2).any(is_variable);
     let role = if is_direct_call { Role::Target } else { Role::Number };
     for &slot in row.slots {
@@ -231,8 +222,12 @@ fn decode_operands<'t>(
         (Effect::Compare(condition), &[label]) => (Some(condition), Some(label)),
         (Effect::Compare(_), []) => return Err("too few operands".to_owned()),
         (_, []) => (None, None),
-        (_, &[name, label]) if row.conditions != Class::None => (Some(row.conditions.parse(name)?), Some(label)),
-        (Effect::Compute(_), &[name]) if row.slots[0] == Slot::Rc => (Some(row.conditions.parse(name)?), None),
+        (_, &[name, label]) if row.conditions != Class::None => {
+            (Some(row.conditions.parse(&name.to_string())?), Some(label))
+        }
+        (Effect::Compute(_), &[name]) if row.slots[0] == Slot::Rc => {
+            (Some(row.conditions.parse(&name.to_string())?), None)
+        }
         (_, [_]) if row.conditions != Class::None => return Err("a condition needs a label here".to_owned()),
         _ => return Err("too many operands".to_owned()),
     };
@@ -243,12 +238,13 @@ fn decode_operands<'t>(
     Ok(decoded)
 }
 
-fn number<'t>(text: &'t str, role: Role, evaluate: Evaluate<'t, '_>) -> Result<i64, String> {
+fn number<'t>(text: Cursor<'_, 't>, role: Role, evaluate: Evaluate<'t, '_>) -> Result<i64, String> {
     let value = evaluate(text, role)?;
     (-1 << 31..1 << 32).contains(&value).then_some(value).ok_or_else(|| format!("{value} does not fit in 32 bits"))
 }
 
-fn register(text: &str) -> Option<Operand> {
+fn register(operand: Cursor<'_, '_>) -> Option<Operand> {
+    let [Token::Name(text)] = *operand.0 else { return None };
     Some(match text {
         "zero" => Operand::Fixed(0),
         "one" => Operand::Fixed(1),
@@ -259,7 +255,7 @@ fn register(text: &str) -> Option<Operand> {
         "id4" => Operand::Id(2),
         "id8" => Operand::Id(3),
         _ => {
-            let (letter, digits) = text.split_at_checked(1).filter(|(_, digits)| !digits.starts_with(['+', '-']))?;
+            let (letter, digits) = text.split_at_checked(1)?;
             match (letter, digits.parse().ok().filter(|&number| number < Register::GENERAL)?) {
                 ("r" | "R", number) => Operand::Register(Register(number)),
                 ("d" | "D", number) if number % 2 == 0 => Operand::Pair(Register(number)),

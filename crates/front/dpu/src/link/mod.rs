@@ -6,6 +6,7 @@ mod variables;
 
 use std::collections::BTreeSet;
 
+use crosswarp_front_asm::Cursor;
 use crosswarp_ir::{BankPart, Diagnostic, Sources, Span};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -76,8 +77,9 @@ pub fn link(assembly: &Assembly<'_>, options: &Options<'_>, sources: &Sources) -
         for item in &section.items {
             let address = start + item.offset;
             let blame = |why| sources.diagnose(Span { origin: None, ..item.span }, why);
-            if let Content::Instruction { mnemonic, operands } = item.content {
-                code[address as usize] = (linker.decode(index, address, mnemonic, operands).map_err(blame)?, item.span);
+            if let Content::Instruction { mnemonic, operands } = &item.content {
+                code[address as usize] =
+                    (linker.decode(index, address, mnemonic, Cursor(operands)).map_err(blame)?, item.span);
             } else if let Some(offset) = offset_in_bank(section.memory, address) {
                 append(&mut bank, offset, linker.bytes(index, address, item).map_err(blame)?);
             }
@@ -183,9 +185,9 @@ impl<'t> Linker<'t> {
     }
 
     /// Evaluates an expression that stands at `here` in a section, and notes a code address that it takes.
-    fn value(&mut self, section: usize, here: u32, expression: &'t str, role: Role) -> Result<i64, String> {
+    fn value(&mut self, section: usize, here: u32, expression: Cursor<'_, 't>, role: Role) -> Result<i64, String> {
         let mut labels = Vec::new();
-        let value = evaluate(expression, &mut |name| {
+        let value = evaluate(expression, |name| {
             let (base, value) = match name {
                 "." => (Base::Section(section), here.into()),
                 _ => {
@@ -205,22 +207,21 @@ impl<'t> Linker<'t> {
         Ok(value)
     }
 
-    fn decode(&mut self, section: usize, here: u32, mnemonic: &str, operands: &'t str) -> Result<Code, String> {
+    fn decode(&mut self, section: usize, here: u32, mnemonic: &str, operands: Cursor<'_, 't>) -> Result<Code, String> {
         let decoded = isa::decode(mnemonic, operands, &mut |text, role| self.value(section, here, text, role))?;
         Ok(decoded.map_or_else(|| Code::Unsupported(isa::why_unsupported(mnemonic)), Code::Instruction))
     }
 
     fn bytes(&mut self, section: usize, here: u32, item: &Item<'t>) -> Result<Vec<u8>, String> {
         Ok(match item.content {
-            Content::Integer { bytes, expression } => {
-                let value = self.value(section, here, expression, Role::Number)?;
+            Content::Integer { bytes, ref expression } => {
+                let value = self.value(section, here, Cursor(expression), Role::Number)?;
                 if bytes < 8 && !(-1 << (8 * bytes - 1)..1 << (8 * bytes)).contains(&value) {
                     return Err(format!("{value} does not fit in {} bits", 8 * bytes));
                 }
-                value.to_le_bytes()[..bytes as usize].to_vec()
+                value.to_le_bytes()[..bytes].to_vec()
             }
-            Content::Bytes(ref bytes) => bytes.clone(),
-            Content::Fill { count, byte } => vec![byte; count as usize],
+            Content::Bytes(ref bytes, count) => bytes.repeat(count as usize),
             Content::Instruction { .. } => Vec::new(),
         })
     }

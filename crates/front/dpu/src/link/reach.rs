@@ -1,5 +1,6 @@
 //! Finds what the program uses, as a linker that collects unused sections does, and what it lacks.
 
+use crosswarp_front_asm::Cursor;
 use crosswarp_ir::{Diagnostic, Sources, Span};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
@@ -21,7 +22,7 @@ pub fn reachable<'t>(
     for root in ["main", runtime::START, runtime::HEAP_POINTER] {
         search.name(assembly.units.len() - 1, root, Span::default());
     }
-    // Without `main` nothing would be reached, yet the user should hear of all that is missing.
+    // Without `main` nothing would be reached, yet the user should be told of all that is missing.
     let keeps_all = !search.missing.is_empty();
     let kept = assembly.sections.iter().positions(|section| keeps_all || is_for_host(section));
     kept.for_each(|section| search.add(Base::Section(section)));
@@ -32,20 +33,21 @@ pub fn reachable<'t>(
         let Base::Section(index) = base else { continue };
         let section = &assembly.sections[index];
         for item in &section.items {
-            let mut visit = |expression| {
-                let mut symbol = |name| {
-                    search.name(section.unit, name, Span { origin: None, ..item.span });
-                    Some(1)
-                };
-                // What is wrong with the text is reported once the symbols have values.
-                evaluate(expression, &mut symbol).ok();
+            let mut symbol = |name| {
+                search.name(section.unit, name, Span { origin: None, ..item.span });
+                Some(1)
             };
-            match item.content {
+            // What is wrong with the text is reported once the symbols have values.
+            match &item.content {
                 Content::Instruction { mnemonic, operands } => {
-                    isa::expressions(mnemonic, operands).into_iter().for_each(visit)
+                    let mut visit = |expression: Cursor<'_, 't>, _| {
+                        _ = evaluate(expression, &mut symbol);
+                        Ok(0)
+                    };
+                    _ = isa::decode(mnemonic, Cursor(operands), &mut visit);
                 }
-                Content::Integer { expression, .. } => visit(expression),
-                Content::Bytes(_) | Content::Fill { .. } => {}
+                Content::Integer { expression, .. } => _ = evaluate(Cursor(expression), symbol),
+                Content::Bytes(..) => {}
             }
         }
     }

@@ -1,10 +1,10 @@
 //! AMD's intrinsics, but for those that cross lanes or access buffers.
 
-use crosswarp_front_amd::{bits, divide};
 use crosswarp_ir::{
     Axis, Builder, Convert, IntOp, Op, Order, Rounding, Service, Space, Special, Terminator, Type, Value, Values,
 };
 use crosswarp_math::Routine;
+use crosswarp_math::amd::{bits, divide};
 
 use super::float::clamp;
 use super::integer::funnel_right;

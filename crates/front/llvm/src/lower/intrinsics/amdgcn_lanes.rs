@@ -1,7 +1,7 @@
 //! AMD's intrinsics that cross the lanes of a wave.
 
-use crosswarp_front_amd::lanes;
 use crosswarp_ir::{Builder, Collective, IntOp, Meeting, Special, Type, UnaryOp, Value, Values};
+use crosswarp_math::amd::lanes;
 
 use crate::ast::{FloatPredicate, IntPredicate, Operand};
 use crate::lower::call::Builtin;

@@ -1,8 +1,8 @@
 //! The generic intrinsics on floats.
 
-use crosswarp_front_amd::bits::is_in_class;
 use crosswarp_ir::{Builder, Convert, FloatCond, IntOp, Rounding, Type, Value, Values};
 use crosswarp_math::Routine;
+use crosswarp_math::amd::bits::is_in_class;
 
 use crate::ast::{Expr, Meta, Operand};
 use crate::lower::call::Builtin;

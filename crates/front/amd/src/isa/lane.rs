@@ -1,7 +1,7 @@
 //! Moving data between lanes.
 
-use crosswarp_front_amd::lanes;
 use crosswarp_ir::{Type, UnaryOp, Value};
+use crosswarp_math::amd::lanes;
 
 use super::kind::B32;
 use super::{Lifted, Table};

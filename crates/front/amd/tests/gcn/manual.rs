@@ -6,14 +6,14 @@ use itertools::Itertools;
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../docs/reference/input-gcn.md");
 const MARKER: &str =
-    "<!-- What follows is generated. To renew it: CROSSWARP_BLESS=1 cargo test -p crosswarp-front-gcn manual -->\n";
+    "<!-- What follows is generated. To renew it: CROSSWARP_BLESS=1 cargo test -p crosswarp-front-amd manual -->\n";
 
 #[test]
 fn the_manual_lists_every_instruction() {
     let page = fs::read_to_string(PAGE).unwrap();
     let (prose, listed) = page.split_once(MARKER).expect("the page has the marker");
     let list: String =
-        crosswarp_front_gcn::instructions().map(|(family, mnemonics)| section(family, &mnemonics)).collect();
+        crosswarp_front_amd::instructions().map(|(family, mnemonics)| section(family, &mnemonics)).collect();
     if std::env::var_os("CROSSWARP_BLESS").is_some() {
         fs::write(PAGE, [prose, MARKER, &list].concat()).unwrap();
     } else {

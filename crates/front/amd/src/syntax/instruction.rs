@@ -3,8 +3,9 @@
 use std::cell::Cell;
 use std::ops::Range;
 
+use crosswarp_front_asm::{Cursor, Scope, Token};
+
 use super::expression::{Definitions, Expression};
-use super::token::{Cursor, Token};
 use crate::Refusal;
 
 /// A 32-bit register. Scalar and vector registers have the numbers that the hardware gives them as sources.
@@ -65,9 +66,6 @@ struct Modifier<'a> {
 impl<'a> Instruction<'a> {
     pub(super) fn parse(mut cursor: Cursor<'_, 'a>, definitions: &Definitions<'a>) -> Result<Self, Refusal> {
         let mut mnemonic = cursor.name()?.to_ascii_lowercase();
-        if mnemonic.starts_with('.') {
-            return Err("data among the instructions cannot run".into());
-        }
         if let Some((stem, "e32" | "e64" | "sdwa" | "dpp")) = mnemonic.rsplit_once('_') {
             mnemonic.truncate(stem.len());
         }
@@ -199,7 +197,7 @@ fn operand<'a>(cursor: &mut Cursor<'_, 'a>, definitions: &Definitions<'a>) -> Re
         _ => match named(cursor, definitions)? {
             Some(term) => term,
             None if bars => Term::Expression(definitions.unary(cursor, 0)?),
-            None => Term::Expression(definitions.expression(cursor)?),
+            None => Term::Expression(definitions.expression(cursor, 0)?),
         },
     };
     closers.iter().rev().try_for_each(|closer| cursor.expect(closer))?;

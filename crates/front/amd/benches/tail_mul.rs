@@ -1,5 +1,5 @@
 //! Times gpuowl's `tailMul` on `cpu` against the same transforms and products written with `rustfft`:
-//! `cargo bench -p crosswarp-front-gcn --bench tail_mul -- JOB.toml`.
+//! `cargo bench -p crosswarp-front-amd --bench tail_mul -- JOB.toml`.
 //!
 //! The job launches the kernel once, on buffers called `in`, `a` and `out`. Each holds 512 lines of 256 complex
 //! numbers: an FFT of a real signal that lacks its last pass. The kernel finishes both transforms, multiplies the

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crosswarp_front_gcn::read;
+use crosswarp_front_amd::read;
 use fastrand::Rng;
 
 use crate::module_with;
@@ -80,7 +80,7 @@ fn damaged_text_gives_an_error_or_valid_ir() {
     let is_break = |c: char| c.is_whitespace() || ",:[]".contains(c);
     let words: Vec<&str> =
         texts.iter().flat_map(|text| text.split(is_break)).chain(["-1", "0xffffffff", "exec", "é"]).collect();
-    let mnemonics: Vec<&str> = crosswarp_front_gcn::instructions().flat_map(|(_, mnemonics)| mnemonics).collect();
+    let mnemonics: Vec<&str> = crosswarp_front_amd::instructions().flat_map(|(_, mnemonics)| mnemonics).collect();
     let lines: Vec<&str> = texts
         .iter()
         .flat_map(|text| text.lines())

@@ -2,9 +2,9 @@
 //!
 //! Each is lifted to a call, which keeps it recognisable until folding has looked for those sequences.
 
-use crosswarp_front_amd::{bits, divide};
 use crosswarp_ir::{Builder, Value, Values};
 use crosswarp_math::Routine;
+use crosswarp_math::amd::{bits, divide};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, strum::Display)]
 #[strum(serialize_all = "snake_case")]

@@ -62,7 +62,7 @@ pub fn rows(t: &mut Table) {
     t.vector("v_ffbh_u32", B32, [B32], |w, [a]| find_bit(w, UnaryOp::LeadingZeros, a));
     t.vector("v_ffbl_b32", B32, [B32], |w, [a]| find_bit(w, UnaryOp::TrailingZeros, a));
     t.vector("v_ffbh_i32", B32, [B32], |w, [a]| leading_sign_bits(w, a));
-    t.vector("v_perm_b32", B32, [B32; 3], |w, sources| crosswarp_front_amd::bits::permute(w, sources));
+    t.vector("v_perm_b32", B32, [B32; 3], |w, sources| crosswarp_math::amd::bits::permute(w, sources));
 }
 
 /// The low word of a pair that is shifted right by `count` modulo 32.

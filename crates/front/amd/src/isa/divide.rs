@@ -3,8 +3,8 @@
 //! A compiler divides by scaling both operands, refining a reciprocal and then a quotient, scaling back and mending
 //! the special cases.
 
-use crosswarp_front_amd::divide::part_of_two_over_pi;
 use crosswarp_math::Routine;
+use crosswarp_math::amd::divide::part_of_two_over_pi;
 
 use super::encoding::Encoding;
 use super::float::require_nearest;

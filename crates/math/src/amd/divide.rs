@@ -2,7 +2,8 @@
 
 use crosswarp_ir::eval::{self, FloatFormat};
 use crosswarp_ir::{Builder, Convert, Rounding, Type, Value};
-use crosswarp_math::TWO_OVER_PI_WORDS;
+
+use crate::coefficients::TWO_OVER_PI_WORDS;
 
 /// Moves one operand away from the ends of the range, and tells whether that changes the quotient.
 ///

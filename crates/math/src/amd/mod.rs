@@ -1,0 +1,7 @@
+//! What AMD's more intricate instructions compute, as IR.
+//!
+//! They reach us both as assembly and as LLVM's intrinsics, so their meaning is kept apart from either reader.
+
+pub mod bits;
+pub mod divide;
+pub mod lanes;
