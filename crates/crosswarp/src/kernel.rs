@@ -8,6 +8,7 @@ use crosswarp_runtime as runtime;
 use itertools::Itertools;
 use parking_lot::Mutex;
 
+use crate::pointee::Pointees;
 use crate::{
     Arg, Buffer, BufferOptions, DefaultFloatMode, Error, ErrorKind, Instance, KernelInfo, Launch, Result, RunOptions,
     type_name,
@@ -27,6 +28,7 @@ struct LoadedKernel {
     static_shared_bytes: u32,
     /// Memory that ended calls had for the parameters passed by value. Mapping more would cost microseconds.
     spare_copies: Mutex<Vec<Vec<Buffer>>>,
+    pointees: Pointees,
 }
 
 /// A kernel with its launch shape and checked arguments, which can be run any number of times.
@@ -47,6 +49,7 @@ impl Kernel {
             id,
             static_shared_bytes,
             spare_copies: Mutex::default(),
+            pointees: Pointees::default(),
         }))
     }
 
@@ -96,6 +99,10 @@ impl Kernel {
         }
         instance.loaded().check(&call.launch)?;
         Ok(call)
+    }
+
+    pub(crate) fn pointees(&self) -> &Pointees {
+        &self.0.pointees
     }
 
     fn take_copies(&self) -> Result<Vec<Buffer>> {

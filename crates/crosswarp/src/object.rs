@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crosswarp_front_clang::{self as clang, Header};
-use crosswarp_ir::SourceFile;
+use crosswarp_ir::{OrBug, SourceFile};
 use serde::{Deserialize, Serialize};
 
 use crate::language::Reading;
@@ -76,7 +76,7 @@ impl Object {
 
     /// Bytes for [`Object::from_bytes`] of the same release of Crosswarp, on any machine.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let json = serde_json::to_vec(self).unwrap_or_default();
+        let json = serde_json::to_vec(self).ok().or_bug("an object holds only text");
         [MAGIC.as_bytes(), blake3::hash(&json).as_bytes(), &json].concat()
     }
 

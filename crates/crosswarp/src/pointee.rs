@@ -1,12 +1,13 @@
 //! What a kernel's pointers point to. Few languages keep that in a signature, so it is told from the accesses.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::OnceLock;
 
-use crosswarp_ir::analysis::Cfg;
-use crosswarp_ir::{Convert, Function, InstData, IntOp, Op, Type, Value};
-use crosswarp_passes::{Facts, flatten, optimize};
+use crosswarp_analysis::Cfg;
+use crosswarp_ir::{Convert, Diagnostic, Function, InstData, IntOp, MemoryOperands, Op, Type, Value, View};
+use crosswarp_passes::{Facts, Pipeline, flatten, optimize};
 
-use crate::{DefaultFloatMode, KernelInfo, ScalarType};
+use crate::{DefaultFloatMode, Error, ErrorKind, Kernel, KernelInfo, Result, ScalarType};
 
 /// How a kernel accesses the memory that one of its parameters points to.
 #[derive(Clone, Debug, Default)]
@@ -22,17 +23,48 @@ struct Use {
 }
 
 impl KernelInfo<'_> {
-    /// One for each parameter. This optimises the kernel, so keep the result.
+    /// One for each parameter. This optimises the kernel, so keep the result, or ask [`Kernel::mistakes`].
     pub fn pointees(self) -> Vec<Pointee> {
+        // A launch reports what stops the kernel from compiling.
+        self.optimized_pointees().unwrap_or_else(|_| vec![Pointee::default(); self.params().len()])
+    }
+
+    fn optimized_pointees(self) -> Result<Vec<Pointee>, Diagnostic> {
         let _mode = DefaultFloatMode::enter();
-        let count = self.params().len();
-        if count == 0 || self.obstacles().next().is_some() {
-            return vec![Pointee::default(); count];
+        if self.params().is_empty() || self.obstacles().next().is_some() {
+            return Ok(vec![Pointee::default(); self.params().len()]);
         }
-        let mut function = flatten(self.module.ir(), self.id);
-        optimize(&mut function, &Facts::new(self.module.ir(), self.id));
-        let flow = Flow::new(&function);
-        function.params().iter().take(count).map(|&param| flow.pointee(param)).collect()
+        Pipeline::compile(self.name(), || {
+            let mut function = flatten(self.module.ir(), self.id);
+            optimize(&mut function, &Facts::new(self.module.ir(), self.id));
+            Ok(Flow::new(&function).pointees(self.params().len(), Flow::access))
+        })
+    }
+}
+
+/// What has been found out about a kernel's pointers so far.
+#[derive(Default)]
+pub(crate) struct Pointees {
+    /// Only the accesses of the kernel's own function whose type is evident as it was read.
+    evident: OnceLock<Vec<Pointee>>,
+    optimized: OnceLock<Result<Vec<Pointee>, Diagnostic>>,
+}
+
+impl Kernel {
+    /// What the kernel would mistake elements of `ty` for, if its parameter at `index` pointed to them.
+    ///
+    /// Most kernels show at a glance that the type is right. The others are optimised once to find out.
+    pub fn mistakes(&self, index: usize, ty: ScalarType) -> Result<Option<ScalarType>> {
+        let (info, Pointees { evident, optimized }) = (self.info(), self.pointees());
+        let function = &info.module.ir().functions[info.ir().function];
+        let evident = evident.get_or_init(|| Flow::new(function).pointees(info.params().len(), Flow::evident_access));
+        if evident.get(index).is_none_or(|pointee| pointee.suits(ty)) {
+            return Ok(None);
+        }
+        match optimized.get_or_init(|| info.optimized_pointees()) {
+            Ok(pointees) => Ok(pointees[index].mistakes(ty)),
+            Err(why) => Err(Error::new(ErrorKind::Internal, why.clone())),
+        }
     }
 }
 
@@ -52,7 +84,11 @@ impl Pointee {
 
     /// What the kernel would mistake elements of `ty` for, if none of its accesses suits them.
     pub fn mistakes(&self, ty: ScalarType) -> Option<ScalarType> {
-        self.likely_type().filter(|_| !self.0.iter().any(|access| access.suits(ty.ir())))
+        self.likely_type().filter(|_| !self.suits(ty))
+    }
+
+    fn suits(&self, ty: ScalarType) -> bool {
+        self.0.iter().any(|access| access.suits(ty.ir()))
     }
 }
 
@@ -75,6 +111,8 @@ struct Flow<'a> {
     passed_to: HashMap<Value, Vec<Value>>,
 }
 
+type Classify<'a> = fn(&Flow<'a>, &InstData, MemoryOperands<'_>) -> Option<Use>;
+
 impl<'a> Flow<'a> {
     fn new(function: &'a Function) -> Self {
         let mut flow = Self { function, users: HashMap::new(), passed_to: HashMap::new() };
@@ -91,7 +129,11 @@ impl<'a> Flow<'a> {
         flow
     }
 
-    fn pointee(&self, param: Value) -> Pointee {
+    fn pointees(&self, count: usize, classify: Classify<'a>) -> Vec<Pointee> {
+        self.function.params().iter().take(count).map(|&param| self.pointee(param, classify)).collect()
+    }
+
+    fn pointee(&self, param: Value, classify: Classify<'a>) -> Pointee {
         let (mut accesses, mut seen, mut pending) = (Vec::new(), HashSet::new(), vec![param]);
         while let Some(address) = pending.pop() {
             if self.function.ty(address) != Type::I64 || !seen.insert(address) {
@@ -99,18 +141,36 @@ impl<'a> Flow<'a> {
             }
             pending.extend(self.passed_to.get(&address).into_iter().flatten());
             for inst in self.users(address) {
-                match inst.op {
-                    Op::Int(IntOp::Add) | Op::Select | Op::ToGeneric(_) => pending.extend(&inst.results),
-                    Op::Int(IntOp::Sub) if inst.args[0] == address => pending.extend(&inst.results),
-                    _ => accesses.extend(self.access(inst, address).filter(|access| !accesses.contains(access))),
+                match inst.view() {
+                    View::Int(IntOp::Add, ..) | View::Select { .. } | View::ToGeneric(..) => {
+                        pending.push(inst.result())
+                    }
+                    View::Int(IntOp::Sub, base, _) if base == address => pending.push(inst.result()),
+                    _ if let Some(memory) = inst.memory().filter(|memory| memory.address == address) => {
+                        accesses.extend(classify(self, inst, memory).filter(|access| !accesses.contains(access)));
+                    }
+                    _ => {}
                 }
             }
         }
         Pointee(accesses)
     }
 
-    fn access(&self, inst: &InstData, address: Value) -> Option<Use> {
-        let access = inst.op.access().filter(|_| inst.args[1] == address)?;
+    /// The access, if it or an instruction next to it treats the elements as numbers of one type.
+    fn evident_access(&self, inst: &InstData, MemoryOperands { access, data, .. }: MemoryOperands<'_>) -> Option<Use> {
+        let readers = inst.results.iter().flat_map(|&element| self.users(element));
+        let writers = data.iter().filter_map(|&element| self.function.producer(element));
+        let mut types = readers.chain(writers).filter_map(|neighbour| match neighbour.view() {
+            View::Convert(Convert::Bitcast, from) => {
+                [from, neighbour.result()].map(|value| self.function.ty(value)).into_iter().find(|ty| ty.is_float())
+            }
+            _ => takes_integers(neighbour.op).then_some(access.ty),
+        });
+        let element = if access.ty.is_float() { access.ty } else { types.next()? };
+        Some(Use { element, bytes: access.bytes(), is_number: true })
+    }
+
+    fn access(&self, inst: &InstData, MemoryOperands { access, .. }: MemoryOperands<'_>) -> Option<Use> {
         let mut readers = inst.results.iter().flat_map(|&element| self.users(element)).peekable();
         let is_integer = readers.peek().is_some() && readers.all(|reader| takes_integers(reader.op));
         // Hosts have no bf16, and keep its bits in integers.

@@ -69,7 +69,7 @@ pub(crate) fn unsigned_range(ty: Type) -> RangeInclusive<i128> {
 }
 
 /// The type of an array's elements, or of a [`Scalar`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 #[expect(missing_docs, reason = "the names are Rust's own")]
 pub enum ScalarType {

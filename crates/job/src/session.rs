@@ -1,6 +1,6 @@
 //! A job on a device.
 
-use std::collections::hash_map::{Entry, HashMap};
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -41,7 +41,7 @@ impl<'a> Session<'a> {
         Self::with_limits(job, instances, device, &RunOptions::default())
     }
 
-    /// As [`Session::new`]. Checking types optimises the kernels, which the timeout and control of `limits` can stop.
+    /// As [`Session::new`]. Checking types may optimise the kernels, which the timeout and control of `limits` can stop.
     pub fn with_limits(job: &'a Job, instances: &[Instance], device: &Device, limits: &RunOptions) -> Result<Self> {
         let _mode = DefaultFloatMode::enter();
         let buffers = job.make_buffers(device)?;
@@ -69,7 +69,7 @@ impl<'a> Session<'a> {
 
     /// Refuses a buffer that is passed to a kernel which would take its elements for another type.
     fn check_types(&self, limits: &RunOptions) -> Result<()> {
-        let mut known = HashMap::new();
+        let mut checked = HashSet::new();
         for (step, target) in self.steps.iter().zip(self.job.targets()) {
             let kernel = step.kernel.info();
             for (index, arg) in step.spec.args().iter().enumerate() {
@@ -77,17 +77,12 @@ impl<'a> Session<'a> {
                 let ty = self.job.lookup(&self.buffers, name, arg.span())?.layout.ty();
                 // Jobs keep structures, and the exact bits of floats, in unsigned integers.
                 let is_raw = matches!(ty, ScalarType::U8 | ScalarType::U16 | ScalarType::U32 | ScalarType::U64);
-                if is_raw && !self.job.has_strict_types {
+                if is_raw && !self.job.has_strict_types || !checked.insert((target.module, kernel.name(), index, ty)) {
                     continue;
                 }
-                let pointees = match known.entry((target.module, kernel.name())) {
-                    Entry::Occupied(entry) => entry.into_mut(),
-                    Entry::Vacant(entry) => {
-                        let (task, kernel) = (format!("kernel `{}`", kernel.name()), step.kernel.clone());
-                        entry.insert(limits.limit(&task, move || kernel.info().pointees())?)
-                    }
-                };
-                if let Some(other) = pointees.get(index).and_then(|pointee| pointee.mistakes(ty))
+                let loaded = step.kernel.clone();
+                let mistaken = limits.limit(&format!("kernel `{}`", kernel.name()), move || loaded.mistakes(index, ty));
+                if let Some(other) = mistaken??
                     // Anything may be accessed as bytes, as in C, and translations do so where alignment is unknown.
                     && (self.job.has_strict_types || other != ScalarType::U8)
                 {

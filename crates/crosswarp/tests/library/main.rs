@@ -5,6 +5,7 @@
 mod call_graphs;
 mod check;
 mod float_mode;
+mod inlined;
 mod llvm;
 mod objects;
 mod opencl;

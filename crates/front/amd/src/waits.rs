@@ -8,28 +8,28 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::syntax::{Argument, Assembly, Expression, Instruction, Place, Register, Term};
 
-/// Each sweep follows loads round one more backward branch.
-const MAX_SWEEPS: usize = 8;
+/// Each iteration follows loads round one more backward branch.
+const MAX_ITERATIONS: usize = 8;
 
 /// For the index of each such instruction, the line of the load.
 pub fn unawaited(assembly: &Assembly<'_>) -> FxHashMap<usize, u32> {
     let (mut at_labels, mut found) = (FxHashMap::<usize, InFlight>::default(), FxHashMap::default());
-    for _ in 0..MAX_SWEEPS {
-        let (mut loads, mut is_settled) = (InFlight::default(), true);
+    for _ in 0..MAX_ITERATIONS {
+        let (mut loads, mut has_converged) = (InFlight::default(), true);
         for (index, statement) in assembly.code.iter().enumerate() {
             let (Ok(inst), Some(line)) = (&statement.instruction, statement.span.line) else { continue };
             at_labels.get(&index).inspect(|arriving| _ = loads.merge(arriving));
             found.extend(loads.step(inst, line.number).map(|load| (index, load)));
             if let Some(target) = branch_target(assembly, inst) {
-                let is_news = at_labels.entry(target).or_default().merge(&loads);
-                is_settled &= !is_news || target > index;
+                let changed = at_labels.entry(target).or_default().merge(&loads);
+                has_converged &= !changed || target > index;
             }
             // A function starts by waiting for everything.
             if matches!(&*inst.mnemonic, "s_branch" | "s_endpgm" | "s_setpc_b64" | "s_swappc_b64" | "s_call_b64") {
                 loads = InFlight::default();
             }
         }
-        if is_settled {
+        if has_converged {
             break;
         }
     }
@@ -40,9 +40,9 @@ pub fn unawaited(assembly: &Assembly<'_>) -> FxHashMap<usize, u32> {
 pub fn drains(assembly: &Assembly<'_>) -> FxHashSet<usize> {
     let insts =
         || assembly.code.iter().enumerate().filter_map(|(index, it)| Some((index, it.instruction.as_ref().ok()?)));
-    let listens = insts().any(|(_, inst)| inst.has("glc"));
+    let may_poll = insts().any(|(_, inst)| inst.has("glc"));
     let drains = |inst: &Instruction<'_>| inst.mnemonic == "s_waitcnt" && limit(inst, Counter::Vector) == Some(0);
-    insts().filter(|(_, inst)| listens && drains(inst)).map(|(index, _)| index).collect()
+    insts().filter(|(_, inst)| may_poll && drains(inst)).map(|(index, _)| index).collect()
 }
 
 fn branch_target(assembly: &Assembly<'_>, inst: &Instruction<'_>) -> Option<usize> {

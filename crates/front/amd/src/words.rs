@@ -1,6 +1,6 @@
 //! Moving between 32-bit registers and the values that they hold, without piling conversions on each other.
 
-use crosswarp_ir::{Builder, Collective, Convert, Function, IntCond, IntOp, Op, Special, Type, Value};
+use crosswarp_ir::{Builder, Convert, Function, IntCond, IntOp, Op, Special, Type, Value, View};
 
 use crate::wave::LANES;
 
@@ -141,8 +141,7 @@ pub fn mask_of(function: &Function, bit: Value) -> Option<Value> {
 
 /// The vote of which `mask` is the ballot. Until folding lets a wave's lanes part, all of them vote.
 pub fn vote_of(function: &Function, mask: Value) -> Option<Value> {
-    let inst = function.producer(mask)?;
-    matches!(inst.op, Op::Collective(Collective::Ballot, _)).then(|| inst.args[1])
+    if let View::Ballot { vote, .. } = function.view(mask)? { Some(vote) } else { None }
 }
 
 /// The vote, if `condition` says whether it holds in any lane.

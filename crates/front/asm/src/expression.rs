@@ -1,5 +1,7 @@
 //! Integer expressions. What a name stands for is up to a [`Scope`].
 
+use crosswarp_ir::bug;
+
 use crate::{Cursor, Refusal, Token};
 
 const MAX_DEPTH: u32 = 200;
@@ -92,6 +94,8 @@ pub fn arithmetic(a: i64, sign: &str, b: i64) -> Result<i64, Refusal> {
         "<=" => truth(a <= b),
         ">" => truth(a > b),
         ">=" => truth(a >= b),
+        "+" => a.wrapping_add(b),
+        "-" => a.wrapping_sub(b),
         "|" => a | b,
         "&" => a & b,
         "^" => a ^ b,
@@ -99,6 +103,7 @@ pub fn arithmetic(a: i64, sign: &str, b: i64) -> Result<i64, Refusal> {
         "/" => a.checked_div(b).ok_or("the expression divides by zero")?,
         "%" => a.checked_rem(b).ok_or("the expression divides by zero")?,
         "<<" => a.wrapping_shl(b as u32),
-        _ => (a as u64).wrapping_shr(b as u32) as i64,
+        ">>" => (a as u64).wrapping_shr(b as u32) as i64,
+        _ => bug!("`{sign}` is no operator"),
     })
 }

@@ -1,6 +1,8 @@
 //! Reductions and scans: what their names mean, and how a subgroup works them out.
 
-use crosswarp_ir::{Builder, Collective, FloatMode, FloatOp, IntOp, Meeting, Special, Type, UnaryOp, Value, eval};
+use crosswarp_ir::{
+    Builder, Collective, FloatMode, FloatOp, IntOp, Meeting, OrBug, Special, Type, UnaryOp, Value, eval,
+};
 
 use crate::argument::Vector;
 
@@ -53,7 +55,8 @@ impl Scan {
     pub fn identity(self, b: &Builder<'_>) -> Value {
         let ty = b.ty(self.value);
         match self.combiner {
-            Combiner::Int(op) => b.constant(ty, eval::reduce_identity(op, ty).unwrap_or(1)),
+            Combiner::Int(IntOp::Mul) => b.constant(ty, 1),
+            Combiner::Int(op) => b.constant(ty, eval::reduce_identity(op, ty).or_bug("a scan has an identity")),
             Combiner::Float(FloatOp::Min) => b.number(ty, f64::INFINITY),
             Combiner::Float(FloatOp::Max) => b.number(ty, f64::NEG_INFINITY),
             Combiner::Float(FloatOp::Mul) => b.number(ty, 1.0),

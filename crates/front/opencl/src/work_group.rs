@@ -50,7 +50,7 @@ fn barrier(b: &Builder<'_>) -> Vec<Value> {
     b.emit(Op::Barrier, &[], &[]).to_vec()
 }
 
-/// Work-items take turns at the elements. `stride` applies to the side that is not local memory.
+/// The elements are dealt to the work-items round-robin. `stride` applies to the side that is not local memory.
 fn copy(b: &Builder<'_>, to: Pointer, from: Pointer, count: &Argument, stride: Value) -> Option<()> {
     (to.ty == from.ty && to.width == from.width).then_some(())?;
     let count = count.index(b, Type::I64)?;

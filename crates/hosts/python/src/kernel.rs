@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crosswarp::{
-    Arg, Checker, Dim, Error, Finding, Launch, Number, ParamKind, Pointee, RunOptions, Scalar, ScalarType, type_name,
+    Arg, Checker, Dim, Error, Finding, Launch, Number, ParamKind, RunOptions, Scalar, ScalarType, type_name,
 };
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -15,7 +15,6 @@ use crate::{call, launch, raise};
 #[pyclass(frozen, module = "crosswarp._native")]
 pub struct Kernel {
     kernel: crosswarp::Kernel,
-    pointees: Vec<Pointee>,
 }
 
 /// The `Argument` of `_native.pyi`.
@@ -45,7 +44,7 @@ impl Kernel {
     /// The type that the kernel would mistake an array of `ty` for, if any.
     fn mistakes(&self, py: Python<'_>, index: usize, ty: &str) -> PyResult<Option<String>> {
         let ty: ScalarType = ty.parse().map_err(|error| raise(py, &error))?;
-        Ok(self.pointees.get(index).and_then(|pointee| pointee.mistakes(ty)).map(|other| other.to_string()))
+        Ok(self.kernel.mistakes(index, ty).map_err(|error| raise(py, &error))?.map(|other| other.to_string()))
     }
 
     fn run(&self, py: Python<'_>, shape: Shape, args: Vec<Argument>, timeout: Option<f64>) -> PyResult<()> {
@@ -73,7 +72,7 @@ impl Kernel {
 
 impl Kernel {
     pub fn new(kernel: crosswarp::Kernel) -> Self {
-        Self { pointees: kernel.info().pointees(), kernel }
+        Self { kernel }
     }
 
     fn launch(

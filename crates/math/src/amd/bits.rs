@@ -3,6 +3,9 @@
 use crosswarp_ir::eval::FloatFormat;
 use crosswarp_ir::{Builder, Type, Value};
 
+/// The class of signalling NaNs, for [`is_in_class`].
+pub const SIGNALLING: u64 = 0x1;
+
 /// Whether `x` is in a set of classes. From bit 0 these are the signalling and the quiet NaNs, and then, in the order
 /// of their values, the infinities, normals, subnormals and zeros of each sign.
 pub fn is_in_class(b: &Builder<'_>, [x, classes]: [Value; 2]) -> Value {

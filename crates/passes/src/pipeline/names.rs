@@ -6,6 +6,18 @@ use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Pass {
     // The readers.
+    Tidy,
+    MasksToConditions,
+    MergeConditions,
+    BypassSelects,
+    DropLaneReads,
+    ResolveArguments,
+    RejoinPairs,
+    DropNanChecks,
+    ReplaceIdioms,
+    MarkWaits,
+    RestoreDivergence,
+    InlineOwnFunctions,
     Fuse,
 
     // This crate.

@@ -1,7 +1,13 @@
 //! Inlines the code's own functions, so that masks and arguments can be followed into them.
+//!
+//! ```text
+//! s_swappc_b64 to f   =>   the body of f
+//! ```
+//!
+//! A function takes and gives back every register that it could touch, so a call has no effect beyond its body's.
 
 use crosswarp_ir::{EntitySet, Func, Function, Module, Op, SecondaryMap};
-use crosswarp_passes::{InlineBudget, inline_calls, inline_cost};
+use crosswarp_passes::{InlineBudget, Pass, Pipeline, inline_calls, inline_cost};
 
 use super::tidy;
 
@@ -20,7 +26,7 @@ pub fn inline(module: &mut Module, functions: &[Func], kernels: &[Func]) {
     let mut whole_costs = SecondaryMap::<Func, Option<usize>>::new();
     for &func in &order {
         costs[func] = inline_cost(&module.functions[func]);
-        whole_costs[func] = instructions(&module.functions[func]).try_fold(costs[func], |sum, op| match op {
+        whole_costs[func] = module.functions[func].instructions().try_fold(costs[func], |sum, inst| match inst.op {
             Op::Call(callee) if own.contains(callee) => sum.checked_add(whole_costs[callee]?),
             Op::CallIndirect => None,
             _ => Some(sum),
@@ -46,11 +52,12 @@ pub fn inline(module: &mut Module, functions: &[Func], kernels: &[Func]) {
             continue;
         }
         let mut function = std::mem::replace(&mut module.functions[func], Function::new("", &[], &[]));
-        inline_calls(&mut function, &module.sources, |callee| {
+        let body_of = |callee| {
             let body = is_wanted(callee).then(|| &module.functions[callee])?;
             room = room.checked_sub(costs[callee] + body.params().len())?;
             Some(body)
-        });
+        };
+        Pipeline::run(Pass::InlineOwnFunctions, &mut function, |f| inline_calls(f, &module.sources, body_of));
         tidy(&mut function);
         costs[func] = inline_cost(&function);
         module.functions[func] = function;
@@ -81,10 +88,6 @@ fn post_order(
     (order, recursive)
 }
 
-fn instructions(function: &Function) -> impl Iterator<Item = Op> {
-    function.blocks.values().flat_map(|block| &block.insts).map(|&inst| function.insts[inst].op)
-}
-
 fn callees(function: &Function) -> impl Iterator<Item = Func> {
-    instructions(function).filter_map(|op| if let Op::Call(callee) = op { Some(callee) } else { None })
+    function.instructions().filter_map(|inst| if let Op::Call(callee) = inst.op { Some(callee) } else { None })
 }

@@ -1,7 +1,15 @@
-//! Each `i1` value of a function as a formula, which shows where `exec` is restored to what it was before.
+//! Merges equal conditions, which shows where `exec` is restored to what it was before.
+//!
+//! ```text
+//! exec2 = (exec & c) | (exec & !c)   =>   exec2 = exec
+//! ```
+//!
+//! Each `i1` gets a Boolean formula in a canonical form, over atoms that stand for all other conditions. Values with one
+//! formula are equal whatever the atoms are, so a dominating one may replace the rest. If the work budget runs out,
+//! nothing changes.
 
-use crosswarp_ir::analysis::{Cfg, Dominators};
-use crosswarp_ir::{Block, Def, Function, IntOp, Op, SecondaryMap, Substitution, Terminator, Type, Value};
+use crosswarp_analysis::{Cfg, Dominators};
+use crosswarp_ir::{Block, Def, Function, IntOp, SecondaryMap, Substitution, Terminator, Type, Value, View};
 use rustc_hash::FxHashMap;
 
 use super::formula::{Atom, Formula, Formulas};
@@ -24,7 +32,7 @@ pub fn merge_equal(function: &mut Function) {
         }
         let (mut substitution, mut changed) = (Substitution::default(), false);
         for &block in dominators.preorder() {
-            for value in defined_in(function, block).filter(|&value| function.ty(value) == Type::I1) {
+            for value in function.definitions(block).filter(|&value| function.ty(value) == Type::I1) {
                 let formula = conditions.of(function, value);
                 match earlier.get(&formula) {
                     Some(&(home, equal)) if home.is_none_or(|home| dominators.dominates(home, block)) => {
@@ -41,12 +49,6 @@ pub fn merge_equal(function: &mut Function) {
         substitution.apply(function);
         tidy(function);
     }
-}
-
-/// A block's parameters, and then the results of its instructions.
-fn defined_in(function: &Function, block: Block) -> impl Iterator<Item = Value> {
-    let data = &function.blocks[block];
-    data.params.iter().chain(data.insts.iter().flat_map(|&inst| &function.insts[inst].results)).copied()
 }
 
 pub struct Conditions {
@@ -75,7 +77,7 @@ impl Conditions {
     /// to the lanes that entered. So each block has a *relation*, which holds for all that its edges pass, and its
     /// parameters get formulas that can take only such values.
     pub fn new(function: &Function, cfg: &Cfg) -> Self {
-        let size: usize = cfg.order().iter().map(|&block| function.blocks[block].insts.len() + 1).sum();
+        let size = function.size();
         let mut formulas = Formulas::new((size + 1000) * STEPS_PER_INSTRUCTION);
         let mut conditions = Self {
             unknown: formulas.atom(PASSED + 1),
@@ -86,9 +88,9 @@ impl Conditions {
         };
         conditions.number_atoms(function, cfg);
         let (dominators, mut relations) = (Dominators::new(cfg), SecondaryMap::<Block, Formula>::new());
-        let mut is_settled = false;
-        while !is_settled && !conditions.formulas.is_exhausted() {
-            is_settled = true;
+        let mut has_converged = false;
+        while !has_converged && !conditions.formulas.is_exhausted() {
+            has_converged = true;
             conditions.formulas.spend(size);
             for &block in cfg.order() {
                 conditions.visit(
@@ -100,7 +102,7 @@ impl Conditions {
                     let outer = dominators.parent(edge.block).map_or(0, |parent| conditions.atoms[parent].end);
                     let relation = conditions.widened(function, relations[edge.block], &edge.args, outer);
                     let has_grown = std::mem::replace(&mut relations[edge.block], relation) != relation;
-                    is_settled &= !has_grown || cfg.position(edge.block) > cfg.position(block);
+                    has_converged &= !has_grown || cfg.position(edge.block) > cfg.position(block);
                 }
             }
         }
@@ -111,7 +113,7 @@ impl Conditions {
         let mut next = PASSED + 2;
         for &block in cfg.order() {
             let (data, start) = (&function.blocks[block], next);
-            for value in defined_in(function, block) {
+            for value in function.definitions(block) {
                 next += u32::from(function.ty(value) == Type::I1);
                 self.later_atoms[value] = next;
             }
@@ -123,7 +125,7 @@ impl Conditions {
     fn visit(&mut self, function: &Function, block: Block, mut relation: Formula) {
         let params = function.blocks[block].params.iter().filter(|&&param| function.ty(param) == Type::I1).count();
         let related = PASSED.min(params as Atom);
-        for (passed, value) in (1..).zip(defined_in(function, block).filter(|&value| function.ty(value) == Type::I1)) {
+        for (passed, value) in (1..).zip(function.definitions(block).filter(|&value| function.ty(value) == Type::I1)) {
             let own = self.formulas.atom(self.later_atoms[value] - 1);
             let is_related = passed <= related && self.formulas.is_small(relation);
             let formula = if is_related {
@@ -176,16 +178,15 @@ impl Conditions {
     }
 
     fn derive(&mut self, function: &Function, value: Value) -> Option<Formula> {
-        let inst = function.producer(value)?;
-        let arg = |index: usize| self.of(function, inst.args[index]);
-        let [condition, if_true, if_false] = match inst.op {
-            Op::Int(IntOp::And) => [arg(0), arg(1), Formula::FALSE],
-            Op::Int(IntOp::Or) => [arg(0), Formula::TRUE, arg(1)],
-            Op::Int(IntOp::Xor) => {
-                let (a, b) = (arg(0), arg(1));
+        let of = |value| self.of(function, value);
+        let [condition, if_true, if_false] = match function.view(value)? {
+            View::Int(IntOp::And, a, b) => [of(a), of(b), Formula::FALSE],
+            View::Int(IntOp::Or, a, b) => [of(a), Formula::TRUE, of(b)],
+            View::Int(IntOp::Xor, a, b) => {
+                let (a, b) = (of(a), of(b));
                 [a, self.formulas.not(b), b]
             }
-            Op::Select => [arg(0), arg(1), arg(2)],
+            View::Select { condition, if_true, if_false } => [condition, if_true, if_false].map(of),
             _ => return None,
         };
         Some(self.formulas.choose(condition, if_true, if_false))
@@ -199,20 +200,20 @@ impl Conditions {
 
     /// What holds in every lane on an edge. A branch on a ballot has one edge on which no lane voted.
     pub fn on_edge(&mut self, function: &Function, terminator: &Terminator, index: usize) -> Formula {
-        let empty = Poll::of(function, terminator).filter(|poll| poll.empty_edge == index);
-        empty.map_or(Formula::TRUE, |poll| self.formulas.not(self.of(function, poll.vote)))
+        let empty = VoteBranch::of(function, terminator).filter(|branch| branch.empty_edge == index);
+        empty.map_or(Formula::TRUE, |branch| self.formulas.not(self.of(function, branch.vote)))
     }
 }
 
 /// A branch on whether any lane votes.
 #[derive(Clone, Copy)]
-pub struct Poll {
+pub struct VoteBranch {
     pub vote: Value,
     /// The edge that is taken if none does.
     pub empty_edge: usize,
 }
 
-impl Poll {
+impl VoteBranch {
     pub fn of(function: &Function, terminator: &Terminator) -> Option<Self> {
         let Terminator::Branch(condition, _) = *terminator else { return None };
         let negated = words::with_constant(function, condition, IntOp::Xor, 1);

@@ -1,13 +1,16 @@
-//! Gives lanes their own branches back.
+//! Gives lanes their own branches back. Most kernels lose all their ballots this way, and no longer need waves.
 //!
-//! A wave enters a branch or a loop if any lane votes for it, and carries the other lanes along, idle. Where an idle
-//! lane would do nothing there, and come out as it went in, it may as well take the other edge at once. The branch
-//! is then on the lane's own vote. Most kernels lose all their ballots this way, and no longer need waves at all.
+//! ```text
+//! if (ballot(c) != 0) { store if c: x }   =>   if (c) { store x }
+//! ```
+//!
+//! A wave enters a branch or a loop if any lane votes for it, and carries the other lanes along, idle. Where `idle_path`
+//! proves that an idle lane has no effect there, and comes out as it went in, that lane may take the other edge at once.
 
-use crosswarp_ir::analysis::{Cfg, Dominators, Loops};
-use crosswarp_ir::{Block, EntitySet, Func, Function, SecondaryMap, Terminator, Type, Value, Values};
+use crosswarp_analysis::{Cfg, Dominators, Loops, Shapes};
+use crosswarp_ir::{Block, Func, Function, SecondaryMap, Terminator, Type, Value, Values};
 
-use super::conditions::{self, Conditions, Poll};
+use super::conditions::{self, Conditions, VoteBranch};
 use super::formula::Formula;
 use super::idle_lanes::Analysis;
 use super::idle_path::IdleLane;
@@ -22,25 +25,25 @@ pub fn restore(function: &mut Function, is_lanewise: &dyn Fn(Func) -> bool) {
     if !loops.irreducible_edges().is_empty() {
         return;
     }
-    let varying = uniform::varying(function, &cfg, is_lanewise);
+    let shapes = uniform::shapes(function, is_lanewise);
     let mut analysis = Analysis::new(function, &cfg, is_lanewise);
     let mut branches = Vec::new();
     for &block in cfg.order() {
-        let Some(poll) = Poll::of(function, &function.blocks[block].terminator) else { continue };
-        let needs = analysis.after_edge(block, poll.empty_edge);
-        let lane = IdleLane::new(function, &loops, &mut analysis.conditions, is_lanewise, block, poll);
+        let Some(branch) = VoteBranch::of(function, &function.blocks[block].terminator) else { continue };
+        let needs = analysis.after_edge(block, branch.empty_edge);
+        let lane = IdleLane::new(function, &loops, &mut analysis.conditions, is_lanewise, block, branch);
         if lane.may_skip(&needs) && !analysis.conditions.formulas.is_exhausted() {
-            branches.push((block, poll));
+            branches.push((block, branch));
         }
     }
-    for (block, Poll { vote, empty_edge }) in branches {
+    for (block, VoteBranch { vote, empty_edge }) in branches {
         if let Terminator::Branch(condition, edges) = &mut function.blocks[block].terminator {
             *condition = vote;
             edges.swap(empty_edge, 1);
         }
     }
     for _ in 0..MAX_ROUNDS {
-        let changed = use_branch_conditions(function) | branch_on_uniform_votes(function, &varying);
+        let changed = use_branch_conditions(function) | branch_on_uniform_votes(function, &shapes);
         tidy(function);
         if !changed {
             break;
@@ -50,10 +53,11 @@ pub fn restore(function: &mut Function, is_lanewise: &dyn Fn(Func) -> bool) {
 }
 
 /// If all lanes vote alike, any of them knows the outcome. Says whether that changed anything.
-fn branch_on_uniform_votes(function: &mut Function, varying: &EntitySet<Value>) -> bool {
+fn branch_on_uniform_votes(function: &mut Function, shapes: &Shapes) -> bool {
     let mut changed = false;
     function.expand(|b, inst| {
-        let vote = words::any_vote(&b.function(), *inst.results.first()?).filter(|&vote| !varying.contains(vote))?;
+        let vote =
+            words::any_vote(&b.function(), *inst.results.first()?).filter(|&vote| shapes.of(vote).is_uniform())?;
         changed = true;
         Some(Values::from_elem(vote, 1))
     });

@@ -1,7 +1,12 @@
 //! Finds the sequences with which compilers divide and take square roots, and puts one operation in their place.
 //!
-//! They exist to refine the hardware's approximations, and to keep those away from denormals. All but one give the
-//! correctly rounded result. The short division is within 2.5 units of it, by an amount that depends on the hardware.
+//! ```text
+//! div_fixup(div_fmas(..Newton steps on div_scale(a, b)..), b, a)   =>   a / b
+//! ```
+//!
+//! They exist to refine the hardware's approximations, and to keep those away from denormals. Every step and operand must
+//! match. All but one give the correctly rounded result. The short division is within 2.5 units of it, by an amount that
+//! depends on the hardware.
 
 use crosswarp_ir::{
     Builder, Convert, FloatCond, FloatMode, FloatOp, Func, Function, InstData, IntOp, Op, Type, Value, Values, eval,
@@ -35,9 +40,9 @@ impl Idiom {
     }
 }
 
-struct Matcher<'a> {
-    f: &'a Function,
-    steps: &'a FxHashMap<Func, Step>,
+pub struct Matcher<'a> {
+    pub f: &'a Function,
+    pub steps: &'a FxHashMap<Func, Step>,
 }
 
 /// Reading an operand takes at most so many steps: joining halves, changing the type, and its modifiers.
@@ -156,7 +161,7 @@ impl Matcher<'_> {
     }
 
     /// The arguments of the step that gives `value` as its result number `index`.
-    fn step<const N: usize>(&self, value: Value, step: Step, index: usize) -> Option<[Value; N]> {
+    pub fn step<const N: usize>(&self, value: Value, step: Step, index: usize) -> Option<[Value; N]> {
         let inst = self.f.producer(value).filter(|inst| inst.results.get(index) == Some(&value))?;
         let Op::Call(func) = inst.op else { return None };
         require(self.steps.get(&func) == Some(&step))?;
@@ -167,7 +172,7 @@ impl Matcher<'_> {
         words::arguments(self.f, value, Op::Float(op, FloatMode::EXACT))
     }
 
-    fn number(&self, value: Value) -> Option<f64> {
+    pub fn number(&self, value: Value) -> Option<f64> {
         self.f.bits_of(value).map(|bits| eval::to_f64(self.f.ty(value), bits))
     }
 
@@ -179,7 +184,8 @@ impl Matcher<'_> {
 
     fn without(&self, mut value: Value, is_skipped: impl Fn(Op) -> bool) -> Value {
         for _ in 0..READ_DEPTH {
-            value = self.f.producer(value).filter(|inst| is_skipped(inst.op)).map_or(value, |inst| inst.args[0]);
+            let Some(inst) = self.f.producer(value).filter(|inst| is_skipped(inst.op)) else { break };
+            [value] = inst.operands();
         }
         value
     }
@@ -198,7 +204,7 @@ impl Matcher<'_> {
     }
 
     /// Whether two reads of an operand are sure to have given the same bits.
-    fn same(&self, a: Value, b: Value) -> bool {
+    pub fn same(&self, a: Value, b: Value) -> bool {
         self.same_within(self.float_or_bits(a), self.float_or_bits(b), READ_DEPTH)
     }
 

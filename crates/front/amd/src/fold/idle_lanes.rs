@@ -1,11 +1,16 @@
 //! Drops the selects that keep a register's old value in lanes that never read it again.
 //!
-//! This is liveness for each lane. A value is not simply live or dead: it is *needed* in the lanes where a formula
-//! over the function's conditions holds. A store needs its operands where its predicate holds, and a select needs each
-//! side where it picks that side. Formulas flow backwards, and an edge replaces the parameters in them by its
-//! arguments, so the masks of loops and of nested branches need no rules of their own.
+//! ```text
+//! v = select exec, new, old; store if exec: v   =>   store if exec: new
+//! ```
+//!
+//! This is liveness for each lane: a value is *needed* in the lanes where a formula over the function's conditions holds.
+//! A store needs its operands where its predicate holds, and a select needs each side where it picks that side. Formulas
+//! flow backwards, and an edge replaces the parameters in them by its arguments, so the masks of loops and of nested
+//! branches need no rules of their own. A formula that is cut short only grows, so a use changes only in lanes that do
+//! not need it.
 
-use crosswarp_ir::analysis::Cfg;
+use crosswarp_analysis::Cfg;
 use crosswarp_ir::{Block, Def, Func, Function, Inst, IntOp, Op, SecondaryMap, Substitution, Type, Value};
 use rustc_hash::FxHashMap;
 
@@ -55,7 +60,7 @@ pub struct Analysis<'a> {
     pub conditions: Conditions,
     /// What each block needs of its parameters and of earlier values.
     on_entry: SecondaryMap<Block, Needs>,
-    /// Collected once the needs have settled.
+    /// Collected once the analysis has converged.
     replacements: Option<Replacements>,
 }
 
@@ -151,8 +156,9 @@ impl<'a> Analysis<'a> {
             let simpler = self.bypass(result, need);
             self.replacements.iter_mut().for_each(|all| all.values.insert(result, simpler));
         }
+        // The first operand may be a condition that decides where the others are needed.
+        let Some(first) = data.args.first().map(|&first| self.conditions.of(function, first)) else { return };
         for (index, &arg) in data.args.iter().enumerate() {
-            let first = self.conditions.of(function, data.args[0]);
             let formulas = &mut self.conditions.formulas;
             let need = match (data.op, index) {
                 (Op::Select, 1) => formulas.and(need, first),

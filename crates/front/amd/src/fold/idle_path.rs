@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crosswarp_ir::analysis::Loops;
-use crosswarp_ir::{Block, Collective, Edge, EntitySet, Func, Function, InstData, IntOp, Mark, Op, Type, Value};
+use crosswarp_analysis::Loops;
+use crosswarp_ir::{Block, Edge, EntitySet, Func, Function, InstData, IntOp, Mark, Op, Type, Value, View};
 use rustc_hash::FxHashMap;
 
-use super::conditions::{Conditions, Poll};
+use super::conditions::{Conditions, VoteBranch};
 use super::formula::Formula;
 
 /// What is known of a value in the idle lane, in terms of the moment at which it could have left.
@@ -34,7 +34,7 @@ pub struct IdleLane<'a> {
     /// Blocks to visit, by their position among the loops.
     pending: BTreeSet<usize>,
     /// What back edges pass to the loops around the branch, by the position of the header.
-    next_turns: BTreeMap<usize, Vec<Vec<State>>>,
+    next_iterations: BTreeMap<usize, Vec<Vec<State>>>,
     entered: EntitySet<Block>,
 }
 
@@ -45,13 +45,25 @@ impl<'a> IdleLane<'a> {
         conditions: &'a mut Conditions,
         is_lanewise: &'a dyn Fn(Func) -> bool,
         from: Block,
-        poll: Poll,
+        branch: VoteBranch,
     ) -> Self {
         let terminator = &function.blocks[from].terminator;
-        let edges = [1 - poll.empty_edge, poll.empty_edge].map(|index| &terminator.edges()[index]);
-        let is_idle = conditions.on_edge(function, terminator, poll.empty_edge);
-        let (states, pending, next_turns, entered) = Default::default();
-        Self { function, loops, conditions, is_lanewise, edges, from, is_idle, states, pending, next_turns, entered }
+        let edges = [1 - branch.empty_edge, branch.empty_edge].map(|index| &terminator.edges()[index]);
+        let is_idle = conditions.on_edge(function, terminator, branch.empty_edge);
+        let (states, pending, next_iterations, entered) = Default::default();
+        Self {
+            function,
+            loops,
+            conditions,
+            is_lanewise,
+            edges,
+            from,
+            is_idle,
+            states,
+            pending,
+            next_iterations,
+            entered,
+        }
     }
 
     /// `needs` says what matters after the edge that the lane would take.
@@ -93,7 +105,7 @@ impl<'a> IdleLane<'a> {
         let (function, loops, data) = (self.function, self.loops, &self.function.blocks[block]);
         let goal = &function.blocks[self.edges[1].block];
         let goal_is_end = goal.insts.is_empty() && goal.terminator.edges().is_empty();
-        // The lane waits at the goal only for those in earlier blocks of the same turn of each loop.
+        // The lane waits at the goal only for those in earlier blocks of the same iteration of each loop.
         let is_awaited = loops.position(block) < loops.position(self.edges[1].block)
             && loops.headed_by(block).is_none_or(|inner| !loops.contains(inner, self.edges[1].block))
             && !data.terminator.edges().is_empty();
@@ -107,13 +119,13 @@ impl<'a> IdleLane<'a> {
 
     fn is_unaffected(&mut self, inst: &InstData) -> bool {
         let never = State::Between(Formula::FALSE, Formula::FALSE);
-        let is_harmless = match inst.op {
-            Op::Collective(Collective::Ballot, _) => self.now(inst.args[1]) == never,
+        let is_harmless = match inst.view() {
+            View::Ballot { vote, .. } => self.now(vote) == never,
             // The lanes that go on make the same scalar load.
-            Op::Load(_) if self.function.bits_of(inst.args[0]).is_some() => true,
-            Op::Call(callee) => (self.is_lanewise)(callee),
-            Op::Fence(..) | Op::Mark(Mark::Drained) => true,
-            op => op.is_pure() || op.is_predicated() && self.now(inst.args[0]) == never,
+            View::Load(load) if self.function.bits_of(load.predicate).is_some() => true,
+            View::Call(callee, _) => (self.is_lanewise)(callee),
+            View::Nullary(Op::Fence(..)) | View::Mark(Mark::Drained, _) => true,
+            _ => inst.op.is_pure() || inst.predicate().is_some_and(|predicate| self.now(predicate) == never),
         };
         for &result in &inst.results {
             let state = self.result(inst, self.function.ty(result));
@@ -191,27 +203,27 @@ impl<'a> IdleLane<'a> {
         let passed = edge.args.iter().map(|&arg| self.now(arg)).collect();
         let [target, source, start] = [edge.block, from, self.from].map(|block| self.loops.position(block));
         if target <= start && target <= source {
-            self.next_turns.entry(target).or_default().push(passed);
+            self.next_iterations.entry(target).or_default().push(passed);
         } else {
             // A change may reach later blocks through the values that they use, so only a back edge can end the search.
-            let is_news = self.enter(edge.block, passed);
-            self.pending.extend((is_news || target > source).then_some(target));
+            let changed = self.enter(edge.block, passed);
+            self.pending.extend((changed || target > source).then_some(target));
         }
     }
 
     /// Says whether the block is new, or gets anything new.
     fn enter(&mut self, block: Block, passed: Vec<State>) -> bool {
         let params = self.function.blocks[block].params.iter().zip(passed);
-        params.fold(self.entered.insert(block), |is_news, (&param, state)| self.record(param, state) | is_news)
+        params.fold(self.entered.insert(block), |changed, (&param, state)| self.record(param, state) | changed)
     }
 
-    /// A loop around the branch defines values anew, so its next turn waits until all that sees the old ones is done.
+    /// A loop around the branch defines values anew, so its next iteration waits until all that sees the old ones is done.
     fn next_block(&mut self) -> Option<Block> {
         while self.pending.is_empty() {
-            let (header, arrivals) = self.next_turns.pop_last()?;
+            let (header, arrivals) = self.next_iterations.pop_last()?;
             for passed in arrivals {
-                let is_news = self.enter(self.loops.order()[header], passed);
-                self.pending.extend(is_news.then_some(header));
+                let changed = self.enter(self.loops.order()[header], passed);
+                self.pending.extend(changed.then_some(header));
             }
         }
         self.pending.pop_first().map(|position| self.loops.order()[position])

@@ -1,10 +1,14 @@
-//! Turns "my bit of a mask" back into the condition that the mask was made from.
+//! Replaces "this lane's bit of a mask" by the condition that the mask was made from.
 //!
-//! A mask is followed through logic, selects and block parameters to the ballots that gave it, and the same steps are
-//! built again on one bit. The masks themselves are then seldom needed.
+//! ```text
+//! bit(ballot(a) & ballot(b))   =>   a & b
+//! ```
+//!
+//! A mask is followed through logic, selects and block parameters to its ballots, and the same steps are built again on
+//! one bit. That is sound because they treat each bit alone, and all lanes still take every branch together.
 
-use crosswarp_ir::analysis::Cfg;
-use crosswarp_ir::{Builder, Collective, Def, EntitySet, Function, IntOp, Op, Type, Value, Values};
+use crosswarp_analysis::Cfg;
+use crosswarp_ir::{Builder, Collective, Def, EntitySet, Function, IntOp, Op, Type, Value, Values, View};
 use rustc_hash::FxHashMap;
 
 use super::params::{Exit, Merged, merging_block};
@@ -12,8 +16,7 @@ use crate::words;
 
 pub fn to_conditions(function: &mut Function) {
     let cfg = Cfg::new(function);
-    let insts = cfg.order().iter().flat_map(|&block| &function.blocks[block].insts);
-    let results = insts.filter_map(|&inst| function.insts[inst].results.first());
+    let results = function.insts_in(cfg.order()).filter_map(|inst| inst.results.first());
     let queries: Vec<(Value, Value)> = results.filter_map(|&bit| Some((bit, words::mask_of(function, bit)?))).collect();
     let mut masks = Masks::default();
     masks.find(function, &cfg, queries.iter().map(|&(_, mask)| mask).collect());
@@ -23,9 +26,9 @@ pub fn to_conditions(function: &mut Function) {
         let &result = inst.results.first()?;
         if masks.computed.contains(result) {
             let bit = |&arg: &Value| if b.ty(arg) == Type::I64 { masks.bit(b, arg) } else { arg };
-            let bit = match inst.op {
-                Op::Collective(..) => inst.args[1],
-                op => b.pure(op, &inst.args.iter().map(bit).collect::<Values>(), Type::I1),
+            let bit = match inst.view() {
+                View::Ballot { vote, .. } => vote,
+                _ => b.pure(inst.op, &inst.args.iter().map(bit).collect::<Values>(), Type::I1),
             };
             masks.bits.insert(result, bit);
         }

@@ -14,10 +14,12 @@ mod pairs;
 mod params;
 mod polling;
 mod segment;
+mod signalling;
 mod tidy;
 mod uniform;
 
-use crosswarp_ir::{EntitySet, Func, Function, Module, Op, Order, Space, Symbol, ssa};
+use crosswarp_ir::{EntitySet, Func, Function, Module, Op, Symbol, ssa};
+use crosswarp_passes::{Pass, Pipeline, remove_dead_code_with};
 
 use crate::program::Lifted;
 use tidy::tidy;
@@ -32,20 +34,23 @@ pub fn run(module: &mut Module, lifted: &Lifted<'_>) {
     }
     calls::inline(module, &lifted.functions, &kernels);
 
+    // Any function that did not come from the code is a routine that works on each lane by itself.
+    let is_lanewise = &|callee| !own.contains(callee);
     let mut folded = EntitySet::new();
     for (&kernel, &(segment, slot)) in kernels.iter().zip(&lifted.segments) {
-        fold_masks(&mut module.functions[kernel], &own);
-        let is_copied = segment::resolve(&mut module.functions[kernel], segment, slot);
-        finish(&mut module.functions[kernel], &own, lifted);
-        divergence::restore(&mut module.functions[kernel], &|callee| !own.contains(callee));
+        let function = &mut module.functions[kernel];
+        fold_masks(function, is_lanewise);
+        let is_copied = Pipeline::run(Pass::ResolveArguments, function, |f| segment::resolve(f, segment, slot));
+        fold_values(function, is_lanewise, lifted);
+        Pipeline::run(Pass::RestoreDivergence, function, |f| divergence::restore(f, is_lanewise));
         for symbol in module.reachable(kernel) {
             let Symbol::Function(func) = symbol else { continue };
             if func != kernel && own.contains(func) && folded.insert(func) {
-                fold_masks(&mut module.functions[func], &own);
-                finish(&mut module.functions[func], &own, lifted);
+                fold_masks(&mut module.functions[func], is_lanewise);
+                fold_values(&mut module.functions[func], is_lanewise, lifted);
             }
             if is_copied {
-                load_from_anywhere(&mut module.functions[func]);
+                Pipeline::run(Pass::ResolveArguments, &mut module.functions[func], segment::make_loads_generic);
             }
         }
     }
@@ -55,33 +60,23 @@ pub fn run(module: &mut Module, lifted: &Lifted<'_>) {
     }
 }
 
-/// `own` has the functions that came from the code. Any other is a routine that works on each lane by itself.
-fn fold_masks(function: &mut Function, own: &EntitySet<Func>) {
-    masks::to_conditions(function);
+fn fold_masks(function: &mut Function, is_lanewise: &dyn Fn(Func) -> bool) {
+    Pipeline::run(Pass::MasksToConditions, function, masks::to_conditions);
     tidy(function);
-    conditions::merge_equal(function);
-    idle_lanes::bypass_selects(function, &|callee| !own.contains(callee));
+    Pipeline::run(Pass::MergeConditions, function, conditions::merge_equal);
+    Pipeline::run(Pass::BypassSelects, function, |f| idle_lanes::bypass_selects(f, is_lanewise));
     tidy(function);
-    uniform::drop_lane_reads(function, &|callee| !own.contains(callee));
+    Pipeline::run(Pass::DropLaneReads, function, |f| uniform::drop_lane_reads(f, is_lanewise));
     tidy(function);
 }
 
-fn finish(function: &mut Function, own: &EntitySet<Func>, lifted: &Lifted<'_>) {
-    pairs::rejoin(function);
+fn fold_values(function: &mut Function, is_lanewise: &dyn Fn(Func) -> bool, lifted: &Lifted<'_>) {
+    Pipeline::run(Pass::RejoinPairs, function, pairs::rejoin);
     tidy(function);
-    idioms::replace(function, &lifted.steps);
-    tidy::remove_unused_calls(function, |callee| !own.contains(callee));
-    polling::mark(function);
-}
-
-/// Where the arguments have a copy in private memory, any load may turn out to read that.
-fn load_from_anywhere(function: &mut Function) {
-    for inst in function.insts.values_mut() {
-        if let Op::Load(access) = &mut inst.op
-            && access.space == Space::Global
-            && access.order != Order::Invariant
-        {
-            access.space = Space::Generic;
-        }
-    }
+    Pipeline::run(Pass::DropNanChecks, function, |f| signalling::drop_checks(f, &lifted.steps));
+    Pipeline::run(Pass::ReplaceIdioms, function, |f| {
+        idioms::replace(f, &lifted.steps);
+        remove_dead_code_with(f, |op| if let Op::Call(callee) = op { !is_lanewise(callee) } else { op.has_effect() });
+    });
+    Pipeline::run(Pass::MarkWaits, function, polling::mark);
 }

@@ -1,9 +1,14 @@
 //! Makes 64-bit values of register pairs again, so that an address is a base plus an index, and a double stays whole.
 //!
+//! ```text
+//! join(lo(a) + lo(b), hi(a) + hi(b) + carry)   =>   a + b
+//! ```
+//!
 //! Where two halves are joined, the way that they were computed is followed back, through carries, logic, selects and
-//! block parameters, and done again in 64 bits. The 32-bit steps are then seldom needed.
+//! block parameters, and done again in 64 bits. Each step is an identity for any halves: the heuristics only choose
+//! among right answers.
 
-use crosswarp_ir::analysis::{Cfg, Dominators};
+use crosswarp_analysis::{Cfg, Dominators};
 use crosswarp_ir::{Block, Builder, Convert, Def, Function, InstData, IntCond, IntOp, Op, Type, Value, Values};
 use rustc_hash::FxHashMap;
 
@@ -180,7 +185,7 @@ fn carry_chain(f: &Function, [low, high]: Pair) -> Option<(IntOp, [Value; 2], Op
         Some([rest, carry]) => (Some(rest), carry),
         None => (None, Some(high).filter(|_| op == IntOp::Add)?),
     };
-    let test =
+    let compared =
         words::arguments(f, words::converted(f, carry, Convert::ZeroExtend, Type::I1)?, Op::IntCompare(IntCond::LtU))?;
-    (test == if op == IntOp::Add { [low, operands[0]] } else { operands }).then_some((op, operands, rest))
+    (compared == if op == IntOp::Add { [low, operands[0]] } else { operands }).then_some((op, operands, rest))
 }

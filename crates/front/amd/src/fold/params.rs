@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use crosswarp_ir::analysis::Cfg;
-use crosswarp_ir::{Block, Def, Function, Type, Value};
+use crosswarp_analysis::Cfg;
+use crosswarp_ir::{Block, Def, Function, OrBug, Type, Value};
 use rustc_hash::FxHashMap;
 
 pub struct Merged {
@@ -37,7 +37,8 @@ impl Merged {
     pub fn next_edges(&mut self, function: &Function, cfg: &Cfg) -> Option<Vec<(Exit, [Value; 2])>> {
         let (block, old) = self.waiting.pop_front()?;
         let params = &function.blocks[block].params;
-        let positions = old.map(|old| params.iter().position(|&param| param == old).unwrap_or_default());
+        let positions =
+            old.map(|old| params.iter().position(|&param| param == old).or_bug("a merged parameter is gone"));
         let edges = cfg.predecessors(block).iter().flat_map(|&from| {
             let edges =
                 function.blocks[from].terminator.edges().iter().enumerate().filter(|(_, edge)| edge.block == block);

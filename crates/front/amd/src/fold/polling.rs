@@ -1,41 +1,17 @@
-//! Finds the loads with which a wave waits for another.
+//! Makes volatile the loads with which a wave waits for another, so that they stay in their loop and it yields.
 //!
-//! Within a group such a load has no mark in machine code. But a compiler would have moved any other load of a fixed
-//! address out of a loop that writes nothing and meets nobody.
+//! ```text
+//! do { x = load flag } while (x == 0)   =>   do { x = load.volatile flag } while (x == 0)
+//! ```
+//!
+//! Within a group such a load has no mark in machine code, but a compiler would have hoisted any other invariant load.
+//! Marking one needlessly changes no result.
 
-use crosswarp_ir::analysis::{Loop, Loops};
-use crosswarp_ir::{Function, Op, Order, SecondaryMap, Space, Value};
+use crosswarp_analysis::waiting::spin_loads;
+use crosswarp_ir::{Access, Function, Op, Order};
 
-/// Makes those loads volatile, so that they stay in their loop and let other waves run.
 pub fn mark(function: &mut Function) {
-    let loops = Loops::of(function);
-    // For each value, the innermost loop in which it may change.
-    let mut varies_in = SecondaryMap::<Value, Option<Loop>>::new();
-    let mut is_busy = SecondaryMap::<Loop, bool>::new();
-    let mut candidates = Vec::new();
-    for &block in loops.order() {
-        let Some(around) = loops.innermost(block) else { continue };
-        function.blocks[block].params.iter().for_each(|&param| varies_in[param] = Some(around));
-        for &inst in &function.blocks[block].insts {
-            let data = &function.insts[inst];
-            let varies =
-                |value: Value| varies_in[value].is_some_and(|inner| loops.contains(around, loops.loops[inner].header));
-            match data.op {
-                Op::Load(access)
-                    if access.space != Space::Private && access.order == Order::Plain && !varies(data.args[1]) =>
-                {
-                    candidates.push((inst, around));
-                }
-                Op::Store(access) if access.space != Space::Private => is_busy[around] = true,
-                Op::Barrier => is_busy[around] = true,
-                _ => {}
-            }
-            if !data.op.is_pure() || data.args.iter().any(|&arg| varies(arg)) {
-                data.results.iter().for_each(|&result| varies_in[result] = Some(around));
-            }
-        }
-    }
-    for (inst, _) in candidates.into_iter().filter(|&(_, around)| !is_busy[around]) {
-        function.insts[inst].op.access_mut().into_iter().for_each(|access| access.order = Order::Volatile);
+    for load in spin_loads(function).into_iter().filter(|load| load.is_hoistable && load.access.order == Order::Plain) {
+        function.insts[load.inst].op = Op::Load(Access { order: Order::Volatile, ..load.access });
     }
 }

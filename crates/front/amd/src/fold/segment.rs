@@ -1,7 +1,12 @@
 //! Replaces loads from the dispatch packet and the kernel's arguments by what they would find.
+//!
+//! ```text
+//! x = load (segment + 8)   =>   x = the second parameter
+//! ```
+//!
+//! Nothing writes that segment during a launch. If its address is used in any other way, the kernel gets a real copy.
 
-use crosswarp_ir::analysis::Cfg;
-use crosswarp_ir::{Builder, Function, Op, SecondaryMap, Slot, Space, Value, eval};
+use crosswarp_ir::{Builder, Function, Op, Order, SecondaryMap, Slot, Space, Value, eval};
 
 use super::tidy;
 use crate::abi::Segment;
@@ -19,14 +24,7 @@ pub fn resolve(function: &mut Function, segment: &Segment, slot: Slot) -> bool {
         }
         tidy(function);
     }
-    let placed = |function: &Function| {
-        function
-            .blocks
-            .values()
-            .flat_map(|block| &block.insts)
-            .any(|&inst| function.insts[inst].op == Op::SlotAddress(slot))
-    };
-    if !placed(function) {
+    if !function.instructions().any(|inst| inst.op == Op::SlotAddress(slot)) {
         function.slots[slot].size = 0;
         return false;
     }
@@ -48,7 +46,7 @@ fn replace_loads(function: &mut Function, segment: &Segment, slot: Slot) -> bool
     let mut changed = false;
     function.expand(|b, inst| {
         let Op::Load(access) = inst.op else { return None };
-        let start = offset(inst.args[1]).filter(|&start| start.saturating_add(access.bytes()) <= segment.bytes)?;
+        let start = offset(inst.address()).filter(|&start| start.saturating_add(access.bytes()) <= segment.bytes)?;
         changed = true;
         let element = |index: u32| segment.read(b, slot, start + index * access.ty.bytes(), access.ty);
         Some((0..access.count.into()).map(element).collect())
@@ -59,17 +57,27 @@ fn replace_loads(function: &mut Function, segment: &Segment, slot: Slot) -> bool
 /// The values that would be constants if the slot lay at `start`.
 fn evaluate(function: &Function, slot: Slot, start: u64) -> SecondaryMap<Value, Option<u64>> {
     let mut known = SecondaryMap::<Value, Option<u64>>::new();
-    for &block in Cfg::new(function).order() {
-        for inst in function.blocks[block].insts.iter().map(|&inst| &function.insts[inst]) {
-            let args: Option<Vec<u64>> = inst.args.iter().map(|&arg| function.bits_of(arg).or(known[arg])).collect();
-            match (inst.op, args.zip(inst.args.first())) {
-                (Op::SlotAddress(own), _) if own == slot => known[inst.results[0]] = Some(start),
-                (op, Some((args, &first))) if op.is_pure() => {
-                    known[inst.results[0]] = eval::pure(op, function.ty(first), &args)
-                }
-                _ => {}
+    for inst in function.instructions() {
+        let args: Option<Vec<u64>> = inst.args.iter().map(|&arg| function.bits_of(arg).or(known[arg])).collect();
+        match (inst.op, args.zip(inst.args.first())) {
+            (Op::SlotAddress(own), _) if own == slot => known[inst.result()] = Some(start),
+            (op, Some((args, &first))) if op.is_pure() => {
+                known[inst.result()] = eval::pure(op, function.ty(first), &args)
             }
+            _ => {}
         }
     }
     known
+}
+
+/// Where the arguments have a copy in private memory, any load may turn out to read that.
+pub fn make_loads_generic(function: &mut Function) {
+    for inst in function.insts.values_mut() {
+        if let Op::Load(access) = &mut inst.op
+            && access.space == Space::Global
+            && access.order != Order::Invariant
+        {
+            access.space = Space::Generic;
+        }
+    }
 }

@@ -1,7 +1,14 @@
-//! The few local rules that the other folds depend on. Unlike the simplifier, they keep what is uninitialised so.
+//! The few local rules that the other passes depend on: constants, identities, and halves that were split and joined.
+//!
+//! ```text
+//! join(low(x), high(x))   =>   x
+//! ```
+//!
+//! Each rule is an identity on bits. The general simplifier cannot run yet: it would choose values for what is
+//! uninitialised, and disturb the patterns that later passes match.
 
-use crosswarp_ir::{Builder, Convert, Func, Function, InstData, IntOp, Op, Type, Value, Values};
-use crosswarp_passes::{remove_dead_code, remove_dead_code_with, remove_redundant_params, straighten};
+use crosswarp_ir::{Builder, Convert, Function, InstData, IntOp, Op, Type, Value, Values, View};
+use crosswarp_passes::{Pass, Pipeline, remove_dead_code, remove_redundant_params, straighten};
 
 use crate::words;
 
@@ -9,6 +16,10 @@ use crate::words;
 const MAX_ROUNDS: usize = 8;
 
 pub fn tidy(function: &mut Function) {
+    Pipeline::run(Pass::Tidy, function, run);
+}
+
+fn run(function: &mut Function) {
     for _ in 0..MAX_ROUNDS {
         remove_dead_code(function);
         let mut changed = remove_redundant_params(function);
@@ -21,19 +32,14 @@ pub fn tidy(function: &mut Function) {
     remove_dead_code(function);
 }
 
-/// Drops the calls of functions without effects whose results nothing needs.
-pub fn remove_unused_calls(function: &mut Function, is_pure: impl Fn(Func) -> bool) {
-    remove_dead_code_with(function, |op| if let Op::Call(callee) = op { !is_pure(callee) } else { op.has_effect() });
-}
-
 fn rewrite(b: &Builder<'_>, inst: &InstData) -> Option<Values> {
     let types = || inst.results.iter().map(|&result| b.ty(result));
-    if inst.op.is_predicated() && b.bits_of(inst.args[0]) == Some(0) {
+    if inst.predicate().is_some_and(|predicate| b.bits_of(predicate) == Some(0)) {
         return Some(types().map(|ty| b.uninit(ty)).collect());
     }
-    if inst.op == Op::CallIndirect {
-        let Op::FunctionAddress(callee) = b.function().producer(inst.args[0])?.op else { return None };
-        return Some(b.emit(Op::Call(callee), &inst.args[1..], &types().collect::<Vec<_>>()));
+    if let View::CallIndirect { address, args } = inst.view() {
+        let Op::FunctionAddress(callee) = b.function().producer(address)?.op else { return None };
+        return Some(b.emit(Op::Call(callee), args, &types().collect::<Vec<_>>()));
     }
     Some(Values::from_elem(equal_value(b, inst, types().next()?)?, 1))
 }
@@ -49,7 +55,7 @@ fn equal_value(b: &Builder<'_>, inst: &InstData, ty: Type) -> Option<Value> {
         (Op::Select, &[condition, x, y]) => {
             f.bits_of(condition).map(|bit| [y, x][bit as usize]).or((x == y).then_some(x))
         }
-        (Op::IntCompare(_), _) => words::any_vote(f, inst.results[0]).filter(|&vote| f.bits_of(vote).is_some()),
+        (Op::IntCompare(_), _) => words::any_vote(f, inst.result()).filter(|&vote| f.bits_of(vote).is_some()),
         (Op::Int(op), &[x, y]) => {
             let rejoined = words::half_pair(f, op, x, y).and_then(|[low, high]| words::split_from(f, low, high));
             let commutes = matches!(op, IntOp::Add | IntOp::And | IntOp::Or | IntOp::Xor);

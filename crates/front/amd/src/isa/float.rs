@@ -6,6 +6,7 @@
 use crosswarp_ir::eval::FloatFormat;
 use crosswarp_ir::{FloatMode, FloatOp, Rounding, Type, Value};
 use crosswarp_math::Routine;
+use crosswarp_math::amd::bits::SIGNALLING;
 
 use super::encoding::Compute;
 use super::kind::{B16, B32, F16, F32, F64, Kind};
@@ -14,9 +15,11 @@ use crate::wave::Wave;
 
 pub fn rows(t: &mut Table) {
     for kind in [F16, F32, F64] {
-        for (name, op) in [("add", FloatOp::Add), ("mul", FloatOp::Mul), ("min", FloatOp::Min), ("max", FloatOp::Max)] {
+        for (name, op) in [("add", FloatOp::Add), ("mul", FloatOp::Mul)] {
             t.vector(format!("v_{name}_{kind}"), kind, [kind; 2], operation(op));
         }
+        t.vector(format!("v_min_{kind}"), kind, [kind; 2], extreme(FloatOp::Min));
+        t.vector(format!("v_max_{kind}"), kind, [kind; 2], extreme(FloatOp::Max));
         t.vector(format!("v_fma_{kind}"), kind.merging(), [kind; 3], operation(FloatOp::Fma));
         parts(t, kind);
         t.vector(format!("v_rcp_{kind}"), kind, [kind], approximate(reciprocal));
@@ -53,6 +56,18 @@ pub fn rows(t: &mut Table) {
 
 pub fn operation<const N: usize>(op: FloatOp) -> impl Compute<N> {
     move |w: &Wave<'_>, args: [Value; N]| w.arithmetic(op, &args)
+}
+
+/// A minimum or maximum. A NaN loses to a number, but in IEEE mode a signalling one makes the result a quiet NaN.
+pub fn extreme(op: FloatOp) -> impl Compute<2> {
+    move |w: &Wave<'_>, operands: [Value; 2]| {
+        let result = w.arithmetic(op, &operands);
+        if !w.mode.get().is_ieee() {
+            return result;
+        }
+        let [a, b] = operands.map(|x| w.step(Step::Class, &[x, w.number(Type::I32, SIGNALLING)])[0]);
+        w.select(w.or(a, b), w.number(w.ty(result), f64::NAN), result)
+    }
 }
 
 /// Rounds twice, and flushes denormals whatever the mode.
@@ -98,7 +113,7 @@ fn transcendentals(t: &mut Table, kind: Kind) {
 }
 
 fn extremes(t: &mut Table, kind: Kind) {
-    let of_three = |op| move |w: &Wave<'_>, [a, b, c]: [Value; 3]| w.arithmetic(op, &[w.arithmetic(op, &[a, b]), c]);
+    let of_three = |op| move |w: &Wave<'_>, [a, b, c]: [Value; 3]| extreme(op)(w, [extreme(op)(w, [a, b]), c]);
     let least = of_three(FloatOp::Min);
     t.vector(format!("v_min3_{kind}"), kind.merging(), [kind; 3], least);
     t.vector(format!("v_max3_{kind}"), kind.merging(), [kind; 3], of_three(FloatOp::Max));

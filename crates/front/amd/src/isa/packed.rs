@@ -4,7 +4,7 @@ use crosswarp_ir::{Convert, FloatOp, IntOp, Rounding, Type, Value};
 
 use super::convert::resize;
 use super::encoding::{Compute, Encoding, extend, with_sign_modifiers};
-use super::float::{operation, unfused_multiply_add};
+use super::float::{extreme, operation, unfused_multiply_add};
 use super::integer::{binary, min_and_max, multiply_add, reversed};
 use super::kind::{B16, B32, F16, F32, I16, I32, Kind, U16, U32};
 use super::{Lifted, Table};
@@ -29,8 +29,8 @@ pub fn rows(t: &mut Table) {
         packed::<2>(t, format!("v_pk_mul_{kind}"), kind, operation(FloatOp::Mul));
         packed::<3>(t, format!("v_pk_fma_{kind}"), kind, operation(FloatOp::Fma));
     }
-    packed::<2>(t, "v_pk_min_f16".into(), F16, operation(FloatOp::Min));
-    packed::<2>(t, "v_pk_max_f16".into(), F16, operation(FloatOp::Max));
+    packed::<2>(t, "v_pk_min_f16".into(), F16, extreme(FloatOp::Min));
+    packed::<2>(t, "v_pk_max_f16".into(), F16, extreme(FloatOp::Max));
     t.accumulating("v_pk_fmac_f16", B32, [B32; 3], |w, terms| {
         let half = |high| w.arithmetic(FloatOp::Fma, &terms.map(|word| words::unpack(w, word, high, Type::F16)));
         words::pack(w, half(false), half(true))

@@ -36,7 +36,7 @@ impl Wave<'_> {
         self.lift_waiting();
     }
 
-    /// Lifts a kernel. No wave starts empty, but the test lets folding send home the lanes that only pad one.
+    /// Lifts a kernel. No wave starts empty, but branching on `exec` lets folding end the padding lanes at once.
     pub fn lift_kernel(&self, entry: usize) {
         let home = self.add_block();
         self.end(Terminator::Branch(self.any(self.pair(EXEC)), [self.block_at(entry).into(), home.into()]));

@@ -11,7 +11,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::Deref;
 
-use crosswarp_ir::{Builder, FloatOp, Space, Type, Value, Values, Var};
+use crosswarp_ir::{Builder, FloatOp, OrBug, Space, Type, Value, Values, Var};
 use crosswarp_math::Routine;
 use rustc_hash::FxHashMap;
 
@@ -169,7 +169,8 @@ impl<'a> Wave<'a> {
 
     /// A float operation that follows the MODE register.
     pub fn arithmetic(&self, op: FloatOp, args: &[Value]) -> Value {
-        self.float(op, self.mode.get().float(self.ty(args[0])), args)
+        let &first = args.first().or_bug("a float operation has operands");
+        self.float(op, self.mode.get().float(self.ty(first)), args)
     }
 
     /// The float with a denormal flushed, if the MODE register says so.

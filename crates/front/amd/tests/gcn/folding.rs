@@ -1,6 +1,5 @@
 //! What back ends need of the IR for speed: conditions in place of masks, few selects, and parameters in place of loads.
 
-use crosswarp_ir::analysis::Cfg;
 use crosswarp_ir::{FloatOp, Module, Op, Order, Space};
 
 use crate::module_with;
@@ -14,8 +13,7 @@ fn operations_of(module: &Module) -> Vec<Op> {
     crosswarp_ir::verify(module).unwrap();
     let function = &module.functions[module.kernels.values().next().unwrap().function];
     assert_eq!(function.unsupported, []);
-    let cfg = Cfg::new(function);
-    cfg.order().iter().flat_map(|&block| &function.blocks[block].insts).map(|&inst| function.insts[inst].op).collect()
+    function.instructions().map(|inst| inst.op).collect()
 }
 
 fn count(operations: &[Op], wanted: impl Fn(Op) -> bool) -> usize {
@@ -29,7 +27,7 @@ fn a_loop_becomes_the_loop_of_one_thread() {
          v_lshlrev_b32 v2, 2, v0
          v_mov_b32 v4, v2
          s_mov_b64 s[8:9], 0
-    .Lturn:
+    .Lloop:
          global_load_dword v3, v4, s[4:5]
          s_waitcnt vmcnt(0)
          v_add_u32 v4, 4, v4
@@ -37,7 +35,7 @@ fn a_loop_becomes_the_loop_of_one_thread() {
          v_cmp_eq_u32 vcc, 0, v3
          s_or_b64 s[8:9], vcc, s[8:9]
          s_andn2_b64 exec, exec, s[8:9]
-         s_cbranch_execnz .Lturn
+         s_cbranch_execnz .Lloop
          s_or_b64 exec, exec, s[8:9]
          global_store_dword v2, v1, s[6:7]",
     );
@@ -80,4 +78,15 @@ fn a_load_that_a_loop_waits_on_is_volatile() {
          s_cbranch_vccnz .Lwait",
     );
     assert_eq!(count(&operations, |op| matches!(op, Op::Load(access) if access.order == Order::Volatile)), 1);
+}
+
+#[test]
+fn canonical_operands_of_a_minimum_are_not_checked_for_signalling_nans() {
+    let checks = |canonicalise: &str| {
+        let operations = operations(&format!(
+            "global_load_dword v1, v0, s[4:5]\n {canonicalise}\n v_min_f32 v1, 2.0, v1\n global_store_dword v0, v1, s[6:7]"
+        ));
+        count(&operations, |op| matches!(op, Op::Call(_) | Op::Select))
+    };
+    assert_eq!(["", "v_max_f32 v1, v1, v1", "v_mul_f32 v1, 1.0, v1"].map(checks), [2, 0, 0]);
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crosswarp_ir::{Block, Edge, Function, Mark, Terminator, Trap, Type, Value, ssa};
+use crosswarp_passes::{Pass, Pipeline};
 use itertools::Itertools;
 
 use super::{Lifter, result_types, waiting};
@@ -49,7 +50,7 @@ impl Lifter<'_> {
         }
         drop(body);
         ssa::promote_input(&mut function);
-        waiting::mark_loops(&mut function);
+        Pipeline::run(Pass::MarkWaits, &mut function, waiting::mark_loops);
         function
     }
 }

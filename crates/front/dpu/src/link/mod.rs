@@ -7,7 +7,7 @@ mod variables;
 use std::collections::BTreeSet;
 
 use crosswarp_front_asm::Cursor;
-use crosswarp_ir::{BankPart, Diagnostic, Sources, Span};
+use crosswarp_ir::{BankPart, Diagnostic, OrBug, Sources, Span};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -174,7 +174,7 @@ impl<'t> Linker<'t> {
     /// The address of a symbol that our library defines or uses.
     fn global(&self, name: &'t str) -> u32 {
         let found = self.symbols.resolve(self.assembly.units.len() - 1, name);
-        found.and_then(|found| self.address(found)).unwrap_or(0) as u32
+        found.and_then(|found| self.address(found)).or_bug("the library's own symbols are linked") as u32
     }
 
     fn is_code(&self, base: Base<'t>) -> bool {

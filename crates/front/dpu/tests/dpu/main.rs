@@ -39,6 +39,22 @@ fn wrong_programs_are_refused_with_the_cause() {
 }
 
 #[test]
+fn data_follows_the_assemblers_rules() {
+    let text = r#"main: jump r23 # a comment; "
+        .set two, 1 + 1
+        .data
+        .byte 1 + two * 3, 7 - 2 - 1, 1 + 3 & 2, -8 >> 1, 7 % 4, 010, two == 2
+        .pushsection .debug_info
+        .uleb128 5
+        .popsection
+        .ascii "\101\x42,#" /* not a comment within the string */
+        .fill 2, 2, 0x0102
+        .float 1.0"#;
+    let bank = read(&[("test.s", text)], &[]).unwrap().module.bank.unwrap();
+    assert_eq!(bank.parts[0].contents, b"\x07\x04\x03\xfc\x03\x08\xffAB,#\x02\x01\x02\x01\0\0\x80\x3f");
+}
+
+#[test]
 fn any_cut_of_a_program_is_refused_or_well_formed() {
     let text = include_str!("../../../../../tests/jobs/dpu/control.s");
     let helpers = include_str!("../../../../../tests/jobs/dpu/helpers.s");

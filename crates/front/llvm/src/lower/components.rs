@@ -213,15 +213,15 @@ impl<'m> Components<'m> {
         }
     }
 
-    /// True of the built-ins that compute a result from numbers, unless threads meet in them.
+    /// True of the built-ins that compute a result from numbers, unless they synchronise threads.
     fn leaves_memory_alone(&self, call: &Call<'_>) -> bool {
         let Callee::Value(callee) = &call.callee else { return false };
         let Some(symbol) = named_symbol(callee).map(|sym| &self.unit.symbols[sym]) else { return false };
         let is_number = |ty| matches!(self.unit.types.lanes(ty), Some((Scalar::Int(_) | Scalar::Float(_), _)));
-        let meets = ["bar", "sync", "work_group_", "sub_group_"].iter().any(|word| symbol.name.contains(word));
+        let synchronises = ["bar", "sync", "work_group_", "sub_group_"].iter().any(|word| symbol.name.contains(word));
         symbol.name.starts_with("llvm.dbg.")
             || matches!(&symbol.item, Item::Function(function) if function.blocks.is_empty())
-                && (!meets || symbol.name.contains("get_"))
+                && (!synchronises || symbol.name.contains("get_"))
                 && is_number(call.result)
                 && call.arguments.iter().all(|argument| is_number(argument.operand.ty))
     }

@@ -1,6 +1,8 @@
 //! Loads, stores and the stack.
 
-use crosswarp_ir::{Access, Builder, Function, Op, Order, Scope, Slot, Space, Trap, Type, Value, Values, Var};
+use crosswarp_ir::{
+    Access, Builder, Function, Op, OrBug, Order, Scope, Slot, Space, Trap, Type, Value, Values, Var, View,
+};
 
 use super::bits::Bits;
 use super::in_place::is_among;
@@ -64,7 +66,7 @@ impl Location {
         let predicate = self.predicate.unwrap_or(b.constant(Type::I1, 1));
         for run in runs(cells) {
             let place = self.writable().at(b, run[0].0);
-            let elements = values.split_off(..run.len()).unwrap_or_default();
+            let elements = values.split_off(..run.len()).or_bug("a store has a value for each cell");
             b.store(place.access(run[0].1, run.len()), predicate, place.address, elements);
         }
     }
@@ -125,10 +127,8 @@ impl<'m> Lowering<'_, 'm> {
             location.order = Order::Invariant;
         }
         // Most generic pointers are those of variables, and so need not wait for the pass that infers spaces.
-        if let Some(inst) = self.b.function().producer(address)
-            && let Op::ToGeneric(space) = inst.op
-        {
-            (location.space, location.address) = (space, inst.args[0]);
+        if let Some(View::ToGeneric(space, address)) = self.b.function().view(address) {
+            (location.space, location.address) = (space, address);
         }
         Ok(location)
     }
@@ -176,7 +176,7 @@ impl<'m> Lowering<'_, 'm> {
         let mut values = Values::new();
         for Field { scalar, count, cells } in self.fields(ty)? {
             let (_, width) = scalar.leaves(&self.unit.target).or_else(unsupported)?;
-            let field = leaves.split_off(..count * width).unwrap_or_default();
+            let field = leaves.split_off(..count * width).or_bug("a value has all the leaves of its type");
             if let Scalar::Float(_) = scalar {
                 values.extend_from_slice(field);
                 continue;

@@ -1,6 +1,6 @@
 //! Which code lowers each operation, and arithmetic.
 
-use crosswarp_ir::{self as ir, FloatCond, FloatMode, IntCond, Op, Value, Values};
+use crosswarp_ir::{self as ir, FloatCond, FloatMode, IntCond, Value, Values};
 use crosswarp_math::Routine;
 
 use super::integer::Int;
@@ -166,8 +166,11 @@ fn int_operation<'a>(op: IntOp, x: &Int<'a>, y: &Int<'a>, clamps: bool) -> Int<'
 /// Whether an integer is a constant below `limit`, or is masked with one.
 fn is_below(int: &Int<'_>, limit: u32) -> bool {
     let function = int.b.function();
-    let masked = function.producer(int.value()).filter(|inst| inst.op == Op::Int(ir::IntOp::And));
-    function.bits_of(masked.map_or(int.value(), |inst| inst.args[1])).is_some_and(|bits| bits < limit.into())
+    let bound = match function.view(int.value()) {
+        Some(ir::View::Int(ir::IntOp::And, _, mask)) => mask,
+        _ => int.value(),
+    };
+    function.bits_of(bound).is_some_and(|bits| bits < limit.into())
 }
 
 pub fn compare_ints<'a>(predicate: IntPredicate, x: &Int<'a>, y: &Int<'a>) -> Value {

@@ -7,6 +7,9 @@ use crate::FindSource;
 use crate::ast::{Meta, Unit};
 use crate::parse::unescape_text;
 
+/// How far a chain of `inlinedAt` is followed, as one may be circular.
+const MAX_INLINING: u32 = 64;
+
 pub struct Places<'m> {
     unit: &'m Unit<'m>,
     /// The file that the user gave us.
@@ -15,25 +18,41 @@ pub struct Places<'m> {
     find_source: Option<FindSource<'m>>,
     /// `None` for a library.
     files: FxHashMap<&'m str, Option<File>>,
+    /// The span of each debug location that has been seen.
+    spans: FxHashMap<*const Meta<'m>, Span>,
 }
 
 impl<'m> Places<'m> {
     pub fn new(unit: &'m Unit<'m>, given: File, find_source: Option<FindSource<'m>>) -> Self {
-        Self { unit, given, find_source, files: FxHashMap::default() }
+        Self { unit, given, find_source, files: FxHashMap::default(), spans: FxHashMap::default() }
     }
 
     /// The span of what stands on `line` of the text. With no source line of its own, it takes that of `before`.
     pub fn span(&mut self, sources: &mut Sources, line: u32, debug: Option<&'m Meta<'m>>, before: Span) -> Span {
-        let source = debug.and_then(|debug| self.source_line(sources, debug));
+        let source = debug.map_or(Span::NOWHERE, |debug| self.source_span(sources, debug, 0));
         match self.find_source {
-            Some(_) => Span { line: source.or(before.line), ..Span::NOWHERE },
-            None => Span { origin: source, ..Span::at(self.given, line) },
+            Some(_) => source.or(before),
+            None => Span { line: Some(Line { file: self.given, number: line }), ..source },
         }
     }
 
-    fn source_line(&mut self, sources: &mut Sources, debug: &'m Meta<'m>) -> Option<Line> {
+    /// A debug location with the calls that it was inlined at. A library's code is blamed on its caller.
+    fn source_span(&mut self, sources: &mut Sources, debug: &'m Meta<'m>, depth: u32) -> Span {
+        let node = self.unit.node(debug);
+        if let Some(&known) = self.spans.get(&std::ptr::from_ref(node)) {
+            return known;
+        }
+        let call = if let Meta::Tuple(fields) = node { fields.get(3) } else { node.field("inlinedAt") };
+        let call = call.filter(|_| depth < MAX_INLINING).map(|call| self.source_span(sources, call, depth + 1));
+        let own = match (self.source_line(sources, node), self.find_source) {
+            (line, Some(_)) => Span { line, ..Span::NOWHERE },
+            (origin, None) => Span { origin, ..Span::NOWHERE },
+        };
+        *self.spans.entry(node).or_insert(call.map_or(own, |call| sources.inlined(own, call)))
+    }
+
+    fn source_line(&mut self, sources: &mut Sources, node: &'m Meta<'m>) -> Option<Line> {
         let unit = self.unit;
-        let node = unit.node(debug);
         let (number, scope) = match node {
             // Before release 3.6: line, column, scope, and where it was inlined.
             Meta::Tuple(fields) => (fields.first()?, fields.get(2)?),

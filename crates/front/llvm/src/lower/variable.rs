@@ -152,7 +152,8 @@ pub fn evaluate(function: &Function, mut value: Value) -> Option<(Option<ir::Sym
             Op::GlobalAddress(global) => return Some((Some(ir::Symbol::Global(global)), addend)),
             Op::FunctionAddress(func) => return Some((Some(ir::Symbol::Function(func)), addend)),
             Op::Int(op @ (IntOp::Add | IntOp::Sub)) => {
-                (value, addend) = (inst.args[0], ir::eval::int(op, Type::I64, addend, function.bits_of(inst.args[1])?));
+                let [base, offset] = inst.operands();
+                (value, addend) = (base, ir::eval::int(op, Type::I64, addend, function.bits_of(offset)?));
             }
             _ => return None,
         }

@@ -1,6 +1,6 @@
 //! Asynchronous copies. Each is complete when its instruction is, so waiting takes nothing.
 
-use crosswarp_ir::{Access, Builder, Op, Space, Type, Value, Values};
+use crosswarp_ir::{Access, Builder, Space, Type, Value, Values, View};
 
 use super::Family;
 use super::Guard::{Branch, Predicate};
@@ -75,8 +75,11 @@ fn copy(i: &Instr<'_, '_>) -> Outcome {
 
 fn is_all_or_nothing(b: &Builder<'_>, limit: Value, size: u64) -> bool {
     let function = b.function();
-    let choices = function.producer(limit).filter(|inst| inst.op == Op::Select).map(|inst| &inst.args[1..]);
-    choices.unwrap_or(&[limit]).iter().all(|&choice| function.bits_of(choice).is_some_and(|n| n == 0 || n == size))
+    let is_either = |choice| function.bits_of(choice).is_some_and(|bytes| bytes == 0 || bytes == size);
+    match function.view(limit) {
+        Some(View::Select { if_true, if_false, .. }) => is_either(if_true) && is_either(if_false),
+        _ => is_either(limit),
+    }
 }
 
 fn copy_bulk(i: &Instr<'_, '_>) -> Outcome {

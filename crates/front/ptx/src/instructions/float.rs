@@ -1,6 +1,6 @@
 //! Floating-point arithmetic.
 
-use crosswarp_ir::{Builder, FloatCond, FloatMode, FloatOp, Rounding, Type, Value};
+use crosswarp_ir::{Builder, FloatCond, FloatMode, FloatOp, Rounding, Type, Value, bug};
 use crosswarp_math::Routine;
 
 use super::Family;
@@ -80,8 +80,7 @@ fn mode(i: &Instr<'_, '_>, is_approximate: bool) -> Outcome<FloatMode> {
 }
 
 fn unary(i: &Instr<'_, '_>, ty: Ty, compute: impl Fn(Value) -> Value) -> Outcome {
-    let ([d], source) = i.operands_and(1)?;
-    i.lanewise(ty, d, source, |args| compute(args[0]))
+    i.map_lanes(ty, |[x]| compute(x))
 }
 
 fn divide(i: &Instr<'_, '_>) -> Outcome {
@@ -135,9 +134,7 @@ fn sign(i: &Instr<'_, '_>, op: FloatOp) -> Outcome {
 }
 
 fn copysign(i: &Instr<'_, '_>) -> Outcome {
-    let ty = i.ty(&[F32, F64])?;
-    let ([d], sources) = i.operands_and(2)?;
-    i.lanewise(ty, d, sources, |args| i.b.copysign(args[1], args[0]))
+    i.map_lanes(i.ty(&[F32, F64])?, |[sign, magnitude]| i.b.copysign(magnitude, sign))
 }
 
 fn extremum(i: &Instr<'_, '_>, op: FloatOp) -> Outcome {
@@ -153,12 +150,13 @@ fn extremum(i: &Instr<'_, '_>, op: FloatOp) -> Outcome {
         b.select(b.fcompare(FloatCond::Unordered, x, y), canonical_nan(b, ty.element()), picked)
     };
     i.lanewise(ty, d, sources, |args| {
-        let candidates = args.iter().map(|&x| if by_magnitude { b.fabs(x) } else { x });
-        let picked = candidates.reduce(pick).unwrap_or(args[0]);
+        let &[x, y, ref third @ ..] = args else { bug!("an extremum has two or three sources") };
+        let candidate = |x| if by_magnitude { b.fabs(x) } else { x };
+        let picked = third.iter().fold(pick(candidate(x), candidate(y)), |picked, &z| pick(picked, candidate(z)));
         if !xors_signs {
             return picked;
         }
-        b.select(b.is_nan(picked), picked, b.copysign(picked, b.xor(b.as_int(args[0]), b.as_int(args[1]))))
+        b.select(b.is_nan(picked), picked, b.copysign(picked, b.xor(b.as_int(x), b.as_int(y))))
     })
 }
 

@@ -73,8 +73,7 @@ fn add_or_subtract(i: &Instr<'_, '_>, op: IntOp) -> Outcome {
         return super::carry::add_or_subtract(i, op, ty, None, true);
     }
     let saturates = ty == S32 && i.flag("sat");
-    let ([d], sources) = i.operands_and(2)?;
-    i.lanewise(ty, d, sources, |args| sum(i.b, op, saturates, args[0], args[1]))
+    i.map_lanes(ty, |[x, y]| sum(i.b, op, saturates, x, y))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::EnumString)]
@@ -130,8 +129,7 @@ fn multiply_24(i: &Instr<'_, '_>, addends: usize) -> Outcome {
 
 fn divide(i: &Instr<'_, '_>) -> Outcome {
     let ty = i.ty(INTEGERS)?;
-    let ([d], sources) = i.operands_and(2)?;
-    i.lanewise(ty, d, sources, |args| i.b.int(by_sign(ty, IntOp::DivS, IntOp::DivU), args[0], args[1]))
+    i.map_lanes(ty, |[x, y]| i.b.int(by_sign(ty, IntOp::DivS, IntOp::DivU), x, y))
 }
 
 /// The hardware's remainder by zero, like its quotient, has all bits set.
@@ -150,9 +148,8 @@ fn unary(i: &Instr<'_, '_>, compute: fn(&Builder<'_>, Value) -> Value) -> Outcom
 fn extremum(i: &Instr<'_, '_>, signed: IntOp, unsigned: IntOp) -> Outcome {
     let ty = i.ty(WITH_PAIRS)?;
     let rectifies = ty.is_signed() && i.flag("relu");
-    let ([d], sources) = i.operands_and(2)?;
-    i.lanewise(ty, d, sources, |args| {
-        let picked = i.b.int(by_sign(ty, signed, unsigned), args[0], args[1]);
+    i.map_lanes(ty, |[x, y]| {
+        let picked = i.b.int(by_sign(ty, signed, unsigned), x, y);
         if rectifies { i.b.max_s(picked, 0) } else { picked }
     })
 }

@@ -25,7 +25,7 @@ pub(super) const FAMILY: Family = Family {
     ],
 };
 
-/// The lanes that meet at an instruction.
+/// The lanes that take part in an instruction.
 pub struct Warp<'a, 'f> {
     b: &'a Builder<'f>,
     meeting: Meeting,
@@ -46,12 +46,12 @@ impl<'a, 'f> Warp<'a, 'f> {
         Ok((warp, operands))
     }
 
-    fn meet(&self, collective: Collective, operands: &[Value]) -> Values {
+    fn exchange(&self, collective: Collective, operands: &[Value]) -> Values {
         self.b.collective(collective, self.meeting, self.members, operands)
     }
 
     fn mask(&self, collective: Collective, operand: Value) -> Value {
-        self.b.resize_u(self.meet(collective, &[operand])[0], Type::I32)
+        self.b.resize_u(self.exchange(collective, &[operand])[0], Type::I32)
     }
 
     fn partners(&self) -> Value {
@@ -88,7 +88,7 @@ fn shuffle(i: &Instr<'_, '_>) -> Outcome {
         Mode::Bfly | Mode::Idx if b.bits_of(bound) == Some(31) => b.number(Type::I1, true),
         _ => b.le_s(source, bound),
     };
-    i.write_with(d, warp.meet(Collective::Shuffle, &[x, b.select(in_range, source, lane)])[0], || in_range)
+    i.write_with(d, warp.exchange(Collective::Shuffle, &[x, b.select(in_range, source, lane)])[0], || in_range)
 }
 
 fn vote(i: &Instr<'_, '_>) -> Outcome {
@@ -131,7 +131,7 @@ fn reduce(i: &Instr<'_, '_>) -> Outcome {
     let arithmetic = [("add", IntOp::Add), ("min", min), ("max", max)];
     let op = i.choice(if ty == B32 { BOOLEAN_OPS } else { &arithmetic })?;
     let (warp, [d, x]) = Warp::with_operands(i)?;
-    i.write(d, warp.meet(Collective::Reduce(op), &[i.read(x, Type::I32)?])[0])
+    i.write(d, warp.exchange(Collective::Reduce(op), &[i.read(x, Type::I32)?])[0])
 }
 
 fn elect(i: &Instr<'_, '_>) -> Outcome {
@@ -148,6 +148,6 @@ fn active_mask(i: &Instr<'_, '_>) -> Outcome {
 
 fn synchronize(i: &Instr<'_, '_>) -> Outcome {
     let (warp, []) = Warp::with_operands(i)?;
-    warp.meet(Collective::Sync, &[]);
+    warp.exchange(Collective::Sync, &[]);
     Ok(())
 }

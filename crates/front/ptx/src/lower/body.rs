@@ -25,7 +25,7 @@ impl Body<'_, '_> {
         let mut labels = Labels::collect(self.b, statements)?;
         for statement in statements {
             if let Some(places) = self.places {
-                self.b.set_span(Span { origin: self.b.span().origin, ..places.span(statement.at.start) });
+                self.b.set_span(Span { line: places.span(statement.at.start).line, ..self.b.span() });
             }
             let before = Budget::cost(&self.b.function());
             let outcome = self.statement(&statement.kind, &mut labels);
@@ -55,9 +55,14 @@ impl Body<'_, '_> {
                 self.b.switch_to(block);
             }
             StatementKind::Label(..) => {}
-            StatementKind::Location { file, line } => {
+            StatementKind::Location(location, inlined_at) => {
                 if let Some(places) = self.places {
-                    self.b.set_span(Span { origin: places.origin(file, line), ..self.b.span() });
+                    // An earlier `.loc` for the call says where that was inlined.
+                    let known = |call| self.locals.locations.get(&call).copied().unwrap_or_else(|| places.origin(call));
+                    let span =
+                        self.module.sources.inlined(places.origin(location), inlined_at.map_or(Span::NOWHERE, known));
+                    self.locals.locations.insert(location, span);
+                    self.b.set_span(Span { line: self.b.span().line, ..span });
                 }
             }
             StatementKind::Variable(ref variable) => self.variable(variable)?,

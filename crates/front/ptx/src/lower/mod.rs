@@ -26,7 +26,7 @@ pub use self::special::{GRID_WORKSPACE, grid_workspace};
 pub use self::variables::size as variable_size;
 use crate::error::{Error, Problem};
 use crate::runtime_function;
-use crate::syntax::{self, Unit};
+use crate::syntax::{self, Location, Unit};
 
 /// Independent thread scheduling came with this architecture.
 const FIRST_WITHOUT_LOCK_STEP: u32 = 70;
@@ -206,7 +206,8 @@ impl Places {
     }
 
     /// Line 0 is how compilers say that there is none.
-    fn origin(&self, file: u64, number: u32) -> Option<Line> {
-        self.origins.get(&file).filter(|_| number > 0).map(|&file| Line { file, number })
+    fn origin(&self, Location { file, line: number, .. }: Location) -> Span {
+        let origin = self.origins.get(&file).filter(|_| number > 0).map(|&file| Line { file, number });
+        Span { origin, ..Span::NOWHERE }
     }
 }

@@ -2,13 +2,13 @@
 
 use std::cell::{OnceCell, RefCell};
 
-use crosswarp_ir::{Builder, Func, Global, Slot, Space, Type, Var};
+use crosswarp_ir::{Builder, Func, Global, Slot, Space, Span, Type, Var};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Param;
 use crate::error::{Outcome, invalid};
-use crate::syntax::Variable;
+use crate::syntax::{Location, Variable};
 
 const MAX_SCOPES: usize = 256;
 
@@ -72,6 +72,8 @@ pub struct Locals {
     pub stack: Option<Stack>,
     /// NVIDIA's compiler fuses nothing in a module that is built for debugging.
     pub may_fuse: bool,
+    /// The span that the latest `.loc` for each location gave it.
+    pub locations: FxHashMap<Location, Span>,
 }
 
 impl Default for Locals {
@@ -82,6 +84,7 @@ impl Default for Locals {
             results: None,
             stack: None,
             may_fuse: true,
+            locations: FxHashMap::default(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Reading and writing operands.
 
-use crosswarp_ir::{Convert, Op, Rounding, Type, Value, Values, Var, eval};
+use crosswarp_ir::{Convert, Op, OrBug, Rounding, Type, Value, Values, Var, eval};
 
 use super::{Binding, Instr, Register, coerce, special};
 use crate::error::{Outcome, Problem, invalid, unsupported};
@@ -253,6 +253,12 @@ impl Instr<'_, '_> {
         self.write(d, self.join(&(0..ty.lanes()).map(lane).collect::<Values>()))
     }
 
+    /// [`Instr::lanewise`] for an instruction whose operands are a destination and `N` sources.
+    pub fn map_lanes<const N: usize>(&self, ty: Ty, compute: impl Fn([Value; N]) -> Value) -> Outcome {
+        let ([d], sources) = self.operands_and(N)?;
+        self.lanewise(ty, d, sources, |lane| compute(std::array::from_fn(|index| lane[index])))
+    }
+
     /// Cuts a value into pieces of `ty`, lowest first.
     pub fn split(&self, value: Value, ty: Type) -> Values {
         let b = self.b;
@@ -267,7 +273,7 @@ impl Instr<'_, '_> {
             return first;
         }
         let bits = b.ty(first).bits();
-        let ty = Type::int(bits * pieces.len() as u32).unwrap_or(Type::I64);
+        let ty = Type::int(bits * pieces.len() as u32).or_bug("the pieces make no integer type");
         let place = |whole, (index, &piece)| b.or(whole, b.shl(self.retype(piece, ty), index * bits));
         (1_u32..).zip(&pieces[1..]).fold(self.retype(first, ty), place)
     }

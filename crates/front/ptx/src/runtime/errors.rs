@@ -34,12 +34,8 @@ pub fn fail_if(b: &Builder<'_>, has_failed: Value, code: u32) -> Values {
     report(b, b.select(has_failed, b.number(I32, code), 0))
 }
 
-pub fn take_last(b: &Builder<'_>, _: &[Value]) -> Values {
+pub fn take_last(b: &Builder<'_>) -> Values {
     b.service(Service::ExchangeError, true, &[b.number(I32, 0)])
-}
-
-pub fn peek_at_last(b: &Builder<'_>, args: &[Value]) -> Values {
-    report(b, take_last(b, args)[0])
 }
 
 /// The address of the C string for `code`, in a table that is added to `module`.

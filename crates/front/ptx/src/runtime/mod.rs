@@ -10,8 +10,6 @@ use crosswarp_ir::{Access, Builder, Function, Module, Service, Space, Type, Valu
 use self::errors::Text;
 use crate::lower::grid_workspace;
 
-type Definition = fn(&Builder<'_>, &[Value]) -> Values;
-
 /// Our definition of an external function such as `vprintf`, `malloc` or `cudaLaunchDevice`. Any data that it needs is
 /// added to `module`.
 ///
@@ -19,104 +17,90 @@ type Definition = fn(&Builder<'_>, &[Value]) -> Values;
 pub fn runtime_function(module: &mut Module, name: &str) -> Option<Function> {
     // The forms for a per-thread default stream need nothing more, as all work runs in order.
     let in_api = name.strip_suffix("_ptsz").unwrap_or(name).replacen("__cudaCDP2", "cuda", 1);
-    let text = match in_api.as_str() {
-        "cudaGetErrorName" => Text::Name,
-        "cudaGetErrorString" => Text::Description,
-        "cudaCGGetIntrinsicHandle" => {
-            return Some(build(name, &[I32], &[I64], |b, _| [grid_workspace(b, module)].into_iter().collect()));
-        }
-        other => return definition(other).map(|(params, results, define)| build(name, params, results, define)),
-    };
-    Some(build(name, &[I32], &[I64], |b, args| errors::text(module, b, args[0], text)))
-}
-
-fn build(
-    name: &str,
-    params: &[Type],
-    results: &[Type],
-    define: impl FnOnce(&Builder<'_>, &[Value]) -> Values,
-) -> Function {
-    let mut function = Function::new(name, params, results);
-    let args = function.params().to_vec();
-    let b = Builder::new(&mut function);
-    b.ret(&define(&b, &args));
-    function
-}
-
-/// The types of a function's parameters and results, and its body.
-fn definition(name: &str) -> Option<(&'static [Type], &'static [Type], Definition)> {
-    Some(match name {
-        "vprintf" => (&[I64, I64], &[I32], |b, args| b.service(Service::Print, true, args)),
+    let mut function = match in_api.as_str() {
+        "vprintf" => define([I64; 2], |b, args| b.service(Service::Print, true, &args)),
         "__assertfail" => {
-            (&[I64, I64, I32, I64, I64], &[], |b, args| b.service(Service::AssertionFailed, true, &args[..4]))
+            define([I64, I64, I32, I64, I64], |b, [args @ .., _]| b.service(Service::AssertionFailed, true, &args))
         }
-        "malloc" => (&[I64], &[I64], |b, args| b.service(Service::Allocate, true, args)),
-        "free" => (&[I64], &[], |b, args| b.service(Service::Free, true, args)),
-        "cudaMalloc" => (&[I64, I64], &[I32], |b, args| {
-            let block = b.service(Service::Allocate, true, &args[1..])[0];
-            give(b, args[0], block);
+        "malloc" => define([I64], |b, bytes| b.service(Service::Allocate, true, &bytes)),
+        "free" => define([I64], |b, block| b.service(Service::Free, true, &block)),
+        "cudaMalloc" => define([I64; 2], |b, [out, bytes]| {
+            let block = b.service(Service::Allocate, true, &[bytes])[0];
+            give(b, out, block);
             errors::fail_if(b, b.eq(block, 0), errors::MEMORY_ALLOCATION)
         }),
-        "cudaFree" => (&[I64], &[I32], |b, args| {
-            b.service(Service::Free, true, args);
-            success(b, args)
+        "cudaFree" => define([I64], |b, block| {
+            b.service(Service::Free, true, &block);
+            success(b)
         }),
-        "cudaGetLastError" => (&[], &[I32], errors::take_last),
-        "cudaPeekAtLastError" => (&[], &[I32], errors::peek_at_last),
-        "cudaGetDevice" => (&[I64], &[I32], |b, args| give(b, args[0], b.number(I32, 0))),
-        "cudaGetDeviceCount" => (&[I64], &[I32], |b, args| give(b, args[0], b.number(I32, 1))),
-        "cudaCGSynchronize" => (&[I64, I32], &[I32], |b, args| {
-            grid::synchronize(b, args[0]);
-            success(b, args)
+        "cudaGetErrorName" => define([I32], |b, [code]| errors::text(module, b, code, Text::Name)),
+        "cudaGetErrorString" => define([I32], |b, [code]| errors::text(module, b, code, Text::Description)),
+        "cudaGetLastError" => define([], |b, []| errors::take_last(b)),
+        "cudaPeekAtLastError" => define([], |b, []| errors::report(b, errors::take_last(b)[0])),
+        "cudaGetDevice" => define([I64], |b, [out]| give(b, out, b.number(I32, 0))),
+        "cudaGetDeviceCount" => define([I64], |b, [out]| give(b, out, b.number(I32, 1))),
+        "cudaCGGetIntrinsicHandle" => define([I32], |b, _| Values::from_elem(grid_workspace(b, module), 1)),
+        "cudaCGSynchronize" => define([I64, I32], |b, [workspace, _]| {
+            grid::synchronize(b, workspace);
+            success(b)
         }),
         // The handle is the address of the condition's value.
-        "cudaGraphSetConditional" => (&[I64, I32], &[], |b, args| {
-            b.store(Access::new(Space::Global, I32), true, args[0], &args[1..]);
+        "cudaGraphSetConditional" => define([I64, I32], |b, [handle, value]| {
+            b.store(Access::new(Space::Global, I32), true, handle, &[value]);
             Values::new()
         }),
 
         "cudaGetParameterBuffer" => {
-            (&[I64, I64], &[I64], |b, args| b.service(Service::ArgumentBuffer, true, &args[1..]))
+            define([I64; 2], |b, [_, bytes]| b.service(Service::ArgumentBuffer, true, &[bytes]))
         }
-        "cudaLaunchDevice" => (&[I64, I64, I32, I32, I32, I32, I32, I32, I32, I64], &[I32], |b, args| {
-            streams::launch(b, &args[..9], args[9])
+        "cudaLaunchDevice" => define([I64, I64, I32, I32, I32, I32, I32, I32, I32, I64], |b, [args @ .., stream]| {
+            streams::launch(b, &args, stream)
         }),
-        "cudaGetParameterBufferV2" => (&streams::LAUNCH, &[I64], streams::prepare_launch),
-        "cudaLaunchDeviceV2" => (&[I64, I64], &[I32], |b, args| streams::launch_prepared(b, args[0], args[1])),
+        "cudaGetParameterBufferV2" => define(streams::LAUNCH, |b, args| streams::prepare_launch(b, &args)),
+        "cudaLaunchDeviceV2" => define([I64; 2], |b, [buffer, stream]| streams::launch_prepared(b, buffer, stream)),
         "cudaDeviceSynchronize" | "__cudaDeviceSynchronizeDeprecationAvoidance" => {
-            (&[], &[I32], |b, _| b.service(Service::AwaitLaunches, true, &[]))
+            define([], |b, []| b.service(Service::AwaitLaunches, true, &[]))
         }
         "cudaStreamCreateWithFlags" | "cudaEventCreateWithFlags" => {
-            (&[I64, I32], &[I32], |b, args| give(b, args[0], b.service(Service::CreateHandle, true, &[])[0]))
+            define([I64, I32], |b, [out, _]| give(b, out, b.service(Service::CreateHandle, true, &[])[0]))
         }
-        "cudaStreamDestroy" | "cudaEventDestroy" => (&[I64], &[I32], success),
-        "cudaEventRecord" => (&[I64, I64], &[I32], |b, args| streams::use_event(b, args[1])),
-        "cudaEventRecordWithFlags" => (&[I64, I64, I32], &[I32], |b, args| streams::use_event(b, args[1])),
-        "cudaStreamWaitEvent" => (&[I64, I64, I32], &[I32], |b, args| streams::use_event(b, args[0])),
-        "cudaMemcpyAsync" => (&[I64, I64, I64, I32, I64], &[I32], |b, args| {
-            let (to, from, bytes) = (args[0], args[1], args[2]);
-            streams::copy(b, &[to, bytes, from, bytes, bytes, b.number(I64, 1)], args[3], args[4])
+        "cudaStreamDestroy" | "cudaEventDestroy" => define([I64], |b, _| success(b)),
+        "cudaEventRecord" => define([I64; 2], |b, [_, stream]| streams::use_event(b, stream)),
+        "cudaEventRecordWithFlags" => define([I64, I64, I32], |b, [_, stream, _]| streams::use_event(b, stream)),
+        "cudaStreamWaitEvent" => define([I64, I64, I32], |b, [stream, ..]| streams::use_event(b, stream)),
+        "cudaMemcpyAsync" => define([I64, I64, I64, I32, I64], |b, [to, from, bytes, kind, stream]| {
+            streams::copy(b, &[to, bytes, from, bytes, bytes, b.number(I64, 1)], kind, stream)
         }),
-        "cudaMemcpy2DAsync" => (&[I64, I64, I64, I64, I64, I64, I32, I64], &[I32], |b, args| {
-            streams::copy(b, &args[..6], args[6], args[7])
+        "cudaMemcpy2DAsync" => define([I64, I64, I64, I64, I64, I64, I32, I64], |b, [area @ .., kind, stream]| {
+            streams::copy(b, &area, kind, stream)
         }),
-        "cudaMemsetAsync" => (&[I64, I32, I64, I64], &[I32], |b, args| {
-            let (to, byte, bytes) = (args[0], args[1], args[2]);
-            streams::fill(b, &[to, bytes, byte, bytes, b.number(I64, 1)], args[3])
+        "cudaMemsetAsync" => define([I64, I32, I64, I64], |b, [to, byte, bytes, stream]| {
+            streams::fill(b, &[to, bytes, byte, bytes, b.number(I64, 1)], stream)
         }),
         "cudaMemset2DAsync" => {
-            (&[I64, I64, I32, I64, I64, I64], &[I32], |b, args| streams::fill(b, &args[..5], args[5]))
+            define([I64, I64, I32, I64, I64, I64], |b, [area @ .., stream]| streams::fill(b, &area, stream))
         }
         _ => return None,
-    })
+    };
+    function.name = name.to_owned();
+    Some(function)
 }
 
-fn success(b: &Builder<'_>, _: &[Value]) -> Values {
-    [b.number(I32, 0)].into_iter().collect()
+fn define<const N: usize>(params: [Type; N], body: impl FnOnce(&Builder<'_>, [Value; N]) -> Values) -> Function {
+    let mut function = Function::new("", &params, &[]);
+    let b = Builder::new(&mut function);
+    let results = body(&b, std::array::from_fn(|index| b.param(index)));
+    b.ret(&results);
+    function.returns = function.types(&results);
+    function
+}
+
+fn success(b: &Builder<'_>) -> Values {
+    Values::from_elem(b.number(I32, 0), 1)
 }
 
 /// Stores a call's result where the caller asked for it, and succeeds.
 fn give(b: &Builder<'_>, address: Value, value: Value) -> Values {
     b.store(Access::new(Space::Generic, b.ty(value)), true, address, &[value]);
-    success(b, &[])
+    success(b)
 }

@@ -66,7 +66,7 @@ pub fn copy(b: &Builder<'_>, area: &[Value], kind: Value, stream: Value) -> Valu
 /// `area` has the arguments of [`Service::QueueFill`] but the last.
 pub fn fill(b: &Builder<'_>, area: &[Value], stream: Value) -> Values {
     queue(b, Service::QueueFill, b.number(Type::I1, true), area, stream);
-    super::success(b, area)
+    super::success(b)
 }
 
 fn queue(b: &Builder<'_>, service: Service, predicate: Value, area: &[Value], stream: Value) {

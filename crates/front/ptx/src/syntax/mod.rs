@@ -106,8 +106,16 @@ pub enum StatementKind<'t> {
     Close,
     Label(&'t str, Labelled<'t>),
     Variable(Box<Variable<'t>>),
-    Location { file: u64, line: u32 },
+    /// `.loc`, and the call that it was inlined at.
+    Location(Location, Option<Location>),
     Instruction(Instruction<'t>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Location {
+    pub file: u64,
+    pub line: u32,
+    pub column: u32,
 }
 
 pub enum Labelled<'t> {

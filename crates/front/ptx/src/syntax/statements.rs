@@ -1,7 +1,7 @@
 //! The statements of a function's body.
 
 use super::tokens::{Parser, Token};
-use super::{Instruction, Labelled, Operand, Statement, StatementKind};
+use super::{Instruction, Labelled, Location, Operand, Statement, StatementKind};
 use crate::error::Error;
 
 /// Parses inline assembly, whose braces need not match.
@@ -31,7 +31,7 @@ impl<'t> Parser<'t> {
         } else if self.eat("}") {
             StatementKind::Close
         } else if self.eat(".loc") {
-            self.location()?
+            StatementKind::Location(self.location()?, self.eat(",").then(|| self.inlined_at()).transpose()?)
         } else if self.eat(";") || self.pragma()? {
             return Ok(());
         } else if self.token == Token::Dotted {
@@ -54,21 +54,20 @@ impl<'t> Parser<'t> {
         Ok(())
     }
 
-    fn location(&mut self) -> Result<StatementKind<'t>, Error> {
-        let (file, line, _column): (_, _, u32) = (self.count()?, self.count()?, self.count()?);
-        if self.eat(",") {
-            self.expect("function_name")?;
-            self.advance();
-            if self.eat("+") {
-                self.count::<u64>()?;
-            }
-            self.expect(",")?;
-            self.expect("inlined_at")?;
-            for _ in 0..3 {
-                self.count::<u64>()?;
-            }
+    fn location(&mut self) -> Result<Location, Error> {
+        Ok(Location { file: self.count()?, line: self.count()?, column: self.count()? })
+    }
+
+    /// `function_name label + offset, inlined_at location`.
+    fn inlined_at(&mut self) -> Result<Location, Error> {
+        self.expect("function_name")?;
+        self.advance();
+        if self.eat("+") {
+            self.count::<u64>()?;
         }
-        Ok(StatementKind::Location { file, line })
+        self.expect(",")?;
+        self.expect("inlined_at")?;
+        self.location()
     }
 
     fn guard(&mut self) -> Result<Box<Operand<'t>>, Error> {
