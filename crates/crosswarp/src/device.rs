@@ -7,11 +7,9 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 
-use crate::backend::{Backend, DEVICES, Loaded, Open};
+use crate::backend::{self, Backend, Loaded};
 use crate::bank::Banks;
-use crate::{
-    Buffer, BufferOptions, DefaultFloatMode, Error, ErrorKind, Heap, Kernel, Module, Result, RunOptions, names, suggest,
-};
+use crate::{Buffer, BufferOptions, DefaultFloatMode, Error, Heap, Kernel, Module, Result, RunOptions, names};
 
 /// Something that runs kernels, with a memory of its own. Clones are the same device.
 #[derive(Clone)]
@@ -89,14 +87,14 @@ impl<'a> LoadOptions<'a> {
 impl Device {
     /// The names that [`Device::open`] knows, whether or not this machine can open them.
     pub fn names() -> impl Iterator<Item = &'static str> {
-        DEVICES.iter().map(|&(name, _)| name)
+        backend::NAMES.into_iter()
     }
 
     /// Opens `cpu`, which compiles kernels to vector code, `interp`, the reference interpreter, `cuda`, the first
     /// NVIDIA GPU, or `opencl`. `opencl:NAME` picks the platform that has `NAME` in its name.
     ///
     /// # Errors
-    /// [`ErrorKind::Unavailable`] if the device needs something that is not installed. The message says how to get it.
+    /// [`ErrorKind::Unavailable`](crate::ErrorKind::Unavailable) if the device needs something that is not installed. The message says how to get it.
     pub fn open(name: &str) -> Result<Self> {
         Self::open_with(name, &DeviceOptions::default())
     }
@@ -104,21 +102,10 @@ impl Device {
     /// [`Device::open`] with options.
     pub fn open_with(name: &str, options: &DeviceOptions) -> Result<Self> {
         let _mode = DefaultFloatMode::enter();
-        let (kind, pick) = name.split_once(':').unwrap_or((name, ""));
-        let is_meant = |(known, open): &&(&str, Open)| {
-            known.eq_ignore_ascii_case(if matches!(open, Open::Picked(_)) { kind } else { name })
-        };
-        let Some(&(name, open)) = DEVICES.iter().find(is_meant) else {
-            let error = Error::plain(ErrorKind::NotFound, format!("Crosswarp has no device `{name}`"));
-            return Err(error.with_notes(suggest(name, Self::names())));
-        };
         if options.threads.is_some_and(|threads| threads.get() > DeviceOptions::MAX_THREADS) {
             return Err(Error::invalid(format!("a device has at most {} threads", DeviceOptions::MAX_THREADS)));
         }
-        let backend = match open {
-            Open::Only(open) => open(options)?,
-            Open::Picked(open) => open(pick, options)?,
-        };
+        let (name, backend) = backend::open(name, options)?;
         Ok(Self(Arc::new(OpenDevice {
             name,
             backend,

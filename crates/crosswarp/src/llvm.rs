@@ -3,10 +3,8 @@
 use crosswarp_cache::Cache;
 use crosswarp_front_clang::{self as clang, Clang};
 use crosswarp_front_llvm as llvm;
-use crosswarp_front_ptx as ptx;
-use crosswarp_ir::{self as ir, Builder, Diagnostic, Function, SourceFile, Value};
+use crosswarp_ir::{self as ir, Diagnostic, SourceFile};
 use crosswarp_libllvm::Llvm;
-use crosswarp_math::Library;
 
 use crate::language::Reading;
 use crate::{Error, ErrorKind, ReadOptions, Result, Source, detect};
@@ -31,7 +29,7 @@ pub(crate) fn read(source: &Source) -> Result<Reading> {
     } else {
         (source.name().to_owned(), source.text()?)
     };
-    let ir = llvm::read(&name, text.into(), &mut InlinePtx::default()).map_err(module_error)?;
+    let ir = llvm::read(&name, text.into()).map_err(module_error)?;
     Ok(Reading { ir, warnings: String::new() })
 }
 
@@ -55,7 +53,7 @@ pub(crate) fn read_compiled(
     text: &str,
     find_source: llvm::FindSource<'_>,
 ) -> Result<(ir::Module, Vec<llvm::Signature>)> {
-    llvm::read_compiled(source, text, find_source, &mut InlinePtx::default()).map_err(module_error)
+    llvm::read_compiled(source, text, find_source).map_err(module_error)
 }
 
 fn module_error(diagnostic: Diagnostic) -> Error {
@@ -72,43 +70,4 @@ fn clang_error(name: &str, error: clang::Error) -> Error {
         clang::Error::Option(_) => ErrorKind::Invalid,
     };
     Error::plain(kind, error.to_string())
-}
-
-/// The PTX reader, as the LLVM reader sees it.
-#[derive(Default)]
-struct InlinePtx {
-    preamble: ptx::Preamble,
-    assembly: ptx::InlineAssembly,
-}
-
-impl llvm::Ptx for InlinePtx {
-    fn read_preamble(
-        &mut self,
-        module: &mut ir::Module,
-        math: &mut Library,
-        name: &str,
-        text: &str,
-    ) -> Result<(), Diagnostic> {
-        self.preamble = ptx::Preamble::read(module, math, name, text)?;
-        Ok(())
-    }
-
-    fn start_function(&mut self) {
-        self.assembly = ptx::InlineAssembly::default();
-    }
-
-    fn emit(
-        &mut self,
-        builder: &Builder<'_>,
-        module: &mut ir::Module,
-        math: &mut Library,
-        template: &str,
-        operands: &[ir::AsmOperand],
-    ) -> Result<Vec<Value>, String> {
-        self.assembly.emit(builder, module, math, &self.preamble, template, operands)
-    }
-
-    fn runtime_function(&self, module: &mut ir::Module, name: &str) -> Option<Function> {
-        ptx::runtime_function(module, name)
-    }
 }

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use crosswarp_analysis::Cfg;
 use crosswarp_ir::{Convert, Diagnostic, Function, InstData, IntOp, MemoryOperands, Op, Type, Value, View};
-use crosswarp_passes::{Facts, Pipeline, flatten, optimize};
+use crosswarp_passes::{Facts, Pipeline, flatten, optimize, promote_slots};
 
 use crate::{DefaultFloatMode, Error, ErrorKind, Kernel, KernelInfo, Result, ScalarType};
 
@@ -29,7 +29,17 @@ impl KernelInfo<'_> {
         self.optimized_pointees().unwrap_or_else(|_| vec![Pointee::default(); self.params().len()])
     }
 
-    fn optimized_pointees(self) -> Result<Vec<Pointee>, Diagnostic> {
+    /// Only the accesses of the kernel's own function whose type is evident without optimising.
+    fn evident_pointees(self) -> Found {
+        Pipeline::compile(self.name(), || {
+            let mut function = self.module.ir().functions[self.ir().function].clone();
+            // Unoptimised code keeps its pointers in private memory.
+            promote_slots(&mut function);
+            Ok(Flow::new(&function).pointees(self.params().len(), Flow::evident_access))
+        })
+    }
+
+    fn optimized_pointees(self) -> Found {
         let _mode = DefaultFloatMode::enter();
         if self.params().is_empty() || self.obstacles().next().is_some() {
             return Ok(vec![Pointee::default(); self.params().len()]);
@@ -42,12 +52,13 @@ impl KernelInfo<'_> {
     }
 }
 
+type Found = Result<Vec<Pointee>, Diagnostic>;
+
 /// What has been found out about a kernel's pointers so far.
 #[derive(Default)]
 pub(crate) struct Pointees {
-    /// Only the accesses of the kernel's own function whose type is evident as it was read.
-    evident: OnceLock<Vec<Pointee>>,
-    optimized: OnceLock<Result<Vec<Pointee>, Diagnostic>>,
+    evident: OnceLock<Found>,
+    optimized: OnceLock<Found>,
 }
 
 impl Kernel {
@@ -56,15 +67,15 @@ impl Kernel {
     /// Most kernels show at a glance that the type is right. The others are optimised once to find out.
     pub fn mistakes(&self, index: usize, ty: ScalarType) -> Result<Option<ScalarType>> {
         let (info, Pointees { evident, optimized }) = (self.info(), self.pointees());
-        let function = &info.module.ir().functions[info.ir().function];
-        let evident = evident.get_or_init(|| Flow::new(function).pointees(info.params().len(), Flow::evident_access));
-        if evident.get(index).is_none_or(|pointee| pointee.suits(ty)) {
+        let known = |found: &OnceLock<Found>, find: fn(KernelInfo<'_>) -> Found| {
+            let pointees: &Found = found.get_or_init(|| find(info));
+            let pointees = pointees.as_ref().map_err(|why| Error::new(ErrorKind::Internal, why.clone()))?;
+            Result::<_>::Ok(pointees.get(index).cloned())
+        };
+        if known(evident, |info| info.evident_pointees())?.is_none_or(|pointee| pointee.suits(ty)) {
             return Ok(None);
         }
-        match optimized.get_or_init(|| info.optimized_pointees()) {
-            Ok(pointees) => Ok(pointees[index].mistakes(ty)),
-            Err(why) => Err(Error::new(ErrorKind::Internal, why.clone())),
-        }
+        Ok(known(optimized, |info| info.optimized_pointees())?.and_then(|pointee| pointee.mistakes(ty)))
     }
 }
 

@@ -462,6 +462,18 @@ impl Builder<'_> {
         result
     }
 
+    /// Builds a loop that runs `body` for each number from `start`, in steps, that is below `end`. It uses a variable.
+    pub fn count(&self, start: Value, end: Value, step: impl Operand, body: impl FnOnce(Value)) {
+        let index = self.add_var(self.ty(start));
+        self.set(index, start);
+        let iteration = || {
+            let current = self.get(index);
+            body(current);
+            self.set(index, self.add(current, step));
+        };
+        self.repeat_while(|| self.lt_u(self.get(index), end), iteration);
+    }
+
     /// Builds a loop that runs `body` for as long as `condition` holds, and goes on after it.
     pub fn repeat_while(&self, condition: impl FnOnce() -> Value, body: impl FnOnce()) {
         let (header, inside, after) = (self.add_block(), self.add_block(), self.add_block());

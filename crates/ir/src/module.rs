@@ -48,6 +48,13 @@ pub struct GlobalData {
     pub relocations: Vec<Relocation>,
 }
 
+impl GlobalData {
+    /// A variable with no initial contents.
+    pub fn new(name: impl Into<String>, storage: Storage, size: u64, align: u32) -> Self {
+        Self { name: name.into(), storage, size, align, contents: Vec::new(), relocations: Vec::new() }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Storage {
@@ -173,6 +180,12 @@ pub struct SharedLayout {
 }
 
 impl Module {
+    /// The variable that equals `data`, which is added when it is first needed.
+    pub fn intern_global(&mut self, data: GlobalData) -> Global {
+        let known = self.globals.iter().rev().find_map(|(global, other)| (*other == data).then_some(global));
+        known.unwrap_or_else(|| self.globals.push(data))
+    }
+
     pub fn function_at(&self, address: u64) -> Option<Func> {
         let offset = address.checked_sub(Func::FIRST_ADDRESS).filter(|offset| offset % Func::SPACING == 0)?;
         let index = usize::try_from(offset / Func::SPACING).ok()?;

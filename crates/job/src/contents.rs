@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crosswarp::ir::{Rounding, Type, eval};
 use crosswarp::{Device, Error, Number, Result, Scalar, ScalarType};
 use toml::Spanned;
 
@@ -141,7 +142,7 @@ fn round(ty: ScalarType, value: f64) -> u64 {
     match ty {
         ScalarType::F64 => value.to_bits(),
         ScalarType::F32 => (value as f32).to_bits().into(),
-        ScalarType::F16 => Scalar::new(ty, Number::Float(value)).map_or(0, Scalar::bits),
+        ScalarType::F16 => eval::from_f64(Type::F16, Rounding::Nearest, value),
         ScalarType::U64 => value as u64,
         _ => value.floor() as i64 as u64,
     }

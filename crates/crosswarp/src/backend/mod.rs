@@ -16,21 +16,22 @@ use crosswarp_runtime::{Allocation, Instance, Launch, Memory, Placement, Program
 use self::trial::Trials;
 use crate::{BufferOptions, DeviceOptions, Error, ErrorKind, LoadOptions, Result, RunOptions};
 
-#[derive(Clone, Copy)]
-pub enum Open {
-    /// There is only one of its kind.
-    Only(fn(&DeviceOptions) -> Result<Backend>),
-    /// What follows a colon in the name, or else nothing, picks one.
-    Picked(fn(&str, &DeviceOptions) -> Result<Backend>),
-}
+pub const NAMES: [&str; 4] = ["cpu", "interp", "cuda", "opencl"];
 
-/// Every device, by name.
-pub const DEVICES: &[(&str, Open)] = &[
-    ("cpu", Open::Only(open_cpu)),
-    ("interp", Open::Only(open_interpreter)),
-    ("cuda", Open::Only(open_cuda)),
-    ("opencl", Open::Picked(open_opencl)),
-];
+/// Opens a device by one of the [`NAMES`], in any letter case. After `opencl`, a colon and a name pick the platform.
+pub fn open(name: &str, options: &DeviceOptions) -> Result<(&'static str, Backend)> {
+    let (kind, platform) = name.split_once(':').unzip();
+    match NAMES.into_iter().find(|known| known.eq_ignore_ascii_case(kind.unwrap_or(name))) {
+        Some(name @ "opencl") => Ok((name, open_opencl(platform.unwrap_or(""), options)?)),
+        Some(name @ "cpu") if platform.is_none() => Ok((name, open_cpu(options)?)),
+        Some(name @ "interp") if platform.is_none() => Ok((name, open_interpreter(options)?)),
+        Some(name @ "cuda") if platform.is_none() => Ok((name, open_cuda(options)?)),
+        _ => {
+            let error = Error::plain(ErrorKind::NotFound, format!("Crosswarp has no device `{name}`"));
+            Err(error.with_notes(crate::suggest(name, NAMES)))
+        }
+    }
+}
 
 fn open_cpu(options: &DeviceOptions) -> Result<Backend> {
     let compiler = Compiler::new(options.cache.then(Cache::user).flatten())

@@ -141,14 +141,9 @@ impl<'a> Program<'a> {
         for variable in &self.assembly.variables {
             let (storage, granule) =
                 if variable.writable { (Storage::Global, 1) } else { (Storage::Constant, CONSTANT_GRANULE) };
-            self.module.borrow_mut().globals.push(GlobalData {
-                name: variable.name.to_owned(),
-                storage,
-                size: variable.size.checked_next_multiple_of(granule).unwrap_or(u64::MAX),
-                align: variable.align,
-                contents: variable.contents.clone(),
-                relocations: Vec::new(),
-            });
+            let size = variable.size.checked_next_multiple_of(granule).unwrap_or(u64::MAX);
+            let data = GlobalData::new(variable.name, storage, size, variable.align);
+            self.module.borrow_mut().globals.push(GlobalData { contents: variable.contents.clone(), ..data });
         }
         for (index, variable) in self.assembly.variables.iter().enumerate() {
             let relocations = variable.pointers.iter().map(|pointer| {
@@ -169,8 +164,7 @@ impl<'a> Program<'a> {
     }
 
     fn add_global(&self, name: String, storage: Storage, size: u64, relocations: Vec<Relocation>) -> Global {
-        let data = GlobalData { name, storage, size, align: 16, contents: Vec::new(), relocations };
-        self.module.borrow_mut().globals.push(data)
+        self.module.borrow_mut().globals.push(GlobalData { relocations, ..GlobalData::new(name, storage, size, 16) })
     }
 
     fn place(&self, name: &str) -> Result<Place, Refusal> {
@@ -247,7 +241,7 @@ impl<'a> Program<'a> {
             let inner = Builder::new(&mut function);
             let results = step.build(&inner, |routine, args| self.call_routine(&inner, routine, args));
             inner.ret(&results);
-            function.returns = results.iter().map(|&result| function.ty(result)).collect();
+            function.returns = function.types(&results);
             self.module.borrow_mut().functions.push(function)
         });
         b.emit(Op::Call(func), args, &self.module.borrow().functions[func].returns)

@@ -4,7 +4,7 @@ use std::ops::{BitOr, BitOrAssign, Deref};
 
 use crosswarp_ir::{
     Access, AtomicOp, Axis, Builder, Function, Global, Mark, Op, Operand, Order, Scope, Space, Special, Trap, Type,
-    Value, Var,
+    Value, Values, Var,
 };
 
 use crate::memory::{Control, WRAM_BYTES, Wram};
@@ -166,8 +166,8 @@ impl<'a> Tasklet<'a> {
         self.trap(trap, predicate, self.resize_u(detail, Type::I64));
     }
 
-    pub fn mark(&self, mark: Mark, args: &[Value]) -> Option<Value> {
-        self.emit(Op::Mark(mark), args, mark.signature().1.as_slice()).first().copied()
+    pub fn mark(&self, mark: Mark, args: &[Value]) -> Values {
+        self.emit(Op::Mark(mark), args, mark.signature().1.as_slice())
     }
 
     /// Accounts for so many instructions of a real DPU.
@@ -196,19 +196,6 @@ impl<'a> Tasklet<'a> {
         if_false();
         self.jump(after);
         self.switch_to(after);
-    }
-
-    /// Runs `body` for each number from `start`, in steps, that is below `end`.
-    pub fn count(&self, start: Value, end: Value, step: impl Operand, body: impl FnOnce(Value)) {
-        let index = self.variable(start);
-        self.repeat_while(
-            || self.lt_u(self.get(index), end),
-            || {
-                let current = self.get(index);
-                body(current);
-                self.set(index, self.add(current, step));
-            },
-        );
     }
 
     pub fn reverse_bytes(&self, value: Value) -> Value {

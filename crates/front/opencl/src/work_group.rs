@@ -1,6 +1,6 @@
 //! What a work-group does together: barriers, copies, broadcasts, reductions and scans.
 
-use crosswarp_ir::{Axis, Builder, Edge, GlobalData, Mark, Op, Order, Scope, Space, Special, Storage, Type, Value};
+use crosswarp_ir::{Axis, Builder, GlobalData, Mark, Op, Order, Scope, Space, Special, Storage, Type, Value};
 
 use crate::Site;
 use crate::argument::{Argument, Pointer};
@@ -57,13 +57,12 @@ fn copy(b: &Builder<'_>, to: Pointer, from: Pointer, count: &Argument, stride: V
     let [first, step] = [b.special(Special::ThreadIndex), group_threads(b)].map(|x| b.resize_u(x, Type::I64));
     // A vector of three is copied as one of four.
     let width = to.width.next_power_of_two();
-    count_up(b, first, count, step, &[], |index, _| {
+    b.count(first, count, step, |index| {
         let [to, from] = [to, from].map(|side| {
             let index = if side.space == Space::Shared { index } else { b.mul(index, stride) };
             Pointer { width, ..side }.offset(b, index, width)
         });
         b.store(to.vector_access(), true, to.address, &b.load(from.vector_access(), true, from.address));
-        Vec::new()
     });
     Some(())
 }
@@ -97,44 +96,20 @@ fn combine(site: &mut Site<'_, '_>, scan: Scan) -> Value {
     let totals = scratch(site, b.ty(total));
     b.store(totals.access(), b.eq(lanes.own(), 0), totals.offset(b, lanes.subgroup(), 1).address, &[total]);
     barrier(b);
-    let [zero, one] = [0, 1].map(|number| b.constant(Type::I32, number));
-    let earlier = count_up(b, zero, needed, one, &[scan.identity(b)], |index, sum| {
+    let earlier = b.add_var(ty);
+    b.set(earlier, scan.identity(b));
+    b.count(b.number(Type::I32, 0), needed, 1, |index| {
         let total = b.load(totals.access(), true, totals.offset(b, index, 1).address)[0];
-        vec![scan.combine(b, sum[0], b.resize_u(total, ty))]
+        b.set(earlier, scan.combine(b, b.get(earlier), b.resize_u(total, ty)));
     });
     barrier(b);
-    scan.combine(b, earlier[0], within)
+    scan.combine(b, b.get(earlier), within)
 }
 
 /// Shared memory with room for a value from each subgroup. Every use ends with a barrier, so all can share it.
 fn scratch(site: &mut Site<'_, '_>, ty: Type) -> Pointer {
-    let globals = &mut site.module.globals;
     let size = u64::from(MAX_THREADS / site.call.subgroup_size * Type::I64.bytes());
-    let (contents, relocations) = Default::default();
-    let data = GlobalData { name: SCRATCH.into(), storage: Storage::Shared, size, align: 8, contents, relocations };
-    let known = globals.iter().rev().find_map(|(global, other)| (*other == data).then_some(global));
-    let address = site.b.pure(Op::GlobalAddress(known.unwrap_or_else(|| globals.push(data))), &[], Type::I32);
+    let global = site.module.intern_global(GlobalData::new(SCRATCH, Storage::Shared, size, 8));
+    let address = site.b.pure(Op::GlobalAddress(global), &[], Type::I32);
     Pointer { address, space: Space::Shared, ty, signed: false, width: 1 }
-}
-
-/// A loop from `first` to just before `end`, whose body turns one state into the next. Gives the last state.
-fn count_up(
-    b: &Builder<'_>,
-    first: Value,
-    end: Value,
-    step: Value,
-    state: &[Value],
-    body: impl FnOnce(Value, &[Value]) -> Vec<Value>,
-) -> Vec<Value> {
-    let (header, inside, after) = (b.add_block(), b.add_block(), b.add_block());
-    b.jump(Edge::new(header, &[&[first], state].concat()));
-    b.switch_to(header);
-    let index = b.add_param(header, b.ty(first));
-    let state: Vec<Value> = state.iter().map(|&value| b.add_param(header, b.ty(value))).collect();
-    b.branch(b.lt_u(index, end), inside, after);
-    b.switch_to(inside);
-    let next = body(index, &state);
-    b.jump(Edge::new(header, &[vec![b.add(index, step)], next].concat()));
-    b.switch_to(after);
-    state
 }

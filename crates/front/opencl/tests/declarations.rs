@@ -75,6 +75,7 @@ fn unresolved(calls: impl Iterator<Item = Declaration>) -> Vec<Declaration> {
         let args: Vec<_> = params.iter().map(add_params).collect();
         let call = Call { name, args: &args, results, space: &space, narrow_null: u32::MAX, subgroup_size: 32 };
         let emitted = emit(&call, &b, &mut module, &mut math);
+        crosswarp_ir::ssa::promote(&mut function);
         module.functions.push(function);
         emitted.is_none()
     });

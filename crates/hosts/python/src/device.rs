@@ -60,8 +60,7 @@ impl Instance {
     }
 
     fn kernel(&self, py: Python<'_>, name: &str) -> PyResult<Kernel> {
-        let kernel = call(py, || self.0.kernel(name))?;
-        call_interruptibly(py, move || Ok(Kernel::new(kernel)))
+        call(py, || self.0.kernel(name)).map(Kernel::new)
     }
 
     fn variable(&self, py: Python<'_>, name: &str) -> PyResult<Buffer> {

@@ -1,20 +1,24 @@
 //! Kernels and their arguments.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use crosswarp::{
     Arg, Checker, Dim, Error, Finding, Launch, Number, ParamKind, RunOptions, Scalar, ScalarType, type_name,
 };
+use parking_lot::Mutex;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
 use crate::device::Buffer;
-use crate::{call, launch, raise};
+use crate::{call, call_interruptibly, launch, raise};
 
 #[pyclass(frozen, module = "crosswarp._native")]
 pub struct Kernel {
     kernel: crosswarp::Kernel,
+    /// The answers of [`Kernel::mistakes`], so that a launch starts no thread to ask again.
+    mistakes: Mutex<HashMap<(usize, ScalarType), Option<ScalarType>>>,
 }
 
 /// The `Argument` of `_native.pyi`.
@@ -44,7 +48,10 @@ impl Kernel {
     /// The type that the kernel would mistake an array of `ty` for, if any.
     fn mistakes(&self, py: Python<'_>, index: usize, ty: &str) -> PyResult<Option<String>> {
         let ty: ScalarType = ty.parse().map_err(|error| raise(py, &error))?;
-        Ok(self.kernel.mistakes(index, ty).map_err(|error| raise(py, &error))?.map(|other| other.to_string()))
+        let (known, kernel) = (self.mistakes.lock().get(&(index, ty)).copied(), self.kernel.clone());
+        let other = known.map_or_else(|| call_interruptibly(py, move || kernel.mistakes(index, ty)), Ok)?;
+        self.mistakes.lock().insert((index, ty), other);
+        Ok(other.map(|other| other.to_string()))
     }
 
     fn run(&self, py: Python<'_>, shape: Shape, args: Vec<Argument>, timeout: Option<f64>) -> PyResult<()> {
@@ -72,7 +79,7 @@ impl Kernel {
 
 impl Kernel {
     pub fn new(kernel: crosswarp::Kernel) -> Self {
-        Self { kernel }
+        Self { kernel, mistakes: Mutex::default() }
     }
 
     fn launch(

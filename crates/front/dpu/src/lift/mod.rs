@@ -24,8 +24,9 @@ use crate::tasklet::{Machine, Register, Registers, Tasklet};
 pub fn module(program: Program, functions: &Functions, options: &Options<'_>, sources: Sources) -> Module {
     let mut module = Module { sources, ..Module::default() };
     // The only shared variable, so that shared addresses are WRAM's.
-    let wram = module.globals.push(variable("WRAM", Storage::Shared, WRAM_BYTES.into(), &[]));
-    let formats = module.globals.push(variable("formats", Storage::Constant, FORMATS.len() as u64, FORMATS));
+    let wram = module.globals.push(GlobalData::new("WRAM", Storage::Shared, WRAM_BYTES.into(), 8));
+    let formats = GlobalData::new("formats", Storage::Constant, FORMATS.len() as u64, 8);
+    let formats = module.globals.push(GlobalData { contents: FORMATS.into(), ..formats });
     let instructions =
         || program.code.iter().filter_map(|(code, _)| if let Code::Instruction(it) = code { Some(it) } else { None });
     let machine = Machine {
@@ -51,10 +52,6 @@ pub fn module(program: Program, functions: &Functions, options: &Options<'_>, so
     });
     module.bank = Some(Bank { size: BANK_BYTES, max_groups: DPUS, parts: program.bank });
     module
-}
-
-fn variable(name: &str, storage: Storage, size: u64, contents: &[u8]) -> GlobalData {
-    GlobalData { name: name.into(), storage, size, align: 8, contents: contents.into(), relocations: Vec::new() }
 }
 
 /// Assembly does not say what size of stack it was meant to be linked with.

@@ -50,7 +50,7 @@ impl Tasklet<'_> {
     fn total(&self, mode: Value, offset: Value) -> Value {
         let modelled = |mark, each: u32| {
             let own = self.add(self.mul(self.read(Register::ISSUED), each), offset);
-            self.mark(mark, &[own]).unwrap_or(own)
+            self.mark(mark, &[own])[0]
         };
         let instructions = self.select(self.eq(mode, INSTRUCTIONS), modelled(Mark::Issued, 1), 0);
         self.select(self.eq(mode, CYCLES), modelled(Mark::Cycles, CYCLES_EACH), instructions)

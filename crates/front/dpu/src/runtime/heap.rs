@@ -33,6 +33,6 @@ impl Tasklet<'_> {
             self.add(block, bytes)
         });
         let block = block_at(end);
-        self.give(self.mark(Mark::Allocated, &[block, bytes]).unwrap_or(block));
+        self.give(self.mark(Mark::Allocated, &[block, bytes])[0]);
     }
 }

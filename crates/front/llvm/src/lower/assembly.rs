@@ -5,7 +5,7 @@ use crosswarp_ir::{AsmOperand, Type, Value, Values};
 use super::bits::Bits;
 use super::call::Builtin;
 use super::integer::Int;
-use super::{Lowering, Result, invalid, unsupported};
+use super::{Context, Lowering, Result, invalid, unsupported};
 use crate::ast::{Call, Operand};
 use crate::target::Family;
 use crate::types::{Ty, TypeData};
@@ -70,8 +70,9 @@ impl<'m> Lowering<'_, 'm> {
     }
 
     fn emit_ptx(&mut self, template: &str, operands: &[AsmOperand], outputs: &[Ty]) -> Result<Values> {
-        let cx = &mut *self.cx;
-        let registers = cx.ptx.emit(self.b, &mut cx.module, &mut cx.math, template, operands).or_else(unsupported)?;
+        let Context { module, math, preamble, .. } = &mut *self.cx;
+        let emitted = self.frame.assembly.emit(self.b, module, math, preamble, template, operands);
+        let registers = emitted.or_else(unsupported)?;
         self.read_registers(outputs, registers)
     }
 

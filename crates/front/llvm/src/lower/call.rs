@@ -130,7 +130,7 @@ impl<'m> Lowering<'_, 'm> {
 
     fn provided(&mut self, name: &str) -> Option<Func> {
         if self.unit.target.family == Family::Nvptx && !self.cx.provided.contains_key(name) {
-            let function = self.cx.ptx.runtime_function(&mut self.cx.module, name)?;
+            let function = crosswarp_front_ptx::runtime_function(&mut self.cx.module, name)?;
             let func = self.cx.module.functions.push(function);
             self.cx.provided.insert(name.to_owned(), func);
         }

@@ -1,6 +1,7 @@
 //! A function's parameters, blocks and statements.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
+use crosswarp_front_ptx::InlineAssembly;
 use crosswarp_ir::analysis::{Cfg, Dominators, check_nesting};
 use crosswarp_ir::{Block, Builder, Diagnostic, Function, Span, Terminator, Type, Value, Values, ssa};
 
@@ -22,6 +23,7 @@ pub enum Role {
 #[derive(Default)]
 pub struct Frame<'m> {
     pub function: Option<&'m ast::Function<'m>>,
+    pub assembly: InlineAssembly,
     locals: SecondaryMap<Local, Binding>,
     /// The type that a pointer was made to point to, which is only a hint.
     pub pointees: SecondaryMap<Local, Option<Ty>>,
@@ -64,7 +66,6 @@ impl<'m> Context<'m> {
     pub(super) fn function(&mut self, sym: Sym, role: Role) -> std::result::Result<Function, Diagnostic> {
         let mut function = self.empty_function(sym, role);
         if let Some(definition) = self.definition(sym) {
-            self.ptx.start_function();
             Lowering::new(self, &Builder::new(&mut function)).body(sym, definition, role)?;
         }
         self.values += function.value_count();

@@ -249,21 +249,15 @@ impl Int<'_> {
         let get = |vars: &[_]| self.with(vars.iter().map(|&var| b.get(var)));
         let set = |vars: &[_], int: &Self| vars.iter().zip(&int.limbs).for_each(|(&var, &limb)| b.set(var, limb));
         let shift_in = |int: &Self, bit: Value| Bits::new(b, [Self::of(b, bit), int.clone()]).int(0, self.bits);
-        let step = b.add_var(Type::I32);
-        b.set(step, 0);
         set(&quotient, self);
         set(&remainder, &self.like(0));
-        b.repeat_while(
-            || b.lt_u(b.get(step), self.bits),
-            || {
-                let (dividend, rest) = (get(&quotient), get(&remainder));
-                let doubled = shift_in(&rest, dividend.is_negative());
-                let fits = b.or(rest.is_negative(), divisor.compare(IntCond::LeU, &doubled));
-                set(&remainder, &doubled.sub(divisor).select(fits, &doubled));
-                set(&quotient, &shift_in(&dividend, fits));
-                b.set(step, b.add(b.get(step), 1));
-            },
-        );
+        b.count(b.number(Type::I32, 0), b.number(Type::I32, self.bits), 1, |_| {
+            let (dividend, rest) = (get(&quotient), get(&remainder));
+            let doubled = shift_in(&rest, dividend.is_negative());
+            let fits = b.or(rest.is_negative(), divisor.compare(IntCond::LeU, &doubled));
+            set(&remainder, &doubled.sub(divisor).select(fits, &doubled));
+            set(&quotient, &shift_in(&dividend, fits));
+        });
         [get(&quotient), get(&remainder)]
     }
 

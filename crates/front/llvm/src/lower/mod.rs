@@ -26,6 +26,7 @@ mod variable;
 mod vector;
 
 use cranelift_entity::SecondaryMap;
+use crosswarp_front_ptx::Preamble;
 use crosswarp_ir::{self as ir, Builder, Diagnostic, Func, Module, SourceFile, Span, Type, Value, Values};
 use crosswarp_math::Library;
 use rustc_hash::FxHashMap;
@@ -33,9 +34,9 @@ use rustc_hash::FxHashMap;
 use self::function::{Frame, Role};
 use self::kernel::Annotations;
 use self::places::Places;
+use crate::FindSource;
 use crate::ast::{self, Item, Sym, Unit};
 use crate::types::{Scalar, Ty};
-use crate::{FindSource, Ptx};
 
 const MAX_VALUES: usize = 1 << 23;
 
@@ -43,14 +44,13 @@ pub fn run<'m>(
     unit: &'m Unit<'m>,
     file: SourceFile,
     find_source: Option<FindSource<'m>>,
-    ptx: &'m mut dyn Ptx,
 ) -> std::result::Result<Module, Diagnostic> {
     let mut module = Module::default();
     let assembly_name = format!("{} (module asm)", file.name);
     let places = Places::new(unit, module.sources.files.push(file), find_source);
     let mut context = Context {
         unit,
-        ptx,
+        preamble: Preamble::default(),
         module,
         math: Library::default(),
         places,
@@ -80,7 +80,8 @@ pub fn run<'m>(
 /// The module that is being built.
 struct Context<'m> {
     unit: &'m Unit<'m>,
-    ptx: &'m mut dyn Ptx,
+    /// The names that inline assembly can use.
+    preamble: Preamble,
     module: Module,
     math: Library,
     places: Places<'m>,
@@ -131,7 +132,7 @@ impl<'m> Context<'m> {
             return Ok(());
         }
         let ours = self.module.functions.len();
-        self.ptx.read_preamble(&mut self.module, &mut self.math, name, &self.unit.assembly)?;
+        self.preamble = Preamble::read(&mut self.module, &mut self.math, name, &self.unit.assembly)?;
         let added = self.module.functions.iter().skip(ours);
         self.provided.extend(added.map(|(func, function)| (function.name.clone(), func)));
         Ok(())

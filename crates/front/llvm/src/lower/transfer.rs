@@ -74,17 +74,8 @@ fn copy_cell(b: &Builder<'_>, to: Location, from: Location, offset: Value, ty: T
 fn each_cell(b: &Builder<'_>, bytes: Value, align: u32, body: impl Fn(Value, Type)) {
     let word = container(align.min(4) * 8);
     let words_end = b.and(bytes, -i64::from(word.bytes()));
-    let offset = b.add_var(Type::I64);
-    b.set(offset, 0);
-    let run = |end: Value, ty: Type| {
-        let step = || {
-            body(b.get(offset), ty);
-            b.set(offset, b.add(b.get(offset), ty.bytes()));
-        };
-        b.repeat_while(|| b.lt_u(b.get(offset), end), step);
-    };
-    run(words_end, word);
+    b.count(b.number(Type::I64, 0), words_end, word.bytes(), |offset| body(offset, word));
     if word != Type::I8 && words_end != bytes {
-        run(bytes, Type::I8);
+        b.count(words_end, bytes, 1, |offset| body(offset, Type::I8));
     }
 }

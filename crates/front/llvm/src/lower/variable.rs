@@ -32,14 +32,9 @@ impl<'m> Context<'m> {
             _ if read_only => Storage::Constant,
             _ => Storage::Global,
         };
-        Some(self.module.globals.push(GlobalData {
-            name: name.to_owned(),
-            storage,
-            size: if storage == Storage::DynamicShared { 0 } else { layout.size },
-            align: variable.align.unwrap_or(1).max(layout.align),
-            contents: Vec::new(),
-            relocations: Vec::new(),
-        }))
+        let size = if storage == Storage::DynamicShared { 0 } else { layout.size };
+        let align = variable.align.unwrap_or(1).max(layout.align);
+        Some(self.module.globals.push(GlobalData::new(name, storage, size, align)))
     }
 
     pub(super) fn initialize_variables(&mut self) -> std::result::Result<(), Diagnostic> {

@@ -37,16 +37,10 @@ fn chunk(space: Space, bytes: u8) -> Access {
 
 /// Copies `bytes` bytes, `step` at a time.
 fn copy_loop(b: &Builder<'_>, to: (Space, Value), from: (Space, Value), bytes: Value, step: u8) {
-    let done = b.add_var(Type::I32);
-    b.set(done, 0);
-    let at = |base| b.add(base, b.resize_u(b.get(done), b.ty(base)));
-    b.repeat_while(
-        || b.lt_u(b.get(done), bytes),
-        || {
-            b.store(chunk(to.0, step), true, at(to.1), &b.load(chunk(from.0, step), true, at(from.1)));
-            b.set(done, b.add(b.get(done), u32::from(step)));
-        },
-    );
+    b.count(b.number(Type::I32, 0), bytes, u32::from(step), |done| {
+        let at = |base| b.add(base, b.resize_u(done, b.ty(base)));
+        b.store(chunk(to.0, step), true, at(to.1), &b.load(chunk(from.0, step), true, at(from.1)));
+    });
 }
 
 /// Copies 4, 8 or 16 bytes, of which only the first few may be read; the rest are zeros.

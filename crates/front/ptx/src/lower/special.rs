@@ -45,11 +45,7 @@ pub fn grid_workspace(b: &Builder<'_>, module: &mut Module) -> Value {
 
 /// The address of a variable that is added to the module when it is first needed.
 fn reserve(b: &Builder<'_>, module: &mut Module, name: &str, storage: Storage, size: u64) -> Value {
-    let existing = module.globals.iter().rev().find(|(_, data)| data.name == name).map(|(global, _)| global);
-    let global = existing.unwrap_or_else(|| {
-        let (name, contents, relocations) = (name.to_owned(), Vec::new(), Vec::new());
-        module.globals.push(GlobalData { name, storage, size, align: 16, contents, relocations })
-    });
+    let global = module.intern_global(GlobalData::new(name, storage, size, 16));
     b.pure(Op::GlobalAddress(global), &[], storage.space().address_type())
 }
 

@@ -38,8 +38,7 @@ pub fn declare(module: &mut Module, variable: &Variable<'_>) -> Outcome<Binding>
         _ => return Ok(Binding::Unusable("a thread's variable outside any function")),
     };
     let size = if storage == Storage::DynamicShared { 0 } else { size(variable)? };
-    let (name, align) = (variable.name.to_owned(), align(variable));
-    let data = GlobalData { name, storage, size, align, contents: Vec::new(), relocations: Vec::new() };
+    let data = GlobalData::new(variable.name, storage, size, align(variable));
     Ok(Binding::Global(module.globals.push(data), storage.space(), element_bytes(variable)))
 }
 

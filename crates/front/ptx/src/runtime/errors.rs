@@ -46,13 +46,8 @@ pub fn text(module: &mut Module, b: &Builder<'_>, code: Value, which: Text) -> V
         table.extend([texts[which as usize], "\0"]);
         b.select(b.eq(code, *known), start, others)
     });
-    let global = module.globals.push(GlobalData {
-        name: format!("error_texts_{}", module.globals.len()),
-        storage: Storage::Literal,
-        size: table.len() as u64,
-        align: 1,
-        contents: table.into_bytes(),
-        relocations: Vec::new(),
-    });
+    let data =
+        GlobalData::new(format!("error_texts_{}", module.globals.len()), Storage::Literal, table.len() as u64, 1);
+    let global = module.globals.push(GlobalData { contents: table.into_bytes(), ..data });
     [b.add(b.pure(Op::GlobalAddress(global), &[], I64), offset)].into_iter().collect()
 }

@@ -1,6 +1,6 @@
 //! The generic intrinsics on integers.
 
-use crosswarp_ir::{IntCond, IntOp, UnaryOp, Value, Values};
+use crosswarp_ir::{IntCond, IntOp, OrBug, UnaryOp, Value, Values};
 
 use crate::lower::bits::Bits;
 use crate::lower::call::Builtin;
@@ -48,7 +48,7 @@ impl<'m> Lowering<'_, 'm> {
             }
             _ if let Some(op) = name.rsplit_once("vector.reduce.").and_then(|(_, name)| operation(name)) => {
                 let lanes = self.ints(call.operands::<1>()?[0])?.into_iter();
-                Ok(lanes.reduce(|x, y| x.binary(op, &y)).map(|int| int.limbs).unwrap_or_default())
+                Ok(lanes.reduce(|x, y| x.binary(op, &y)).or_bug("a vector has a lane").limbs)
             }
             _ => return Ok(None),
         };
