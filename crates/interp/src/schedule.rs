@@ -36,7 +36,7 @@ impl<'a> Strand<'a> {
     /// The place of the step with the calls that led to it. A step that has none takes that of its call.
     #[inline]
     pub fn span(&self, traces: &Traces<'_>) -> Span {
-        traces.span(self.frame.span(), self.frame.call)
+        traces.span(self.frame.span(), &self.frame.caller)
     }
 
     /// A strand at the same place.

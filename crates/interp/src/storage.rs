@@ -7,6 +7,7 @@ use std::hash::{Hash, Hasher};
 use crosswarp_ir::{Space, Span};
 
 use crate::decode::{Code, Operand, Register, Variable};
+use crate::trace::Caller;
 use crate::{Lanes, Source};
 
 /// Private addresses start here, so that a null pointer is that of no slot.
@@ -19,8 +20,7 @@ const MOST_REGISTERS: usize = 1 << 18;
 pub struct Frame<'a> {
     pub code: &'a Code,
     pub step: usize,
-    /// The span of the call that made it, with that call's own callers.
-    pub call: Span,
+    pub caller: Caller,
     first_register: usize,
     pub stack_start: u32,
     pub stack_end: u32,
@@ -33,7 +33,7 @@ impl<'a> Frame<'a> {
         let stack_start =
             caller.map_or(STACK_START, |caller| caller.stack_end).checked_next_multiple_of(code.stack_align)?;
         let stack_end = stack_start.checked_add(code.stack_bytes)?;
-        let frame = Self { code, step: 0, call: Span::NOWHERE, first_register, stack_start, stack_end };
+        let frame = Self { code, step: 0, caller: Caller::default(), first_register, stack_start, stack_end };
         (stack_end - STACK_START <= Space::PRIVATE_BYTES && frame.register_end() <= MOST_REGISTERS).then_some(frame)
     }
 

@@ -56,7 +56,7 @@ mod split_access;
 mod unroll;
 
 pub use compact::compact;
-pub use crosswarp_analysis::{Counter, Facts, Known, Ranges, induction, plus_constant};
+pub use crosswarp_analysis::Facts;
 pub use expand_floats::{expand_floats, expand_floats_except};
 pub use flatten::{InlineBudget, flatten, flatten_with_stack, inline_calls, inline_cost};
 pub use fold_tables::fold_tables;

@@ -99,7 +99,8 @@ impl<'a> Executor<'_, 'a> {
             .ok_or_else(|| self.fault(strand, strand.lanes.lowest(), Trap::StackOverflow, 0))?;
         // A recursive call adds nothing to the chain, as in compiled code.
         let outer = strand.frames().rev().find(|outer| outer.code.func == callee);
-        frame.call = outer.map_or_else(|| strand.span(&self.worker.traces), |outer| outer.call);
+        let traces = &self.worker.traces;
+        frame.caller = outer.map_or_else(|| traces.caller(strand.span(traces)), |outer| outer.caller);
         self.subgroup.storage.make_room(&frame);
         for (&param, &arg) in code.params.iter().zip(args) {
             self.pass(strand.lanes, (&frame, param), (&strand.frame, arg));

@@ -1,11 +1,12 @@
 //! Random arithmetic of one thread, drawn from few types and constants so that the rules' patterns turn up often.
 //! What it stores must not change, and every value must lie in its range. `CROSSWARP_PROGRAMS` sets how many run.
 
+use crosswarp_analysis::Ranges;
 use crosswarp_ir::{
     Access, Builder, Convert, Def, FloatCond, FloatMode, FloatOp, Function, IntCond, IntOp, Op, SecondaryMap, Space,
     Terminator, Type, UnaryOp, Value, Var, eval, ssa, verify_function,
 };
-use crosswarp_passes::{Facts, Ranges, optimize};
+use crosswarp_passes::{Facts, optimize};
 use crosswarp_testing::{ROUNDINGS, random_bits};
 use fastrand::Rng;
 
