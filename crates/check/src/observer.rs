@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use crosswarp_interp::{Event, Lanes, Observer, Source, Subgroup, Transfers, View};
 use crosswarp_ir::{Collective, InstData, Line, Mark, Module, Op, Service, Space, Span};
@@ -67,11 +68,11 @@ impl Group {
 }
 
 impl Watcher {
-    pub fn new(context: &Context<'_>, checker: Checker) -> Self {
+    pub fn new(context: &Context<'_>, checker: Checker, is_incomplete: Arc<AtomicBool>) -> Self {
         let (kernel, threads) = (context.kernel(), context.launch().threads());
         let threads = if kernel.pads_subgroups { threads.next_multiple_of(kernel.subgroup_size) } else { threads };
         let shape = Shape { width: kernel.subgroup_size as usize, threads: threads as usize };
-        let (values, races) = (Values::new(context, shape), Races::new(context, shape));
+        let (values, races) = (Values::new(context, shape), Races::new(context, shape, is_incomplete));
         let (module, group) = (Arc::clone(context.instance().module()), Group::new(None, shape, &values, &races));
         Self { module, shape, report: Report::new(context, checker), values, races, group, waiting: Default::default() }
     }
@@ -87,7 +88,7 @@ impl Watcher {
 
     #[cold]
     fn change_group(&mut self, number: u64) {
-        self.races.begin_slice(number);
+        self.races.clock.begin_slice(number);
         let new = || Group::new(Some(number), self.shape, &self.values, &self.races);
         let left = std::mem::replace(&mut self.group, self.waiting.remove(&number).unwrap_or_else(new));
         self.waiting.extend(left.number.map(|number| (number, left)));

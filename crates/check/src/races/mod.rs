@@ -4,9 +4,12 @@ mod history;
 mod knowledge;
 mod order;
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use crosswarp_analysis::waiting::spin_loads;
 use crosswarp_interp::{Event, Lanes};
-use crosswarp_ir::{Function, Mark, Op, Order, Scope, Space, Span, Symbol};
+use crosswarp_ir::{Function, Mark, Op, Order, Scope, Space, Span};
 use crosswarp_runtime::{Context, Site};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -33,6 +36,8 @@ pub struct Races {
     origins: IndexSet<Origin, FxBuildHasher>,
     global: History,
     signals: Signals,
+    /// An access did not fit in a [`Record`], so its races are not known. All grids of a launch share this.
+    is_incomplete: Arc<AtomicBool>,
 }
 
 pub struct GroupRaces {
@@ -59,30 +64,25 @@ impl Origin {
 }
 
 impl Races {
-    pub fn new(context: &Context<'_>, shape: Shape) -> Self {
-        let (module, kernel) = (context.module(), context.kernel());
-        let signals = |symbol| matches!(symbol, Symbol::Function(func) if fences_or_spins(&module.functions[func]));
-        let signals_by_volatile = module.reachable(kernel.function).into_iter().any(signals);
+    pub fn new(context: &Context<'_>, shape: Shape, is_incomplete: Arc<AtomicBool>) -> Self {
+        let (module, kernel) = (context.module(), context.launch().kernel);
+        let signals_by_volatile = module.functions_of(kernel).any(fences_or_spins);
         Self {
             clock: Clock::default(),
             shape,
-            is_lock_step: kernel.promises_lock_step,
+            is_lock_step: context.kernel().promises_lock_step,
             signals_by_volatile,
-            signals_by_stores: signals_by_volatile
-                && module.uses(context.launch().kernel, |op| op == Op::Mark(Mark::Drained)),
+            signals_by_stores: signals_by_volatile && module.uses(kernel, |op| op == Op::Mark(Mark::Drained)),
             origins: IndexSet::default(),
             global: History::default(),
             signals: Signals::default(),
+            is_incomplete,
         }
     }
 
     pub fn new_group(&self, number: u64) -> GroupRaces {
         let order = GroupOrder::new(number, self.shape, self.is_lock_step, &self.clock);
         GroupRaces { order, shared: History::default() }
-    }
-
-    pub fn begin_slice(&mut self, group: u64) {
-        self.clock.begin_slice(group);
     }
 
     /// A wave has waited for all its accesses, which is as good as a release fence.
@@ -122,16 +122,18 @@ impl Races {
             if is_atomic && action != Action::Write {
                 group.order.read(&self.signals, thread, address, access.order, scope);
             }
-            if let Some(record) = Record::new(self.clock.now, thread, number)
+            let record = Record::new(self.clock.now, thread, number);
+            if record.is_none() {
+                self.is_incomplete.store(true, Ordering::Relaxed);
+            }
+            if let Some(record) = record
                 && let Some((earlier, address)) = self.remember(group, accesses, lane, origin, record)
             {
                 let Origin { span, action: theirs, .. } = self.origins[earlier.origin()];
                 let other = Site { span, group: self.clock.group_at(earlier.time()), thread: earlier.thread() };
                 report.add(Kind::Race, step(event, lane, action), Some((other, theirs)), || {
-                    (
-                        format!("data race: nothing orders this {action} and another thread's {theirs}"),
-                        objects.locate(address),
-                    )
+                    let message = format!("data race: nothing orders this {action} and another thread's {theirs}");
+                    (message, objects.locate(address))
                 });
             }
             if is_atomic && action != Action::Read || may_be_atomic {

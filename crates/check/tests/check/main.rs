@@ -1,10 +1,14 @@
 //! Random kernels, which are free of races until one is planted. The cases of `tests/faults` test the rest.
 
-use crosswarp_check::{Finding, Kind};
+use std::sync::Arc;
+
+use crosswarp_check::{Checker, Finding, Kind};
+use crosswarp_interp::Interpreter;
 use crosswarp_ir::{
-    Access, Axis, Block, Builder, Function, Global, GlobalData, Module, Op, Space, Span, Special, Storage, Terminator,
-    Type,
+    Access, Axis, Block, Builder, Function, Global, GlobalData, Kernel, Module, Op, Space, Span, Special, Storage,
+    Terminator, Type,
 };
+use crosswarp_runtime::{Error, Instance, Launch, Memory, Settings};
 use crosswarp_testing::{Case, Feature, cases, check};
 use fastrand::Rng;
 
@@ -25,6 +29,25 @@ fn random_kernels_have_no_finding_until_a_race_is_planted() {
         found.then_some(()).ok_or_else(|| "the planted race was missed".to_owned())
     });
     verdict.unwrap();
+}
+
+#[test]
+fn a_kernel_with_too_many_lines_to_check_does_not_pass() {
+    let (mut module, mut function) = (Module::default(), Function::new("long", &[], &[]));
+    let file = module.sources.add("long", None);
+    let variable = module.globals.push(GlobalData::new("word", Storage::Global, 4, 4));
+    let b = Builder::new(&mut function);
+    let address = b.emit(Op::GlobalAddress(variable), &[], &[Type::I64])[0];
+    for line in 0..=1 << 18 {
+        b.set_span(Span::at(file, line + 1));
+        b.load(Access::new(Space::Global, Type::I32), true, address);
+    }
+    let kernel = module.kernels.push(Kernel::new("long", module.functions.push(function), Vec::new()));
+    let interpreter = Interpreter::new(Arc::new(Instance::new(Arc::new(module), &Memory::new()).unwrap()));
+
+    let launch = Launch::new(kernel, [1; 3], [1; 3], Vec::new());
+    let outcome = Checker::new().run(&interpreter, &launch, &Settings::default());
+    assert!(matches!(&outcome, Err(Error::Refused(why)) if why.message.contains("incomplete")), "{outcome:?}");
 }
 
 /// Has one thread write a new variable, and another read it. Threads of different groups do so as they end, after all
