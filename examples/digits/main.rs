@@ -13,7 +13,7 @@ use crosswarp::{Error, Instance, Launch, Result};
 use crosswarp_examples::{Picture, Report, Target, progress};
 use data::{CLASSES, PIXELS, SIDE, Sample};
 use itertools::Itertools;
-use network::{ENTRIES, FILTERS, HASHES, IMAGE_BITS, INPUTS, Network, PLANES, best};
+use network::{ENTRIES, FILTERS, HASHES, IMAGE_BITS, INPUTS, Network, PLANES, best, hits};
 
 const TASKLETS: u32 = 11;
 /// One image in so many is kept from training.
@@ -64,7 +64,7 @@ fn run(options: &Options, report: &mut Report) -> Result<()> {
             let keys = network.keys(sample);
             for (class, responses) in answers.iter().enumerate() {
                 disagreements += usize::from(responses[image] != network.responses(class, &keys));
-                scores[image][class] += responses[image].iter().map(|&hit| u32::from(hit)).sum::<u32>();
+                scores[image][class] += hits(&responses[image]);
             }
         }
     }

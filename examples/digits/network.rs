@@ -48,16 +48,10 @@ impl Network {
         }
         // Each image is classified as if it had been left out, which takes 1 from its counts in its own class.
         let mistakes = |&bleaching: &u32| {
-            let score = |keys, class, label| {
-                network
-                    .responses_from(bleaching + u32::from(class == label), class, keys)
-                    .iter()
-                    .map(|&hit| u32::from(hit))
-                    .sum()
-            };
-            seen.iter()
-                .filter(|(keys, label)| best(array::from_fn(|class| score(keys, class, *label))) != *label)
-                .count()
+            let score =
+                |keys, class, label| hits(&network.responses_from(bleaching + u32::from(class == label), class, keys));
+            let guess = |keys, label| best(array::from_fn(|class| score(keys, class, label)));
+            seen.iter().filter(|(keys, label)| guess(keys, *label) != *label).count()
         };
         network.bleaching = (1..=MOST_BLEACHING).min_by_key(mistakes).unwrap_or(1);
         network
@@ -87,6 +81,11 @@ impl Network {
     fn responses_from(&self, least: u32, class: usize, keys: &Keys) -> [u8; FILTERS] {
         keys.map(|keys| keys.iter().all(|&key| self.counts[class][key] >= least).into())
     }
+}
+
+/// How many filters know their tuples.
+pub fn hits(responses: &[u8; FILTERS]) -> u32 {
+    responses.iter().map(|&hit| u32::from(hit)).sum()
 }
 
 /// The class with the highest score. A tie goes to the lower.

@@ -51,19 +51,13 @@ fn run(options: &Options, report: &mut Report) -> Result<()> {
     }
     let residue = layout.join(&words);
     let rounds = progress("squaring big integers", squarings).wrap_iter(0..squarings);
-    let expected = rounds.fold(start, |number, _| reduce(&(&number * &number), p, layout.modulus()));
+    let expected = rounds.fold(start, |number, _| reduce(&(&number * &number), p, &layout.modulus));
 
-    let last_bits = |number: &BigUint| number.iter_u64_digits().next().unwrap_or(0);
+    let [ours, theirs] = [&residue, &expected].map(|number| number.iter_u64_digits().next().unwrap_or(0));
     report.note(format!("{squarings} squarings modulo 2^{p} - 1, in {WORDS} words"));
     report.check(worst < SAFE_ERROR, format!("no term was further than {worst:.2e} from a whole number"));
-    report.check(
-        residue == expected,
-        format!(
-            "the residue ends in {:016x}, and that of big integers in {:016x}",
-            last_bits(&residue),
-            last_bits(&expected)
-        ),
-    );
+    let endings = format!("the residue ends in {ours:016x}, and that of big integers in {theirs:016x}");
+    report.check(residue == expected, endings);
     Ok(())
 }
 

@@ -6,7 +6,7 @@ use num_bigint::BigUint;
 
 /// Where each word of a residue lies.
 pub struct Layout {
-    modulus: BigUint,
+    pub modulus: BigUint,
     words: Vec<Word>,
 }
 
@@ -25,10 +25,6 @@ impl Layout {
             Word { start, width: (end - start) as u32, weight: ((start * count - p * k) as f64 / count as f64).exp2() }
         };
         Self { modulus: (BigUint::from(1u8) << p) - 1u8, words: (0..count).map(word).collect() }
-    }
-
-    pub fn modulus(&self) -> &BigUint {
-        &self.modulus
     }
 
     /// The balanced words of a residue.

@@ -60,11 +60,8 @@ fn run(options: &Options, report: &mut Report) -> Result<()> {
 
     let expected = iproduct!(0..ARRAYS, 0..=length as usize)
         .map(|(i, j)| if i < USED && j < length as usize { (124 + i + j) as f32 } else { UNTOUCHED });
-    report.note(format!(
-        "wrote {} lines of OpenCL C to {}",
-        translation.text.lines().count(),
-        options.output.display()
-    ));
+    let lines = translation.text.lines().count();
+    report.note(format!("wrote {lines} lines of OpenCL C to {}", options.output.display()));
     let mistakes = expected.zip(&from_source).filter(|(expected, got)| expected != *got).count();
     report.check(mistakes == 0, format!("the source gets {mistakes} of {} elements wrong", from_source.len()));
     let differences = from_source.iter().zip(&from_translation).filter(|(a, b)| a.to_bits() != b.to_bits()).count();

@@ -2,7 +2,7 @@
 //!
 //! The IR has no types or provenance for pointers, so two accesses are known to be apart only if their spaces are.
 
-use std::ops::{BitOr, BitOrAssign};
+use std::ops::BitOr;
 
 use crosswarp_ir::{Function, Op, SecondaryMap, Space};
 
@@ -36,7 +36,7 @@ impl Spaces {
         let mut in_loop = SecondaryMap::new();
         for &block in loops.order() {
             let own = function.insts_of(block).fold(Self::NONE, |spaces, inst| spaces | Self::clobbered_by(inst.op));
-            loops.around(block).for_each(|around| in_loop[around] |= own);
+            loops.around(block).for_each(|around| in_loop[around] = own | in_loop[around]);
         }
         in_loop
     }
@@ -52,11 +52,5 @@ impl BitOr for Spaces {
 
     fn bitor(self, other: Self) -> Self {
         Self(self.0 | other.0)
-    }
-}
-
-impl BitOrAssign for Spaces {
-    fn bitor_assign(&mut self, other: Self) {
-        *self = *self | other;
     }
 }

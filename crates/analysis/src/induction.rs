@@ -48,10 +48,8 @@ impl<'a> LoopBody<'a> {
 
     /// The blocks with an edge to the header.
     pub fn latches(&self) -> impl Iterator<Item = Block> {
-        self.blocks
-            .iter()
-            .copied()
-            .filter(|&block| self.function.blocks[block].terminator.targets().contains(&self.header()))
+        let repeats = |&block: &Block| self.function.blocks[block].terminator.targets().contains(&self.header());
+        self.blocks.iter().copied().filter(repeats)
     }
 
     /// The blocks with an edge out of the loop.

@@ -25,17 +25,8 @@ impl<'a> Accesses<'a> {
             Op::Store(_) => Action::Write,
             _ => Action::Atomic,
         };
-        let lanes = event.lanes.where_true(view.words(operands.predicate));
-        Self {
-            event,
-            view,
-            inst,
-            access: operands.access,
-            operands,
-            action,
-            lanes,
-            addresses: view.words(operands.address),
-        }
+        let (lanes, addresses) = (event.lanes.where_true(view.words(operands.predicate)), view.words(operands.address));
+        Self { event, view, inst, access: operands.access, operands, action, lanes, addresses }
     }
 
     /// A lane's address, as a generic one.

@@ -40,23 +40,16 @@ impl Report {
         other: Option<Step>,
         describe: impl FnOnce() -> (String, Option<Location>),
     ) {
+        let sources = &self.module.sources;
         let party = |(site, action): Step| {
-            let excerpts = self.module.sources.diagnose(site.span, "").excerpts;
-            Party::new(
-                excerpts,
-                self.module.sources.caller_places(site.span),
-                self.launch.group_id(site.group),
-                self.launch.thread_id(site.thread),
-                action,
-            )
+            let (excerpts, callers) = (sources.diagnose(site.span, "").excerpts, sources.caller_places(site.span));
+            Party::new(excerpts, callers, self.launch.group_id(site.group), self.launch.thread_id(site.thread), action)
         };
-        let finding = self
-            .findings
-            .entry((kind, step.0.span.without_callers(), other.map(|(site, _)| site.span.without_callers())))
-            .or_insert_with(|| {
-                let (kernel, (message, memory)) = (self.module.kernels[self.launch.kernel].name.clone(), describe());
-                Finding { kind, kernel, message, party: party(step), other: other.map(party), memory, count: 0 }
-            });
+        let key = (kind, step.0.span.without_callers(), other.map(|(site, _)| site.span.without_callers()));
+        let finding = self.findings.entry(key).or_insert_with(|| {
+            let (kernel, (message, memory)) = (self.module.kernels[self.launch.kernel].name.clone(), describe());
+            Finding { kind, kernel, message, party: party(step), other: other.map(party), memory, count: 0 }
+        });
         finding.count += 1;
     }
 }

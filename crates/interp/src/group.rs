@@ -62,11 +62,8 @@ impl<'a> Group<'a> {
             if cycle.repeats(|| FxBuildHasher.hash_one((&self.subgroups, &self.barriers))) {
                 cycle = CycleFinder::default();
                 if !self.try_other_lanes() {
-                    return if self.state.polled_global {
-                        Ok(Outcome::Spinning { quiet })
-                    } else {
-                        Err(self.deadlock(worker))
-                    };
+                    let spinning = self.state.polled_global.then_some(Outcome::Spinning { quiet });
+                    return spinning.ok_or_else(|| self.deadlock(worker));
                 }
             }
             if std::mem::take(&mut self.state.has_progressed) {

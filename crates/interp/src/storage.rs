@@ -2,8 +2,6 @@
 //!
 //! A call's rows follow its caller's. Lanes in different calls may use the same rows, since each keeps to its own words.
 
-use std::hash::{Hash, Hasher};
-
 use crosswarp_ir::{Space, Span};
 
 use crate::decode::{Code, Operand, Register, Variable};
@@ -63,7 +61,7 @@ impl<'a> Frame<'a> {
     }
 }
 
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub struct Storage {
     pub registers: Registers,
     pub private: Private,
@@ -100,13 +98,7 @@ impl Storage {
     }
 }
 
-impl Hash for Storage {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        (&self.registers.words, &self.private.words).hash(state);
-    }
-}
-
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub struct Registers {
     words: Vec<u64>,
     width: usize,
@@ -126,7 +118,7 @@ impl Registers {
     /// One row to write, and the rest to read.
     #[inline(always)]
     pub fn split(&mut self, frame: &Frame<'_>, register: Register) -> (&mut [u64], Others<'_>) {
-        let (below, rest) = self.words.split_at_mut((frame.first_register + register.0 as usize) * self.width);
+        let (below, rest) = self.words.split_at_mut(frame.number(register) * self.width);
         let (row, above) = rest.split_at_mut(self.width);
         (row, Others { below, above, width: self.width })
     }
@@ -164,7 +156,7 @@ impl<'r> Others<'r> {
 }
 
 /// Each row holds eight bytes of every lane's stack, so lanes that use one address use one row.
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub struct Private {
     words: Vec<u64>,
     width: usize,

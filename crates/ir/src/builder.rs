@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     Access, AtomicOp, Block, Collective, Convert, Edge, FloatCond, FloatMode, FloatOp, Function, Inst, InstData,
-    IntCond, IntOp, Meeting, Op, Rounding, Service, Slot, SlotData, Space, Span, Special, Terminator, Trap, Type,
-    UnaryOp, Value, Values, Var, eval,
+    IntCond, IntOp, Meeting, Op, OrBug, Rounding, Service, Slot, SlotData, Space, Span, Special, Terminator, Trap,
+    Type, UnaryOp, Value, Values, Var, eval,
 };
 
 /// Appends to the end of one block at a time, and folds operations on constants.
@@ -365,20 +365,13 @@ impl Builder<'_> {
         match op {
             AtomicOp::Exchange => x,
             AtomicOp::CompareExchange => b.select(b.eq(b.as_int(old), b.as_int(x)), operands[1], old),
-            AtomicOp::Add => b.add(old, x),
-            AtomicOp::And => b.and(old, x),
-            AtomicOp::Or => b.or(old, x),
-            AtomicOp::Xor => b.xor(old, x),
-            AtomicOp::MinS => b.min_s(old, x),
-            AtomicOp::MinU => b.min_u(old, x),
-            AtomicOp::MaxS => b.max_s(old, x),
-            AtomicOp::MaxU => b.max_u(old, x),
             AtomicOp::Increment => b.select(b.lt_u(old, x), b.add(old, 1), 0),
             AtomicOp::Decrement => b.min_u(b.sub(old, 1), x),
             AtomicOp::FloatAdd => b.fadd(old, x),
             AtomicOp::FloatAddFlush => b.float(FloatOp::Add, FloatMode { flush: true, ..FloatMode::EXACT }, &[old, x]),
             AtomicOp::FloatMin => b.fmin(old, x),
             AtomicOp::FloatMax => b.fmax(old, x),
+            _ => b.int(op.reduction().or_bug("every other atomic is a reduction"), old, x),
         }
     }
 

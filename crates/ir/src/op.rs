@@ -167,6 +167,24 @@ pub enum IntOp {
     MaxU,
 }
 
+impl AtomicOp {
+    /// The associative operation on integers that it applies, if any.
+    #[inline]
+    pub const fn reduction(self) -> Option<IntOp> {
+        Some(match self {
+            Self::Add => IntOp::Add,
+            Self::And => IntOp::And,
+            Self::Or => IntOp::Or,
+            Self::Xor => IntOp::Xor,
+            Self::MinS => IntOp::MinS,
+            Self::MinU => IntOp::MinU,
+            Self::MaxS => IntOp::MaxS,
+            Self::MaxU => IntOp::MaxU,
+            _ => return None,
+        })
+    }
+}
+
 /// Integer comparisons. Swap the operands for "greater".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "snake_case")]

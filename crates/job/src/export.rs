@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use crosswarp::{DefaultFloatMode, Entry, Error, ExtraArg, Result};
+use itertools::Itertools;
 use toml::Spanned;
 
 use crate::output::file_name;
@@ -53,7 +54,7 @@ impl Job {
                     ExtraArg::Local(fixed) => format!("{{ local = {} }}", fixed.saturating_add(launch.shared).max(1)),
                     ExtraArg::SharedBytes => launch.shared.to_string(),
                 });
-                let args = format!("[{}]", own.chain(extra).collect::<Vec<_>>().join(", "));
+                let args = format!("[{}]", own.chain(extra).join(", "));
                 edits.push(self.set(launch, "args", launch.args.as_ref().map(Spanned::span), &args));
             }
         }

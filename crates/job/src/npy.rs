@@ -61,8 +61,10 @@ fn read_file(mut file: File) -> io::Result<HostArray> {
     if header.descr.starts_with('>') {
         bytes.chunks_exact_mut(ty.bytes()).for_each(<[u8]>::reverse);
     }
-    if header.fortran_order {
-        bytes = to_c_order(&layout, &bytes);
+    if header.fortran_order && !bytes.is_empty() {
+        let mut ordered = Vec::with_capacity(bytes.len());
+        append_in_c_order(&mut ordered, &bytes, layout.shape(), ty.bytes(), ty.bytes());
+        bytes = ordered;
     }
     Ok(HostArray { layout, bytes })
 }
@@ -102,35 +104,12 @@ fn code(ty: ScalarType) -> String {
     format!("{kind}{}", ty.bytes())
 }
 
-fn to_c_order(layout: &Layout, fortran: &[u8]) -> Vec<u8> {
-    struct Axis {
-        size: u64,
-        stride: usize,
-        at: u64,
+/// Appends the elements of a Fortran array that is not empty. Those along its first axis lie `stride` bytes apart.
+fn append_in_c_order(ordered: &mut Vec<u8>, fortran: &[u8], shape: &[u64], stride: usize, width: usize) {
+    let Some((&size, inner)) = shape.split_first() else { return ordered.extend_from_slice(&fortran[..width]) };
+    for index in 0..size as usize {
+        append_in_c_order(ordered, &fortran[index * stride..], inner, stride * size as usize, width);
     }
-
-    let mut ordered = Vec::with_capacity(fortran.len());
-    if fortran.is_empty() {
-        return ordered;
-    }
-    let width = layout.ty().bytes();
-    let axes = layout.shape().iter().scan(width, |next, &size| {
-        let stride = std::mem::replace(next, *next * size as usize);
-        Some(Axis { size, stride, at: 0 })
-    });
-    let mut axes: Vec<Axis> = axes.collect();
-    let mut offset = 0;
-    for _ in 0..layout.elements() {
-        ordered.extend_from_slice(&fortran[offset..offset + width]);
-        for axis in axes.iter_mut().rev() {
-            (axis.at, offset) = (axis.at + 1, offset + axis.stride);
-            if axis.at < axis.size {
-                break;
-            }
-            (axis.at, offset) = (0, offset - axis.stride * axis.size as usize);
-        }
-    }
-    ordered
 }
 
 fn invalid(message: impl Into<String>) -> io::Error {

@@ -44,15 +44,8 @@ impl<'a> Session<'a> {
     /// As [`Session::new`]. Checking types may optimise the kernels, which the timeout and control of `limits` can stop.
     pub fn with_limits(job: &'a Job, instances: &[Instance], device: &Device, limits: &RunOptions) -> Result<Self> {
         let _mode = DefaultFloatMode::enter();
-        let buffers = job.make_buffers(device)?;
-        let mut session = Self {
-            job,
-            buffers,
-            steps: Vec::new(),
-            expectations: Vec::new(),
-            printed: Arc::default(),
-            finished: 0.into(),
-        };
+        let (steps, expectations, printed, finished) = Default::default();
+        let mut session = Self { job, buffers: job.make_buffers(device)?, steps, expectations, printed, finished };
         for (spec, target) in job.spec.launch.iter().zip(job.targets()) {
             let instance = instances.get(target.module).ok_or_else(|| Error::invalid("a module is missing"))?;
             let step = session.step(spec, target, instance)?;
@@ -194,10 +187,8 @@ impl<'a> Session<'a> {
         let launch = Launch::new(spec.grid.0, spec.block.get_ref().0).with_shared_bytes(spec.shared);
         step.kernel.bind(launch, &args).map_err(|error| {
             let span = match error.kind() {
-                ErrorKind::Argument(index) => match spec.args().get(index) {
-                    Some(arg) => arg.span(),
-                    None => spec.args.as_ref().map_or(spec.span(), Spanned::span),
-                },
+                ErrorKind::Argument(index) if let Some(arg) = spec.args().get(index) => arg.span(),
+                ErrorKind::Argument(_) => spec.args.as_ref().map_or(spec.span(), Spanned::span),
                 ErrorKind::Launch => spec.span(),
                 _ => return error,
             };

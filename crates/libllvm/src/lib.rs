@@ -8,6 +8,7 @@ mod jit;
 mod locate;
 mod module;
 
+use std::error::Error as _;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -50,9 +51,7 @@ impl Llvm {
 
     fn load(path: PathBuf) -> Result<Self, Error> {
         let unusable = |reason: String| Error::Unusable { path: path.clone(), reason };
-        let api = api::Api::load(&path).map_err(|error| {
-            unusable(std::error::Error::source(&error).map_or_else(|| error.to_string(), ToString::to_string))
-        })?;
+        let api = api::Api::load(&path).map_err(|error| unusable(error.source().unwrap_or(&error).to_string()))?;
         let version = api.version().unwrap_or([locate::major_version(&path).unwrap_or(0), 0, 0]);
         if version[0] < OLDEST_VERSION {
             return Err(unusable(format!("it is older than version {OLDEST_VERSION}")));

@@ -16,32 +16,7 @@ fn rsqrt_of_normal(x: Float) -> Float {
     (0..x.by_width(1, 2)).fold(close, |y, _| (y * 0.5).fma((x * y).fma(-y, 1.0), y))
 }
 
-pub fn hypot<'a>(x: Float<'a>, y: Float<'a>) -> Float<'a> {
-    norm([x, y])
-}
-
-pub fn rhypot<'a>(x: Float<'a>, y: Float<'a>) -> Float<'a> {
-    reciprocal_norm([x, y])
-}
-
-pub fn norm3d<'a>(x: Float<'a>, y: Float<'a>, z: Float<'a>) -> Float<'a> {
-    norm([x, y, z])
-}
-
-pub fn rnorm3d<'a>(x: Float<'a>, y: Float<'a>, z: Float<'a>) -> Float<'a> {
-    reciprocal_norm([x, y, z])
-}
-
-pub fn norm4d<'a>(x: Float<'a>, y: Float<'a>, z: Float<'a>, w: Float<'a>) -> Float<'a> {
-    norm([x, y, z, w])
-}
-
-pub fn rnorm4d<'a>(x: Float<'a>, y: Float<'a>, z: Float<'a>, w: Float<'a>) -> Float<'a> {
-    reciprocal_norm([x, y, z, w])
-}
-
-pub fn normalize4d<'a>(x: Float<'a>, y: Float<'a>, z: Float<'a>, w: Float<'a>) -> [Float<'a>; 4] {
-    let vector = [x, y, z, w];
+pub fn normalize(vector: [Float; 4]) -> [Float; 4] {
     let sum = sum_of_squares(vector);
     let factor = rsqrt_of_normal(sum);
     needs_scaling(sum).rarely(vector.map(|x| x * factor), || {
@@ -55,12 +30,12 @@ pub fn normalize4d<'a>(x: Float<'a>, y: Float<'a>, z: Float<'a>, w: Float<'a>) -
     })
 }
 
-fn norm<const N: usize>(vector: [Float; N]) -> Float {
+pub fn norm<const N: usize>(vector: [Float; N]) -> Float {
     let (sum, scale) = scaled_sum_of_squares(vector);
     sum.sqrt() * (scale.number(1.0).bits() * 2 - scale.bits()).as_float()
 }
 
-fn reciprocal_norm<const N: usize>(vector: [Float; N]) -> Float {
+pub fn reciprocal_norm<const N: usize>(vector: [Float; N]) -> Float {
     let (sum, scale) = scaled_sum_of_squares(vector);
     rsqrt(sum) * scale
 }

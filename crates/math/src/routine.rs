@@ -19,7 +19,14 @@ pub(crate) enum Body {
     AnyWidth(Build),
 }
 
-/// A row is a name, the parameters and results (`Float` or `Int`), and a [`Body`].
+/// Gives the next parameter at each call.
+fn params(b: &Builder<'_>) -> impl FnMut() -> Value {
+    let mut indices = 0..;
+    move || b.param(indices.next().unwrap_or_default())
+}
+
+/// A row is a name, the parameters and results (`Float` or `Int`), and a [`Body`]. A `Vector` is a formula that takes
+/// its parameters as one array.
 macro_rules! routines {
     ($($(#[$meta:meta])* $name:ident($($param:ident),*) -> $($result:ident)* = $kind:ident $body:tt;)*) => {
         /// A function of C's or OpenCL's or CUDA's mathematics library. It parses from, and prints as, its name
@@ -57,10 +64,15 @@ macro_rules! routines {
     (@body Instruction($op:ident, $rounding:ident) $($param:ident)*) => {
         Body::Instruction(FloatOp::$op, Rounding::$rounding)
     };
+    (@body Vector($function:path) $($param:ident)*) => {
+        Body::Formula(|b| {
+            let mut next = params(b);
+            $function([$($param::take(b, &mut next)),*]).values()
+        })
+    };
     (@body $kind:ident($function:path) $($param:ident)*) => {
         Body::$kind(|b| {
-            let mut indices = 0..;
-            let mut next = || b.param(indices.next().unwrap_or_default());
+            let mut next = params(b);
             $function($($param::take(b, &mut next)),*).values()
         })
     };
@@ -124,18 +136,18 @@ routines! {
     Rcbrt(Float) -> Float = Formula(power::rcbrt);
 
     Rsqrt(Float) -> Float = Formula(root::rsqrt);
-    Hypot(Float, Float) -> Float = Formula(root::hypot);
-    Rhypot(Float, Float) -> Float = Formula(root::rhypot);
+    Hypot(Float, Float) -> Float = Vector(root::norm);
+    Rhypot(Float, Float) -> Float = Vector(root::reciprocal_norm);
     #[strum(to_string = "norm3d", serialize = "len3")]
-    Norm3d(Float, Float, Float) -> Float = Formula(root::norm3d);
+    Norm3d(Float, Float, Float) -> Float = Vector(root::norm);
     #[strum(to_string = "rnorm3d", serialize = "rlen3")]
-    Rnorm3d(Float, Float, Float) -> Float = Formula(root::rnorm3d);
+    Rnorm3d(Float, Float, Float) -> Float = Vector(root::reciprocal_norm);
     #[strum(to_string = "norm4d", serialize = "len4")]
-    Norm4d(Float, Float, Float, Float) -> Float = Formula(root::norm4d);
+    Norm4d(Float, Float, Float, Float) -> Float = Vector(root::norm);
     #[strum(to_string = "rnorm4d", serialize = "rlen4")]
-    Rnorm4d(Float, Float, Float, Float) -> Float = Formula(root::rnorm4d);
+    Rnorm4d(Float, Float, Float, Float) -> Float = Vector(root::reciprocal_norm);
     /// OpenCL's `normalize`, for a vector that is filled up with zeros.
-    Normalize4d(Float, Float, Float, Float) -> Float Float Float Float = Formula(root::normalize4d);
+    Normalize4d(Float, Float, Float, Float) -> Float Float Float Float = Vector(root::normalize);
 
     Sin(Float) -> Float = Formula(trig::sin);
     Cos(Float) -> Float = Formula(trig::cos);

@@ -59,14 +59,9 @@ fn table<'f>(inst: &InstData, facts: &'f Facts) -> Option<&'f GlobalData> {
 fn split_address<'f>(function: &Function, address: Value, facts: &'f Facts) -> Option<(&'f GlobalData, Vec<Value>)> {
     let (mut pending, mut terms, mut found) = (vec![address], Vec::new(), None);
     while let Some(term) = pending.pop() {
-        match function.producer(term) {
-            Some(inst)
-                if found.is_none()
-                    && let Some(table) = table(inst, facts) =>
-            {
-                found = Some(table)
-            }
-            Some(inst) if inst.op == Op::Int(IntOp::Add) && pending.len() + terms.len() < MAX_TERMS => {
+        match (function.producer(term), found) {
+            (Some(inst), None) if let Some(table) = table(inst, facts) => found = Some(table),
+            (Some(inst), _) if inst.op == Op::Int(IntOp::Add) && pending.len() + terms.len() < MAX_TERMS => {
                 pending.extend_from_slice(&inst.args);
             }
             _ => terms.push(term),

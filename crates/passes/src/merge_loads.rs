@@ -50,10 +50,9 @@ fn run(function: &mut Function) -> bool {
                 earlier.insert(key(predicate), (inst, block));
                 return true;
             };
-            data.results
-                .iter()
-                .zip(&function.insts[first].results)
-                .for_each(|(&old, &new)| substitution.insert(old, new));
+            for (&old, &new) in data.results.iter().zip(&function.insts[first].results) {
+                substitution.insert(old, new);
+            }
             changed = true;
             false
         });

@@ -47,13 +47,8 @@ fn run(function: &mut Function) -> bool {
         if candidates.is_empty() {
             break;
         }
-        let pieces: FxHashMap<Slot, Pieces> =
-            candidates.iter().map(|(&slot, elements)| (slot, cut(function, slot, elements))).collect();
-        function.expand(|b, inst| {
-            let memory = inst.memory()?;
-            let pointer = pointers.get(&memory.address)?;
-            Some(replace_access(b, memory, &inst.results, pieces.get(&pointer.slot)?, pointer.offset))
-        });
+        let slots = candidates.iter().map(|(&slot, elements)| (slot, cut(function, slot, elements))).collect();
+        function.expand(|b, inst| replace_access(b, inst, &pointers, &slots));
         ssa::promote(function);
         remove_redundant_params(function);
         remove_dead_code(function);
@@ -162,6 +157,7 @@ fn candidates(function: &Function, pointers: &Pointers) -> BTreeMap<Slot, Elemen
 
 /// The variable of each piece of a slot, by its offset.
 type Pieces = BTreeMap<i64, Var>;
+type Promoted = FxHashMap<Slot, Pieces>;
 
 fn cut(function: &mut Function, slot: Slot, elements: &Elements) -> Pieces {
     let cuts: BTreeSet<i64> = elements.keys().flat_map(|&(start, end)| [start, end]).collect();
@@ -179,13 +175,11 @@ fn cut(function: &mut Function, slot: Slot, elements: &Elements) -> Pieces {
     pieces
 }
 
-fn replace_access(
-    b: &Builder<'_>,
-    memory: MemoryOperands<'_>,
-    results: &[Value],
-    pieces: &Pieces,
-    offset: i64,
-) -> Values {
+/// Replaces an access to one of the slots by reads and writes of its pieces.
+fn replace_access(b: &Builder<'_>, inst: &InstData, pointers: &Pointers, slots: &Promoted) -> Option<Values> {
+    let memory = inst.memory()?;
+    let &Pointer { slot, offset, .. } = pointers.get(&memory.address)?;
+    let pieces = slots.get(&slot)?;
     // The pieces of the element at `index`, each with the number of bits below it.
     let parts = |index: usize, ty: Type| {
         let start = offset + index as i64 * i64::from(ty.bytes());
@@ -205,7 +199,7 @@ fn replace_access(
         });
         b.bitcast(placed.reduce(|low, high| b.or(low, high)).or_bug("every element has a piece"), ty)
     };
-    results.iter().enumerate().map(load).collect()
+    Some(inst.results.iter().enumerate().map(load).collect())
 }
 
 fn extract(b: &Builder<'_>, element: Value, shift: i64, ty: Type) -> Value {

@@ -48,20 +48,14 @@ impl Profiler {
             |context: &Context<'_>| Box::new(Counter::new(unit, context.launch().threads(), &total)) as _;
         let outcome = crosswarp_runtime::run(&interpreter.observed(&new_observer), launch, settings);
 
-        let mut records = self.0.lock();
-        let found =
-            records.iter().position(|record| Arc::ptr_eq(&record.module, module) && record.kernel == launch.kernel);
-        let index = found.unwrap_or_else(|| {
-            records.push(Record {
-                module: Arc::clone(module),
-                kernel: launch.kernel,
-                launches: 0,
-                tally: Tally::default(),
-            });
-            records.len() - 1
-        });
-        records[index].launches += 1;
-        records[index].tally.add_following(&total.lock());
+        let (mut records, tally) = (self.0.lock(), total.into_inner());
+        match records.iter_mut().find(|record| Arc::ptr_eq(&record.module, module) && record.kernel == launch.kernel) {
+            Some(record) => {
+                record.launches += 1;
+                record.tally.add_following(&tally);
+            }
+            None => records.push(Record { module: Arc::clone(module), kernel: launch.kernel, launches: 1, tally }),
+        }
         outcome
     }
 

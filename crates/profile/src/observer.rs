@@ -2,11 +2,12 @@
 
 use crosswarp_interp::{Event, Observer, Reply, Subgroup};
 use crosswarp_ir::{Mark, Op, Space};
+use crosswarp_runtime::Direction;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use crate::counts::Tally;
-use crate::timing::{Direction, Pipeline};
+use crate::timing::Pipeline;
 use crate::{Counts, Traffic, Unit};
 
 pub struct Counter<'a> {

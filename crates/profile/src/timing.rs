@@ -5,6 +5,8 @@
 
 use std::ops::AddAssign;
 
+use crosswarp_runtime::Direction;
+
 pub const CYCLES_A_SECOND: u64 = 350_000_000;
 /// The least cycles from one instruction of a tasklet to its next.
 const REVOLUTION: u64 = 11;
@@ -44,12 +46,6 @@ struct Tasklet {
     ready_at: u64,
     /// While it waits to issue instructions, how many are left.
     waiting_for: Option<u64>,
-}
-
-#[derive(Clone, Copy)]
-pub enum Direction {
-    Read,
-    Write,
 }
 
 impl Pipeline {

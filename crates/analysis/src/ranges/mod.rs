@@ -94,11 +94,8 @@ impl Ranges {
 
     fn solve(&mut self, function: &Function, facts: &Facts, loops: &Loops) {
         let mut visits = SecondaryMap::<Block, u8>::new();
-        let deep = loops
-            .loops
-            .values()
-            .map(|data| data.header)
-            .filter(|&header| loops.around(header).nth(MAX_NESTING).is_some());
+        let headers = loops.loops.values().map(|data| data.header);
+        let deep = headers.filter(|&header| loops.around(header).nth(MAX_NESTING).is_some());
         deep.chain(loops.irreducible_edges().iter().map(|&(_, to)| to)).for_each(|block| visits[block] = MAX_VISITS);
         self.reached[Function::ENTRY] = true;
         let mut position = 0;

@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use crosswarp_ir::Type;
 
+use crate::ranges::low_bits;
+
 /// What each lane adds to lane 0, wrapping in the value's type.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Offsets(Option<Rc<[i64]>>);
@@ -83,10 +85,6 @@ pub struct Affine {
     /// How many low bits of lane 0 are known. They show that no lane carries into the bits that are not.
     pub(super) known: u32,
     pub(super) low: u64,
-}
-
-pub(super) fn low_bits(count: u32) -> u64 {
-    u64::MAX.checked_shr(64 - count).unwrap_or(0)
 }
 
 impl Affine {

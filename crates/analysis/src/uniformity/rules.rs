@@ -3,8 +3,8 @@
 use crosswarp_ir::{Convert, Function, InstData, IntCond, IntOp, Op, OrBug, Space, Special, Type, View, eval};
 use smallvec::SmallVec;
 
-use super::affine::low_bits;
 use super::{Affine, Offsets, Shape, Shapes};
+use crate::ranges::low_bits;
 
 impl Shapes {
     pub(super) fn of_results(&self, function: &Function, inst: &InstData) -> Shape {

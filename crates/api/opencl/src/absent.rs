@@ -14,13 +14,9 @@ use crate::device::Device;
 use crate::object::Ref;
 use crate::program::Program;
 
-/// An entry of the dispatch table that returns a code, whatever its parameters.
+/// An entry of the dispatch table that gives a code, whatever its parameters. One that returns an object gives it
+/// through its last parameter.
 pub trait Refusal {
-    fn refusal<const CODE: cl_int>() -> Self;
-}
-
-/// One that returns an object, and the code through its last parameter.
-pub trait RefusedCreation {
     fn refusal<const CODE: cl_int>() -> Self;
 }
 
@@ -37,7 +33,7 @@ macro_rules! for_all_arities {
             }
         }
 
-        impl<$($rest),*> RefusedCreation for Option<unsafe extern "C" fn($($rest,)* *mut cl_int) -> *mut c_void> {
+        impl<$($rest),*> Refusal for Option<unsafe extern "C" fn($($rest,)* *mut cl_int) -> *mut c_void> {
             fn refusal<const CODE: cl_int>() -> Self {
                 #[allow(clippy::too_many_arguments)]
                 unsafe extern "C" fn refuse<const CODE: cl_int, $($rest),*>($(_: $rest,)* code: *mut cl_int) -> *mut c_void {

@@ -123,35 +123,30 @@ impl<T> Out<T> {
 
 /// Places for some handles, and for how many there are.
 pub struct Listing {
-    pub places: Option<Places>,
+    first: *mut *mut c_void,
+    /// `None` if only the count is wanted.
+    pub room: Option<usize>,
     pub count: Out<cl_uint>,
 }
 
-pub struct Places {
-    first: *mut *mut c_void,
-    pub room: usize,
-}
-
 from_c!((room, first, count): (cl_uint, *mut *mut c_void, *mut cl_uint) => Listing {
-    Ok(Self { places: (!first.is_null()).then_some(Places { first, room: room as usize }), count: Out::new(count) })
+    Ok(Self { first, room: (!first.is_null()).then_some(room as usize), count: Out::new(count) })
 });
 
-impl Places {
+impl Listing {
     /// Takes as many handles as there is room for.
     pub fn fill(&self, handles: impl IntoIterator<Item = Handle>) {
-        for (index, handle) in (0..self.room).zip(handles) {
+        for (index, handle) in (0..self.room.unwrap_or(0)).zip(handles) {
             // SAFETY: the program has promised this much room.
             unsafe { self.first.add(index).write(handle.pointer()) };
         }
     }
-}
 
-impl Listing {
     /// Lists the one platform or device, if it is there.
     pub fn answer_with(&self, only: Result<Handle>) -> Result {
-        require(self.places.as_ref().map_or(self.count.is_wanted(), |places| places.room > 0), CL_INVALID_VALUE)?;
+        require(self.room.map_or(self.count.is_wanted(), |room| room > 0), CL_INVALID_VALUE)?;
         self.count.set(only.is_ok().into());
-        self.places.iter().for_each(|places| places.fill(only));
+        self.fill(only);
         only.map(drop)
     }
 }
@@ -159,35 +154,22 @@ impl Listing {
 /// A function of the program's, with the data that it is to be given.
 pub type Callback<Args> = Box<dyn Fn(Args) + Send + Sync>;
 
-/// The program's function runs in the floating-point mode in which it was handed over.
-pub fn callback<Args>(function: impl Fn(Args) + Send + Sync + 'static) -> Callback<Args> {
-    let mode = crosswarp::FloatMode::of_caller();
-    Box::new(move |args| mode.call(|| function(args)))
-}
-
-/// The program's own pointer, which we only hand back. Callbacks must be safe to call from any thread.
-#[derive(Clone, Copy)]
-pub struct UserData(usize);
-
-impl UserData {
-    /// Data without a function is an error.
-    pub fn of<F>(function: Option<F>, data: *mut c_void) -> Result<Option<(F, Self)>> {
-        require(function.is_some() || data.is_null(), CL_INVALID_VALUE)?;
-        Ok(function.map(|function| (function, Self(data.expose_provenance()))))
-    }
-
-    pub fn pointer(self) -> *mut c_void {
-        std::ptr::with_exposed_provenance_mut(self.0)
-    }
+/// The program's function runs in the floating-point mode in which it was handed over, and must be safe to call from
+/// any thread. `data` is its own pointer, which we only hand back. Data without a function is an error.
+pub fn callback<F: Copy + Send + Sync + 'static, Args: 'static>(
+    function: Option<F>,
+    data: *mut c_void,
+    call: fn(F, Args, *mut c_void),
+) -> Result<Option<Callback<Args>>> {
+    let Some(function) = function else { return require(data.is_null(), CL_INVALID_VALUE).map(|()| None) };
+    let (mode, data) = (crosswarp::FloatMode::of_caller(), data.expose_provenance());
+    Ok(Some(Box::new(move |args| mode.call(|| call(function, args, std::ptr::with_exposed_provenance_mut(data))))))
 }
 
 type ObjectFunction = Option<unsafe extern "C" fn(*mut c_void, *mut c_void)>;
 
 from_c!((function, data): (ObjectFunction, *mut c_void) => Option<Callback<Handle>> {
-    let call = |(function, data): (unsafe extern "C" fn(_, _), UserData)| {
-        callback(move |object: Handle| function(object.pointer(), data.pointer()))
-    };
-    Ok(UserData::of(function, data)?.map(call))
+    callback(function, data, |function, object: Handle, data| function(object.pointer(), data))
 });
 
 /// Serves contexts and buffers.

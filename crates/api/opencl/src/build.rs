@@ -18,12 +18,6 @@ use crate::{Result, options, require};
 /// A step's errors: for wrong options, and for anything else.
 struct Codes(cl_int, cl_int);
 
-/// What a step gives.
-struct Product {
-    binary: Binary,
-    executable: Option<Executable>,
-}
-
 pub fn build(
     program: Ref<Program>,
     _: Vec<Ref<Device>>,
@@ -36,7 +30,7 @@ pub fn build(
             Origin::Binary(binary) => Arc::clone(&binary.object),
             _ => Arc::new(compile_source(&program, &[], options)?),
         };
-        executable(&program.context, object)
+        Ok(Binary { kind: CL_PROGRAM_BINARY_TYPE_EXECUTABLE, object })
     })
 }
 
@@ -60,7 +54,7 @@ pub fn compile(
     require(inputs.all(|input| input.source().is_some()), CL_INVALID_OPERATION)?;
     run_step(&program, options, callback, &Codes(CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE), |options| {
         let object = Arc::new(compile_source(&program, &headers, options)?);
-        Ok(Product { binary: Binary { kind: CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, object }, executable: None })
+        Ok(Binary { kind: CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, object })
     })
 }
 
@@ -81,14 +75,12 @@ pub fn link(
         Arc::make_mut(&mut object).append(&*other?);
     }
     let program = Program::new(context, Origin::Link);
+    let step = |_: &str| match makes_library {
+        true => object.link().map(|_| Binary { kind: CL_PROGRAM_BINARY_TYPE_LIBRARY, object }),
+        false => Ok(Binary { kind: CL_PROGRAM_BINARY_TYPE_EXECUTABLE, object }),
+    };
     let outcome =
-        run_step(&program, options, callback, &Codes(CL_INVALID_LINKER_OPTIONS, CL_LINK_PROGRAM_FAILURE), |_| {
-            if !makes_library {
-                return executable(&program.context, object);
-            }
-            object.link()?;
-            Ok(Product { binary: Binary { kind: CL_PROGRAM_BINARY_TYPE_LIBRARY, object }, executable: None })
-        });
+        run_step(&program, options, callback, &Codes(CL_INVALID_LINKER_OPTIONS, CL_LINK_PROGRAM_FAILURE), step);
     Ok((program, outcome))
 }
 
@@ -103,13 +95,13 @@ fn makes_library(options: &str) -> Result<bool> {
     Ok(makes_library)
 }
 
-/// Records in the program how a step went, and calls back.
+/// Links the binary that a step gives if it is executable, records in the program how that went, and calls back.
 fn run_step(
     program: &Ref<Program>,
     options: Option<String>,
     callback: Option<Callback<Handle>>,
     codes: &Codes,
-    step: impl FnOnce(&str) -> crosswarp::Result<Product>,
+    step: impl FnOnce(&str) -> crosswarp::Result<Binary>,
 ) -> Result {
     let mut state = program.state.lock();
     let has_kernels = state.executable.as_ref().is_some_and(|executable| Arc::strong_count(executable) > 1);
@@ -118,8 +110,12 @@ fn run_step(
     drop(state);
 
     let options = options.unwrap_or_default();
-    let (state, outcome) = match step(&options) {
-        Ok(Product { binary, executable }) => {
+    let link = |binary: Binary| match binary.kind {
+        CL_PROGRAM_BINARY_TYPE_EXECUTABLE => Ok((Some(Executable::link(&program.context, &binary.object)?), binary)),
+        _ => Ok((None, binary)),
+    };
+    let (state, outcome) = match step(&options).and_then(link) {
+        Ok((executable, binary)) => {
             let (log, executable) = (binary.object.warnings().to_owned(), executable.map(Arc::new));
             (State { status: CL_BUILD_SUCCESS, options, log, binary: Some(binary), executable }, Ok(()))
         }
@@ -157,9 +153,4 @@ fn compile_source(program: &Program, headers: &[(Ref<Program>, String)], options
     let headers = headers.iter().map(|(header, name)| Source::new(name, header.source().unwrap_or_default()));
     let headers = headers.collect::<crosswarp::Result<Vec<_>>>()?;
     Object::compile(&Source::new(name, text)?, &headers, &ReadOptions::default().with_compiler_options(options))
-}
-
-fn executable(context: &Context, object: Arc<Object>) -> crosswarp::Result<Product> {
-    let executable = Some(Executable::link(context, &object)?);
-    Ok(Product { binary: Binary { kind: CL_PROGRAM_BINARY_TYPE_EXECUTABLE, object }, executable })
 }

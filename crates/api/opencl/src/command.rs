@@ -79,7 +79,7 @@ impl Order {
         work: impl FnOnce(&Event) -> Result + Send + 'static,
     ) -> Result {
         self.require_context(queue)?;
-        let event = Event::of_command(queue, command_type);
+        let event = Event::new(&queue.context, Some(queue.clone()), command_type, CL_QUEUED);
         let (number, mut awaited) = self.take_turn(queue, command_type, &event);
         awaited.extend(self.wait_list.iter().cloned());
         let (wait_list, work) = (self.wait_list, Mutex::new(Box::new(work) as Work));

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use opencl_sys::*;
 
 use crate::answer::Answer;
-use crate::arguments::{Callback, Properties, UserData, callback, from_c};
+use crate::arguments::{Callback, Properties, callback, from_c};
 use crate::device::{self, Device};
 use crate::object::{Kind, Object, Ref};
 use crate::svm::Allocations;
@@ -27,10 +27,7 @@ impl Kind for Context {
 type ErrorFunction = unsafe extern "C" fn(*const c_char, *const c_void, usize, *mut c_void);
 
 from_c!((function, data): (Option<ErrorFunction>, *mut c_void) => Option<Callback<CString>> {
-    let call = |(function, data): (ErrorFunction, UserData)| {
-        callback(move |text: CString| function(text.as_ptr(), std::ptr::null(), 0, data.pointer()))
-    };
-    Ok(UserData::of(function, data)?.map(call))
+    callback(function, data, |function, text: CString, data| function(text.as_ptr(), std::ptr::null(), 0, data))
 });
 
 impl Context {

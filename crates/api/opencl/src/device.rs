@@ -229,11 +229,6 @@ fn absent_info(name: cl_device_info, answer: Answer) -> Result {
     }
 }
 
-/// A root device lasts for ever.
-pub fn retain_or_release(_: Ref<Device>) -> Result {
-    Ok(())
-}
-
 pub fn host_timer(_: Ref<Device>, host: Out<cl_ulong>) -> Result {
     require(host.is_wanted(), CL_INVALID_VALUE)?;
     host.set(host::now());

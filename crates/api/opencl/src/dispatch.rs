@@ -9,18 +9,20 @@ use std::sync::LazyLock;
 use opencl_sys::cl_icd::_cl_icd_dispatch as Table;
 use opencl_sys::*;
 
-use crate::absent::{self, Refusal, RefusedCreation};
+use crate::absent::{self, Refusal};
 use crate::arguments::set_destructor_callback;
 use crate::boundary::{c_function, converting, creation, status};
 use crate::buffer::{self, Buffer};
 use crate::context::{self, Context};
+use crate::device::{self, Device};
 use crate::event::{self, Event};
 use crate::kernel::{self, Kernel};
-use crate::object::{Ref, release, retain};
+use crate::object::{Ref, check, release, retain};
 use crate::platform::{self, Platform};
 use crate::program::{self, Program};
 use crate::queue::{self, Queue};
-use crate::{Result, build, device, launch, mapping, rectangle, svm, transfer};
+use crate::rectangle::{self, with_host};
+use crate::{Result, build, launch, mapping, svm, transfer};
 
 /// Lists the platform for the loader.
 ///
@@ -68,22 +70,14 @@ fn unsupported<Entry: Refusal>() -> Entry {
     Entry::refusal::<CL_INVALID_OPERATION>()
 }
 
-fn never_created<Entry: RefusedCreation>() -> Entry {
-    Entry::refusal::<CL_INVALID_OPERATION>()
-}
-
-/// For a function of an object that cannot exist.
-fn invalid<const CODE: cl_int, Entry: Refusal>() -> Entry {
-    Entry::refusal::<CODE>()
-}
-
 #[rustfmt::skip]
 fn entries() -> Table {
     Table {
         clGetPlatformIDs: status!(platform::list; room list count),
         clGetPlatformInfo: status!(platform::info; platform, name, room value size),
+        // The compiler is another process, so there is nothing to unload.
         clUnloadCompiler: c_function!(| | CL_SUCCESS),
-        clUnloadPlatformCompiler: status!(platform::unload_compiler; platform),
+        clUnloadPlatformCompiler: status!(check::<Platform>; platform),
         clGetExtensionFunctionAddress: c_function!(|name| converting!(function_called; name).unwrap_or(null_mut())),
         clGetExtensionFunctionAddressForPlatform: c_function!(|platform, name| {
             converting!(function_of_platform; platform, name).unwrap_or(null_mut())
@@ -91,8 +85,9 @@ fn entries() -> Table {
 
         clGetDeviceIDs: status!(device::list; platform, types, room list count),
         clGetDeviceInfo: status!(device::info; device, name, room value size),
-        clRetainDevice: status!(device::retain_or_release; device),
-        clReleaseDevice: status!(device::retain_or_release; device),
+        // A root device lasts for ever.
+        clRetainDevice: status!(check::<Device>; device),
+        clReleaseDevice: status!(check::<Device>; device),
         clGetHostTimer: status!(device::host_timer; device, host),
         clGetDeviceAndHostTimer: status!(device::both_timers; device, on_device, on_host),
 
@@ -106,7 +101,8 @@ fn entries() -> Table {
         clCreateCommandQueue: creation!(queue::create; context, device, flags),
         clCreateCommandQueueWithProperties: creation!(queue::create_with_properties; context, device, properties),
         clGetCommandQueueInfo: status!(queue::info; queue, name, room value size),
-        clFlush: status!(queue::flush; queue),
+        // Commands start by themselves.
+        clFlush: status!(check::<Queue>; queue),
         clFinish: status!(queue::finish; queue),
         clEnqueueMarkerWithWaitList: status!(queue::marker; queue, count list event),
         clEnqueueBarrierWithWaitList: status!(queue::barrier; queue, count list event),
@@ -133,14 +129,16 @@ fn entries() -> Table {
         clRetainMemObject: status!(retain::<Buffer>; buffer),
         clReleaseMemObject: status!(clReleaseMemObject, release::<Buffer>; buffer),
 
-        clEnqueueReadBuffer: status!(clEnqueueReadBuffer, transfer::read; queue, buffer, blocks, offset, size, host, count list event),
-        clEnqueueWriteBuffer: status!(clEnqueueWriteBuffer, transfer::write; queue, buffer, blocks, offset, size, host, count list event),
+        clEnqueueReadBuffer: status!(clEnqueueReadBuffer, with_host::<CL_COMMAND_READ_BUFFER>;
+            queue, buffer, blocks, offset size, host, count list event),
+        clEnqueueWriteBuffer: status!(clEnqueueWriteBuffer, with_host::<CL_COMMAND_WRITE_BUFFER>;
+            queue, buffer, blocks, offset size, host, count list event),
         clEnqueueCopyBuffer: status!(clEnqueueCopyBuffer, transfer::copy; queue, source, target, from, to, size, count list event),
         clEnqueueFillBuffer: status!(clEnqueueFillBuffer, transfer::fill; queue, buffer, pattern length, offset, size, count list event),
         clEnqueueMigrateMemObjects: status!(transfer::migrate; queue, length buffers, flags, count list event),
-        clEnqueueReadBufferRect: status!(clEnqueueReadBufferRect, rectangle::read;
+        clEnqueueReadBufferRect: status!(clEnqueueReadBufferRect, with_host::<CL_COMMAND_READ_BUFFER_RECT>;
             queue, buffer, blocks, origin host_origin region row slice host_row host_slice, host, count list event),
-        clEnqueueWriteBufferRect: status!(clEnqueueWriteBufferRect, rectangle::write;
+        clEnqueueWriteBufferRect: status!(clEnqueueWriteBufferRect, with_host::<CL_COMMAND_WRITE_BUFFER_RECT>;
             queue, buffer, blocks, origin host_origin region row slice host_row host_slice, host, count list event),
         clEnqueueCopyBufferRect: status!(clEnqueueCopyBufferRect, rectangle::copy;
             queue, source, target, from to region from_row from_slice to_row to_slice, count list event),
@@ -187,30 +185,31 @@ fn entries() -> Table {
         clGetSupportedImageFormats: status!(absent::image_formats; context, flags kind room list, count),
         clCreateSubDevices: status!(absent::sub_devices; device, properties room list count),
         clCreateProgramWithBuiltInKernels: creation!(absent::built_in_kernels; context, count devices, names),
-        clGetImageInfo: invalid::<CL_INVALID_MEM_OBJECT, _>(),
-        clGetPipeInfo: invalid::<CL_INVALID_MEM_OBJECT, _>(),
-        clGetSamplerInfo: invalid::<CL_INVALID_SAMPLER, _>(),
-        clRetainSampler: invalid::<CL_INVALID_SAMPLER, _>(),
-        clReleaseSampler: invalid::<CL_INVALID_SAMPLER, _>(),
-        clSetCommandQueueProperty: invalid::<CL_INVALID_QUEUE_PROPERTIES, _>(),
+        // Functions of objects that cannot exist.
+        clGetImageInfo: Refusal::refusal::<CL_INVALID_MEM_OBJECT>(),
+        clGetPipeInfo: Refusal::refusal::<CL_INVALID_MEM_OBJECT>(),
+        clGetSamplerInfo: Refusal::refusal::<CL_INVALID_SAMPLER>(),
+        clRetainSampler: Refusal::refusal::<CL_INVALID_SAMPLER>(),
+        clReleaseSampler: Refusal::refusal::<CL_INVALID_SAMPLER>(),
+        clSetCommandQueueProperty: Refusal::refusal::<CL_INVALID_QUEUE_PROPERTIES>(),
 
-        clCreateImage: never_created(), clCreateImage2D: never_created(), clCreateImage3D: never_created(),
-        clCreateImageWithProperties: never_created(), clEnqueueMapImage: never_created(),
+        clCreateImage: unsupported(), clCreateImage2D: unsupported(), clCreateImage3D: unsupported(),
+        clCreateImageWithProperties: unsupported(), clEnqueueMapImage: unsupported(),
         clEnqueueReadImage: unsupported(), clEnqueueWriteImage: unsupported(), clEnqueueFillImage: unsupported(),
         clEnqueueCopyImage: unsupported(), clEnqueueCopyImageToBuffer: unsupported(),
         clEnqueueCopyBufferToImage: unsupported(),
-        clCreateSampler: never_created(), clCreateSamplerWithProperties: never_created(),
-        clCreatePipe: never_created(), clEnqueueNativeKernel: unsupported(),
+        clCreateSampler: unsupported(), clCreateSamplerWithProperties: unsupported(),
+        clCreatePipe: unsupported(), clEnqueueNativeKernel: unsupported(),
         clSetDefaultDeviceCommandQueue: unsupported(),
-        clCreateProgramWithIL: never_created(), clSetProgramSpecializationConstant: unsupported(),
+        clCreateProgramWithIL: unsupported(), clSetProgramSpecializationConstant: unsupported(),
         clSetProgramReleaseCallback: unsupported(),
         clCreateSubDevicesEXT: unsupported(), clRetainDeviceEXT: unsupported(), clReleaseDeviceEXT: unsupported(),
-        clCreateFromGLBuffer: never_created(), clCreateFromGLRenderbuffer: never_created(),
-        clCreateFromGLTexture: never_created(), clCreateFromGLTexture2D: never_created(),
-        clCreateFromGLTexture3D: never_created(), clCreateEventFromGLsyncKHR: never_created(),
+        clCreateFromGLBuffer: unsupported(), clCreateFromGLRenderbuffer: unsupported(),
+        clCreateFromGLTexture: unsupported(), clCreateFromGLTexture2D: unsupported(),
+        clCreateFromGLTexture3D: unsupported(), clCreateEventFromGLsyncKHR: unsupported(),
         clGetGLObjectInfo: unsupported(), clGetGLTextureInfo: unsupported(), clGetGLContextInfoKHR: unsupported(),
         clEnqueueAcquireGLObjects: unsupported(), clEnqueueReleaseGLObjects: unsupported(),
-        clCreateFromEGLImageKHR: never_created(), clCreateEventFromEGLSyncKHR: never_created(),
+        clCreateFromEGLImageKHR: unsupported(), clCreateEventFromEGLSyncKHR: unsupported(),
         clEnqueueAcquireEGLObjectsKHR: unsupported(), clEnqueueReleaseEGLObjectsKHR: unsupported(),
 
         // SAFETY: the others are for Windows or for a later OpenCL, and each may be null.

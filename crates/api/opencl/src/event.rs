@@ -9,7 +9,7 @@ use opencl_sys::*;
 use parking_lot::{Condvar, Mutex};
 
 use crate::answer::Answer;
-use crate::arguments::{Callback, UserData, callback, from_c};
+use crate::arguments::{Callback, callback, from_c};
 use crate::context::Context;
 use crate::object::{Handle, Kind, Object, Ref};
 use crate::queue::Queue;
@@ -59,11 +59,7 @@ impl Kind for Event {
 }
 
 impl Event {
-    pub fn of_command(queue: &Ref<Queue>, command_type: cl_command_type) -> Ref<Self> {
-        Self::create(&queue.context, Some(queue.clone()), command_type, CL_QUEUED)
-    }
-
-    fn create(
+    pub fn new(
         context: &Ref<Context>,
         queue: Option<Ref<Queue>>,
         command_type: cl_command_type,
@@ -124,7 +120,7 @@ impl Event {
 }
 
 pub fn create_user_event(context: Ref<Context>) -> Result<Ref<Event>> {
-    Ok(Event::create(&context, None, CL_COMMAND_USER, CL_SUBMITTED))
+    Ok(Event::new(&context, None, CL_COMMAND_USER, CL_SUBMITTED))
 }
 
 pub fn set_user_status(event: Ref<Event>, status: cl_int) -> Result {
@@ -144,8 +140,8 @@ pub fn wait_for_all(events: Vec<Ref<Event>>) -> Result {
 type StatusFunction = unsafe extern "C" fn(cl_event, cl_int, *mut c_void);
 
 from_c!((function, data): (Option<StatusFunction>, *mut c_void) => Callback<(Handle, cl_int)> {
-    let (function, data) = UserData::of(function, data)?.ok_or(CL_INVALID_VALUE)?;
-    Ok(callback(move |(event, status): (Handle, cl_int)| function(event.pointer(), status, data.pointer())))
+    let call = |function: StatusFunction, (event, status): (Handle, _), data| function(event.pointer(), status, data);
+    callback(function, data, call)?.ok_or(CL_INVALID_VALUE)
 });
 
 pub fn set_callback(event: Ref<Event>, wanted: cl_int, callback: Callback<(Handle, cl_int)>) -> Result {

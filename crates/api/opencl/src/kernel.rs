@@ -25,10 +25,10 @@ pub struct Kernel {
     static_local_bytes: u32,
 }
 
+/// Setting an argument does not retain its buffer.
 #[derive(Clone)]
-pub enum Argument {
-    /// Setting an argument does not retain it.
-    Buffer(Weak<Object<Buffer>>),
+pub enum Argument<B = Weak<Object<Buffer>>> {
+    Buffer(B),
     Local(u32),
     /// A number, a pointer or an aggregate.
     Bytes(Arc<[u8]>),
@@ -81,10 +81,10 @@ pub fn create(program: Ref<Program>, name: Option<String>) -> Result<Ref<Kernel>
 pub fn create_all(program: Ref<Program>, listing: Listing) -> Result {
     let executable = program.executable()?;
     let count = executable.signatures.len();
-    if let Some(places) = listing.places {
-        require(count <= places.room, CL_INVALID_VALUE)?;
+    if let Some(room) = listing.room {
+        require(count <= room, CL_INVALID_VALUE)?;
         let kernels = (0..count).map(|index| Kernel::new(&program, &executable, index)).collect::<Result<Vec<_>>>()?;
-        places.fill(kernels.iter().map(Object::give));
+        listing.fill(kernels.iter().map(Object::give));
     }
     listing.count.set(count as cl_uint);
     Ok(())

@@ -73,11 +73,7 @@ impl Range {
 }
 
 /// An argument as it was when the kernel was enqueued.
-enum Given {
-    Buffer(Place),
-    Local(u32),
-    Bytes(Arc<[u8]>),
-}
+type Given = Argument<Place>;
 
 impl Given {
     fn new(argument: Option<&Argument>, queue: &Queue) -> Result<Self> {

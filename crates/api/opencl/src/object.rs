@@ -96,6 +96,11 @@ impl<T: Kind> Object<T> {
     }
 }
 
+/// For a call that has nothing to do once its handle has been found valid.
+pub fn check<T: Kind>(_: Ref<T>) -> Result {
+    Ok(())
+}
+
 pub fn retain<T: Kind>(object: Ref<T>) -> Result {
     object.give();
     Ok(())

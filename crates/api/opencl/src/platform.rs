@@ -52,8 +52,3 @@ pub fn info(_: Option<Ref<Platform>>, name: cl_platform_info, answer: Answer) ->
         _ => Err(CL_INVALID_VALUE),
     }
 }
-
-/// The compiler is another process, so there is nothing to unload.
-pub fn unload_compiler(_: Ref<Platform>) -> Result {
-    Ok(())
-}

@@ -77,11 +77,6 @@ pub fn info(queue: Ref<Queue>, name: cl_command_queue_info, answer: Answer) -> R
     }
 }
 
-/// Commands start by themselves.
-pub fn flush(_: Ref<Queue>) -> Result {
-    Ok(())
-}
-
 pub fn finish(queue: Ref<Queue>) -> Result {
     marker(queue, Order::default().blocking(true)).or(Err(CL_OUT_OF_RESOURCES))
 }

@@ -1,4 +1,4 @@
-//! Reading, writing and copying rectangles.
+//! Reading, writing and copying rectangles. A range that is read or written is a rectangle of one row.
 
 use itertools::Itertools;
 use opencl_sys::*;
@@ -19,7 +19,8 @@ struct Layout {
     /// Bytes, rows and slices.
     region: [usize; 3],
     start: usize,
-    end: usize,
+    /// The bytes from its first to its last.
+    size: usize,
     row_pitch: usize,
     slice_pitch: usize,
 }
@@ -33,6 +34,10 @@ from_c!((first, second, region, first_row, first_slice, second_row, second_slice
     Ok(Self([layout(first, first_row, first_slice)?, layout(second, second_row, second_slice)?]))
 });
 
+from_c!((offset, size): (usize, usize) => Layouts {
+    Ok(Self([offset, 0].map(|start| Layout { region: [size, 1, 1], start, size, row_pitch: size, slice_pitch: size })))
+});
+
 impl Layout {
     /// A pitch of 0 leaves no gaps.
     fn new(origin: [usize; 3], region: [usize; 3], row_pitch: usize, slice_pitch: usize) -> Option<Self> {
@@ -42,13 +47,12 @@ impl Layout {
         let slice_pitch = pitch(slice_pitch, rows.checked_mul(row_pitch)?).filter(|it| it.is_multiple_of(row_pitch))?;
         let offset =
             |[x, y, z]: [usize; 3]| z.checked_mul(slice_pitch)?.checked_add(y.checked_mul(row_pitch)?)?.checked_add(x);
-        let start = offset(origin)?;
-        let end = start.checked_add(offset([width, rows - 1, slices - 1])?)?;
-        Some(Self { region, start, end, row_pitch, slice_pitch })
+        let (start, size) = (offset(origin)?, offset([width, rows - 1, slices - 1])?);
+        start.checked_add(size).map(|_| Self { region, start, size, row_pitch, slice_pitch })
     }
 
     fn within(self, memory: &Place) -> Result<Rectangle> {
-        Ok(Rectangle { place: memory.part(self.start, self.end - self.start)?, layout: self })
+        Ok(Rectangle { place: memory.part(self.start, self.size)?, layout: self })
     }
 }
 
@@ -77,7 +81,8 @@ impl Rectangle {
     }
 }
 
-pub fn read(
+/// Reads a buffer into the host's memory, or writes it from there.
+pub fn with_host<const COMMAND: cl_command_type>(
     queue: Ref<Queue>,
     buffer: Ref<Buffer>,
     is_blocking: bool,
@@ -85,22 +90,12 @@ pub fn read(
     host: Address,
     order: Order,
 ) -> Result {
-    let (from, to) = (in_buffer.within(&buffer.place(&queue)?)?, in_host.within(&host.onwards()?)?);
-    buffer.require_host_reads()?;
-    order.blocking(is_blocking).enqueue(&queue, CL_COMMAND_READ_BUFFER_RECT, move |_| to.copy_from(&from))
-}
-
-pub fn write(
-    queue: Ref<Queue>,
-    buffer: Ref<Buffer>,
-    is_blocking: bool,
-    Layouts([in_buffer, in_host]): Layouts,
-    host: Address,
-    order: Order,
-) -> Result {
-    let (to, from) = (in_buffer.within(&buffer.place(&queue)?)?, in_host.within(&host.onwards()?)?);
-    buffer.require_host_writes()?;
-    order.blocking(is_blocking).enqueue(&queue, CL_COMMAND_WRITE_BUFFER_RECT, move |_| to.copy_from(&from))
+    let (ours, theirs) = (in_buffer.within(&buffer.place(&queue)?)?, in_host.within(&host.onwards()?)?);
+    let (from, to) = match COMMAND {
+        CL_COMMAND_READ_BUFFER | CL_COMMAND_READ_BUFFER_RECT => buffer.require_host_reads().map(|()| (ours, theirs))?,
+        _ => buffer.require_host_writes().map(|()| (theirs, ours))?,
+    };
+    order.blocking(is_blocking).enqueue(&queue, COMMAND, move |_| to.copy_from(&from))
 }
 
 pub fn copy(

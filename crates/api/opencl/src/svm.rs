@@ -6,7 +6,7 @@ use std::ffi::c_void;
 use opencl_sys::*;
 use parking_lot::Mutex;
 
-use crate::arguments::{Callback, FromC, Unused, UserData, Value, callback, counted, from_c};
+use crate::arguments::{Callback, FromC, Unused, Value, callback, counted, from_c};
 use crate::buffer::{self, KERNEL_ACCESS};
 use crate::command::Order;
 use crate::context::Context;
@@ -67,13 +67,11 @@ from_c!((count, pointers): (cl_uint, *mut *const c_void) => Pointers {
 type FreeFunction = unsafe extern "C" fn(cl_command_queue, cl_uint, *mut *mut c_void, *mut c_void);
 
 from_c!((function, data): (Option<FreeFunction>, *mut c_void) => Option<Callback<(Handle, Pointers)>> {
-    let call = |(function, data): (FreeFunction, UserData)| {
-        callback(move |(queue, Pointers(addresses)): (Handle, Pointers)| {
-            let mut pointers: Vec<_> = addresses.iter().map(|address| address.pointer().cast()).collect();
-            function(queue.pointer(), pointers.len() as cl_uint, pointers.as_mut_ptr(), data.pointer());
-        })
+    let call = |function: FreeFunction, (queue, Pointers(addresses)): (Handle, Pointers), data| {
+        let mut pointers: Vec<_> = addresses.iter().map(|address| address.pointer().cast()).collect();
+        function(queue.pointer(), pointers.len() as cl_uint, pointers.as_mut_ptr(), data);
     };
-    Ok(UserData::of(function, data).unwrap_or_default().map(call))
+    Ok(callback(function, data, call).unwrap_or_default())
 });
 
 pub fn enqueue_free(

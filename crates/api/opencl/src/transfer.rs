@@ -1,4 +1,4 @@
-//! Reading, writing, copying and filling a range of a buffer.
+//! Copying and filling a range of a buffer.
 
 use opencl_sys::*;
 
@@ -7,37 +7,9 @@ use crate::buffer::Buffer;
 use crate::command::Order;
 use crate::device::BASE_ALIGN;
 use crate::object::Ref;
-use crate::place::{Address, Place};
+use crate::place::Place;
 use crate::queue::Queue;
 use crate::{Result, require};
-
-pub fn read(
-    queue: Ref<Queue>,
-    buffer: Ref<Buffer>,
-    is_blocking: bool,
-    offset: usize,
-    size: usize,
-    host: Address,
-    order: Order,
-) -> Result {
-    let (from, to) = (buffer.place(&queue)?.part(offset, size)?, host.onwards()?.part(0, size)?);
-    buffer.require_host_reads()?;
-    order.blocking(is_blocking).enqueue(&queue, CL_COMMAND_READ_BUFFER, move |_| to.copy_from(&from))
-}
-
-pub fn write(
-    queue: Ref<Queue>,
-    buffer: Ref<Buffer>,
-    is_blocking: bool,
-    offset: usize,
-    size: usize,
-    host: Address,
-    order: Order,
-) -> Result {
-    let (to, from) = (buffer.place(&queue)?.part(offset, size)?, host.onwards()?.part(0, size)?);
-    buffer.require_host_writes()?;
-    order.blocking(is_blocking).enqueue(&queue, CL_COMMAND_WRITE_BUFFER, move |_| to.copy_from(&from))
-}
 
 pub fn copy(
     queue: Ref<Queue>,

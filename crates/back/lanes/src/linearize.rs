@@ -210,7 +210,7 @@ impl Linearizer<'_> {
                 self.send(&edges[kept], mask, false);
                 self.b.branch(self.any(mask), edges[kept].block, self.end);
             }
-            Route::Repeat(_) => {
+            Route::Repeat => {
                 self.send(&edges[0], mask, false);
                 self.b.branch(self.any(mask), edges[0].block, self.next(block, &[]));
             }

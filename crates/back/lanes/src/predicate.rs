@@ -36,10 +36,6 @@ pub fn instruction(
     mask: Value,
 ) -> Option<Values> {
     let among = |members| Exchange { b, geometry, mask, members };
-    let emit = |args: &[Value]| {
-        let types = b.function().types(&inst.results);
-        b.emit(inst.op, args, &types)
-    };
     Some(match inst.view() {
         View::Sync { .. } => Values::new(),
         View::Ballot { members, vote, .. } => smallvec![b.and(b.ballot(b.and(mask, vote)), members)],
@@ -56,12 +52,12 @@ pub fn instruction(
         View::NamedBarrier { id, threads, vote, .. } => {
             let first_lane = b.resize_u(b.unary(UnaryOp::TrailingZeros, b.ballot(mask)), Type::I32);
             let uniform = |arg| if b.bits_of(arg).is_some() { arg } else { b.shuffle(arg, first_lane) };
-            emit(&[uniform(id), uniform(threads), b.and(mask, vote)])
+            b.emit_like(&InstData { args: smallvec![uniform(id), uniform(threads), b.and(mask, vote)], ..inst.clone() })
         }
         _ => {
             let (predicate, mut masked) = (inst.predicate()?, inst.clone());
             masked.set_predicate(b.and(mask, predicate));
-            emit(&masked.args)
+            b.emit_like(&masked)
         }
     })
 }

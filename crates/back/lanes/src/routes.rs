@@ -23,7 +23,7 @@ pub enum Route {
     /// The lanes that do not take this edge of a branch end, and no others wait.
     Thinned(usize),
     /// The latch of a loop that lanes leave in different iterations. It repeats while any is left.
-    Repeat(Loop),
+    Repeat,
 }
 
 pub struct Routes {
@@ -52,9 +52,7 @@ impl Routes {
         let terminator = &function.blocks[block].terminator;
         let divergent_loop = self.divergent_loop(block);
         match (terminator, terminator.condition()) {
-            _ if let Some(inner) = divergent_loop.filter(|&inner| latch(&self.loops, inner) == block) => {
-                Route::Repeat(inner)
-            }
+            _ if divergent_loop.is_some_and(|inner| latch(&self.loops, inner) == block) => Route::Repeat,
             (Terminator::Jump(_), _) => Route::Together,
             (_, Some(condition)) if self.shapes.of(condition).is_uniform() => Route::Together,
             (Terminator::Branch(_, edges), _) if self.waiting[block].is_empty() && divergent_loop.is_none() => {
@@ -96,7 +94,7 @@ impl Routes {
             Route::Together => targets.iter().for_each(|&target| self.send(block, &[target])),
             Route::Apart => self.send(block, &targets),
             Route::Thinned(kept) => self.send(block, &targets[kept..=kept]),
-            Route::Repeat(_) => [&targets[..], &[]].into_iter().for_each(|targets| self.send(block, targets)),
+            Route::Repeat => [&targets[..], &[]].into_iter().for_each(|targets| self.send(block, targets)),
         }
         let repeated: Vec<Block> = targets.iter().copied().duplicates().filter(|_| route == Route::Apart).collect();
         for edge in edges {

@@ -93,6 +93,7 @@ pub struct History {
     recent: usize,
 }
 
+#[derive(Default)]
 pub struct Page {
     /// A cell has two to the power of this many bytes.
     shift: u32,
@@ -135,12 +136,7 @@ impl History {
         if self.pages.get_index(self.recent).is_none_or(|(&recent, _)| recent != number) {
             let entry = self.pages.entry(number);
             self.recent = entry.index();
-            entry.or_insert_with(|| Page {
-                shift: WIDEST_CELL,
-                writes: Records::default(),
-                reads: Default::default(),
-                atomics: Default::default(),
-            });
+            entry.or_insert_with(|| Page { shift: WIDEST_CELL, ..Page::default() });
         }
         &mut self.pages[self.recent]
     }

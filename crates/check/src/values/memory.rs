@@ -1,7 +1,7 @@
 //! Tags on their way to and from memory.
 
 use crosswarp_interp::{Lanes, Source};
-use crosswarp_ir::{AtomicOp, Mark, Op, Space, Span, Symbol};
+use crosswarp_ir::{AtomicOp, Mark, Op, Space, Span};
 use crosswarp_runtime::Context;
 use rustc_hash::FxHashSet;
 
@@ -43,13 +43,7 @@ impl Tracker<'_> {
                 if let Some(result) = result {
                     old = self.tags.load(lane, address, size);
                     if old.unset != 0 {
-                        old = self.with_origin(
-                            old,
-                            event,
-                            lane,
-                            self.tags.subgroup.get(pointer, lane).object,
-                            Some(address),
-                        );
+                        old = self.with_origin(old, event, lane, self.object(accesses, lane), Some(address));
                     }
                     self.tags.subgroup.set(result, lane, old);
                 }
@@ -127,9 +121,7 @@ fn combine(old: Tag, operand: Tag) -> Tag {
 /// stores for.
 pub fn bulk_copies(context: &Context<'_>) -> FxHashSet<Span> {
     let (mut storing, mut bulk) = (FxHashSet::default(), FxHashSet::default());
-    for symbol in context.module().reachable(context.kernel().function) {
-        let Symbol::Function(func) = symbol else { continue };
-        let function = &context.module().functions[func];
+    for function in context.module().functions_of(context.launch().kernel) {
         for inst in function.blocks.values().flat_map(|block| &block.insts).map(|&inst| &function.insts[inst]) {
             let is_bulk = match inst.op {
                 Op::Store(access) => access.space != Space::Private && !storing.insert(inst.span.without_callers()),

@@ -183,11 +183,8 @@ impl SubgroupTags {
     /// The lanes in which some of these private bytes are not plain.
     #[inline]
     pub fn tagged_private(&self, offset: usize, bytes: usize) -> Lanes {
-        let mut tagged = Lanes::NONE;
-        for byte in self.private.get(offset..offset + bytes).unwrap_or_default() {
-            tagged = tagged | byte.fresh | byte.tagged;
-        }
-        tagged
+        let bytes = self.private.get(offset..offset + bytes).unwrap_or_default();
+        bytes.iter().map(|byte| byte.fresh | byte.tagged).collect()
     }
 
     #[inline]
@@ -245,9 +242,8 @@ impl SharedTags {
 
     #[inline]
     fn load(&self, offset: usize, bytes: usize) -> Tag {
-        self.tags
-            .get(offset..offset + bytes)
-            .map_or_else(Tag::default, |tags| Tag::of_bytes(bytes, |index| tags[index]))
+        let Some(tags) = self.tags.get(offset..offset + bytes) else { return Tag::default() };
+        Tag::of_bytes(bytes, |index| tags[index])
     }
 
     #[inline]

@@ -5,12 +5,15 @@
 
 #![forbid(unsafe_code)]
 
+mod library;
+
 use std::sync::{Arc, OnceLock};
 
 use crosswarp_back_gpu::LaunchShape;
 use crosswarp_interp::Interpreter;
 use crosswarp_ir::{Diagnostic, KernelId, Op, PrimaryMap};
 use crosswarp_runtime::{Context, Error, Instance, Launch, Program, Stopped, interrupt};
+pub use library::Handle;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 

@@ -1,17 +1,10 @@
-//! The few functions of the CUDA driver API that we call.
+//! The few functions of the CUDA driver API that we call, as `cuda.h` declares them.
 
 #![allow(unsafe_code)]
 
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 
-use libloading::Library;
-
-const LIBRARY: &str = "libcuda.so.1";
-
-/// A context, stream, module or function.
-#[derive(Clone, Copy, Default)]
-#[repr(transparent)]
-pub struct Handle(usize);
+pub use crosswarp_device::Handle;
 
 #[must_use]
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,54 +36,36 @@ pub const JIT_ERROR_LOG_BYTES: c_int = 6;
 pub const FUNCTION_MAX_DYNAMIC_SHARED_BYTES: c_int = 8;
 pub const FUNCTION_SHARED_PERCENT: c_int = 9;
 
-macro_rules! api {
-    ($($field:ident = $symbol:literal ($($param:ty),*);)*) => {
-        pub struct Api {
-            $(pub $field: unsafe extern "C" fn($($param),*) -> Status,)*
-        }
-
-        impl Api {
-            /// The library is never unloaded, since it starts threads.
-            pub fn load() -> Result<Self, String> {
-                let text = |error: libloading::Error| std::error::Error::source(&error).unwrap_or(&error).to_string();
-                // SAFETY: this is the driver, whose initialisers may be run.
-                let library = std::mem::ManuallyDrop::new(unsafe { Library::new(LIBRARY) }.map_err(text)?);
-                // SAFETY: the types are those of `cuda.h`, and the library stays loaded.
-                unsafe { Ok(Self { $($field: *library.get($symbol).map_err(text)?,)* }) }
-            }
-        }
-    };
-}
-
-api! {
-    init = "cuInit"(c_uint);
-    error_string = "cuGetErrorString"(Status, &mut *const c_char);
-    driver_version = "cuDriverGetVersion"(&mut c_int);
-    device = "cuDeviceGet"(&mut c_int, c_int);
-    device_name = "cuDeviceGetName"(*mut u8, c_int, c_int);
-    device_attribute = "cuDeviceGetAttribute"(&mut c_int, Attribute, c_int);
-    device_bytes = "cuDeviceTotalMem_v2"(&mut usize, c_int);
-    create_context = "cuCtxCreate_v2"(&mut Handle, c_uint, c_int);
-    destroy_context = "cuCtxDestroy_v2"(Handle);
-    push_context = "cuCtxPushCurrent_v2"(Handle);
-    pop_context = "cuCtxPopCurrent_v2"(&mut Handle);
-    create_stream = "cuStreamCreate"(&mut Handle, c_uint);
-    query_stream = "cuStreamQuery"(Handle);
-    await_stream = "cuStreamSynchronize"(Handle);
-    allocate = "cuMemAlloc_v2"(&mut u64, usize);
-    allocate_on_host = "cuMemHostAlloc"(&mut u64, usize, c_uint);
-    free = "cuMemFree_v2"(u64);
-    fill = "cuMemsetD8Async"(u64, u8, usize, Handle);
-    copy_to_device = "cuMemcpyHtoDAsync_v2"(u64, *const u8, usize, Handle);
-    copy_to_host = "cuMemcpyDtoHAsync_v2"(*mut u8, u64, usize, Handle);
-    load_module = "cuModuleLoadDataEx"(&mut Handle, *const c_char, c_uint, *mut c_int, *mut usize);
-    unload_module = "cuModuleUnload"(Handle);
-    function = "cuModuleGetFunction"(&mut Handle, Handle, *const c_char);
-    set_function_attribute = "cuFuncSetAttribute"(Handle, c_int, c_int);
-    resident_groups = "cuOccupancyMaxActiveBlocksPerMultiprocessor"(&mut c_int, Handle, c_int, usize);
+crosswarp_device::api! {
+    "libcuda.so.1";
+    init = "cuInit"(c_uint) -> Status;
+    error_string = "cuGetErrorString"(Status, &mut *const c_char) -> Status;
+    driver_version = "cuDriverGetVersion"(&mut c_int) -> Status;
+    device = "cuDeviceGet"(&mut c_int, c_int) -> Status;
+    device_name = "cuDeviceGetName"(*mut u8, c_int, c_int) -> Status;
+    device_attribute = "cuDeviceGetAttribute"(&mut c_int, Attribute, c_int) -> Status;
+    device_bytes = "cuDeviceTotalMem_v2"(&mut usize, c_int) -> Status;
+    create_context = "cuCtxCreate_v2"(&mut Handle, c_uint, c_int) -> Status;
+    destroy_context = "cuCtxDestroy_v2"(Handle) -> Status;
+    push_context = "cuCtxPushCurrent_v2"(Handle) -> Status;
+    pop_context = "cuCtxPopCurrent_v2"(&mut Handle) -> Status;
+    create_stream = "cuStreamCreate"(&mut Handle, c_uint) -> Status;
+    query_stream = "cuStreamQuery"(Handle) -> Status;
+    await_stream = "cuStreamSynchronize"(Handle) -> Status;
+    allocate = "cuMemAlloc_v2"(&mut u64, usize) -> Status;
+    allocate_on_host = "cuMemHostAlloc"(&mut u64, usize, c_uint) -> Status;
+    free = "cuMemFree_v2"(u64) -> Status;
+    fill = "cuMemsetD8Async"(u64, u8, usize, Handle) -> Status;
+    copy_to_device = "cuMemcpyHtoDAsync_v2"(u64, *const u8, usize, Handle) -> Status;
+    copy_to_host = "cuMemcpyDtoHAsync_v2"(*mut u8, u64, usize, Handle) -> Status;
+    load_module = "cuModuleLoadDataEx"(&mut Handle, *const c_char, c_uint, *mut c_int, *mut usize) -> Status;
+    unload_module = "cuModuleUnload"(Handle) -> Status;
+    function = "cuModuleGetFunction"(&mut Handle, Handle, *const c_char) -> Status;
+    set_function_attribute = "cuFuncSetAttribute"(Handle, c_int, c_int) -> Status;
+    resident_groups = "cuOccupancyMaxActiveBlocksPerMultiprocessor"(&mut c_int, Handle, c_int, usize) -> Status;
     launch = "cuLaunchKernel"(
         Handle, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Handle, *const *const u64, *const c_void
-    );
+    ) -> Status;
 }
 
 impl Api {

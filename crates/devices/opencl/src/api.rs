@@ -5,47 +5,17 @@
 use std::ffi::{c_char, c_void};
 use std::sync::LazyLock;
 
-use libloading::Library;
-
-/// Any object of OpenCL's.
-#[derive(Clone, Copy)]
-#[repr(transparent)]
-pub struct Handle(*mut c_void);
-
-// SAFETY: every call is thread-safe except those that set a kernel's arguments, which we make under a lock.
-unsafe impl Send for Handle {}
-// SAFETY: as above.
-unsafe impl Sync for Handle {}
-
-impl Handle {
-    pub const NULL: Self = Self(std::ptr::null_mut());
-}
+pub use crosswarp_device::Handle;
+use opencl_sys::*;
 
 type In = *const c_void;
 type Out = *mut c_void;
 /// A `clGet...Info` function.
-pub type Query = unsafe extern "system" fn(Handle, u32, usize, Out, *mut usize) -> i32;
+pub type Query = unsafe extern "C" fn(Handle, u32, usize, Out, *mut usize) -> i32;
 
-macro_rules! api {
-    ($($name:ident($($arg:ty),*) -> $result:ty;)*) => {
-        pub struct Api {
-            _library: Library,
-            $(pub $name: unsafe extern "system" fn($($arg),*) -> $result,)*
-        }
-
-        impl Api {
-            fn load() -> Result<Self, libloading::Error> {
-                // SAFETY: the loader's initialisers do nothing to us, and the types are those of its header.
-                unsafe {
-                    let library = Library::new("libOpenCL.so.1")?;
-                    Ok(Self { $($name: *library.get(stringify!($name))?,)* _library: library })
-                }
-            }
-        }
-    };
-}
-
-api! {
+// Every call is thread-safe except those that set a kernel's arguments, which we make under a lock.
+crosswarp_device::api! {
+    "libOpenCL.so.1";
     clGetPlatformIDs(u32, *mut Handle, *mut u32) -> i32;
     clGetPlatformInfo(Handle, u32, usize, Out, *mut usize) -> i32;
     clGetDeviceIDs(Handle, u64, u32, *mut Handle, *mut u32) -> i32;
@@ -75,8 +45,8 @@ api! {
 
 impl Api {
     /// The loader, which stays loaded, since drivers have threads of their own.
-    pub fn get() -> Result<&'static Self, &'static libloading::Error> {
-        static API: LazyLock<Result<Api, libloading::Error>> = LazyLock::new(Api::load);
+    pub fn get() -> Result<&'static Self, &'static String> {
+        static API: LazyLock<Result<Api, String>> = LazyLock::new(Api::load);
         API.as_ref()
     }
 }
@@ -84,7 +54,7 @@ impl Api {
 /// An object that we must release.
 pub struct Owned {
     pub handle: Handle,
-    release: unsafe extern "system" fn(Handle) -> i32,
+    release: unsafe extern "C" fn(Handle) -> i32,
 }
 
 impl Owned {
@@ -94,7 +64,7 @@ impl Owned {
     /// `release` must be the function for that kind of object.
     pub unsafe fn new(
         action: &str,
-        release: unsafe extern "system" fn(Handle) -> i32,
+        release: unsafe extern "C" fn(Handle) -> i32,
         make: impl FnOnce(&mut i32) -> Handle,
     ) -> Result<Self, String> {
         let mut code = 0;
@@ -112,11 +82,11 @@ impl Drop for Owned {
 
 pub fn check(action: &str, code: i32) -> Result<(), String> {
     let meaning = match code {
-        0 => return Ok(()),
-        -4 | -6 => "there is not enough memory",
-        -5 => "the device is out of resources, or a kernel made a bad access",
-        -54 | -55 => "the group is too large for the device",
-        -63 => "the grid is too large for the device",
+        CL_SUCCESS => return Ok(()),
+        CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_OUT_OF_HOST_MEMORY => "there is not enough memory",
+        CL_OUT_OF_RESOURCES => "the device is out of resources, or a kernel made a bad access",
+        CL_INVALID_WORK_GROUP_SIZE | CL_INVALID_WORK_ITEM_SIZE => "the group is too large for the device",
+        CL_INVALID_GLOBAL_WORK_SIZE => "the grid is too large for the device",
         _ => "the driver reports a failure",
     };
     Err(format!("OpenCL cannot {action}: {meaning} (error {code})"))

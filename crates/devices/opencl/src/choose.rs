@@ -3,22 +3,10 @@
 #![allow(unsafe_code)]
 
 use crosswarp_ir::Diagnostic;
+use opencl_sys::*;
 
 use crate::api::{Api, Handle, property, text};
 
-const PLATFORM_NAME: u32 = 0x0902;
-const DEVICE_TYPE: u32 = 0x1000;
-const DEVICE_ADDRESS_BITS: u32 = 0x100d;
-const DEVICE_SINGLE_FP_CONFIG: u32 = 0x101b;
-const DEVICE_LOCAL_MEM_SIZE: u32 = 0x1023;
-const DEVICE_ENDIAN_LITTLE: u32 = 0x1026;
-const DEVICE_NAME: u32 = 0x102b;
-const DRIVER_VERSION: u32 = 0x102d;
-const DEVICE_SVM_CAPABILITIES: u32 = 0x1053;
-const TYPE_CPU: u64 = 1 << 1;
-const TYPE_ALL: u64 = 0xffff_ffff;
-const FP_DENORM: u64 = 1 << 0;
-const FP_CORRECTLY_ROUNDED_DIVIDE_SQRT: u64 = 1 << 7;
 /// More platforms, or devices of one, are not looked at.
 const MOST: usize = 64;
 
@@ -41,7 +29,7 @@ pub fn choose(api: &Api, wanted: &str) -> Result<Candidate, Diagnostic> {
     // SAFETY: `list` gives room for so many handles.
     let platforms = list(|room, handles, count| unsafe { (api.clGetPlatformIDs)(room, handles, count) });
     // SAFETY: these are platforms.
-    let name = |&platform: &Handle| text(&unsafe { property(api.clGetPlatformInfo, platform, PLATFORM_NAME) });
+    let name = |&platform: &Handle| text(&unsafe { property(api.clGetPlatformInfo, platform, CL_PLATFORM_NAME) });
     let names: Vec<String> = platforms.iter().map(name).collect();
     if names.is_empty() {
         let listing = match std::env::var("OCL_ICD_VENDORS") {
@@ -54,8 +42,9 @@ pub fn choose(api: &Api, wanted: &str) -> Result<Candidate, Diagnostic> {
     let mut candidates = Vec::new();
     for (&platform, name) in platforms.iter().zip(&names).filter(|(_, name)| is_called(name, wanted)) {
         // SAFETY: as above.
-        let devices =
-            list(|room, handles, count| unsafe { (api.clGetDeviceIDs)(platform, TYPE_ALL, room, handles, count) });
+        let devices = list(|room, handles, count| unsafe {
+            (api.clGetDeviceIDs)(platform, CL_DEVICE_TYPE_ALL, room, handles, count)
+        });
         candidates.extend(devices.into_iter().map(|device| describe(api, name, device)));
     }
     candidates.sort_by_key(|candidate| (candidate.lack.is_some(), candidate.is_cpu));
@@ -79,7 +68,7 @@ fn is_called(name: &str, wanted: &str) -> bool {
 }
 
 fn list(ask: impl Fn(u32, *mut Handle, *mut u32) -> i32) -> Vec<Handle> {
-    let (mut handles, mut count) = (vec![Handle::NULL; MOST], 0);
+    let (mut handles, mut count) = (vec![Handle::default(); MOST], 0);
     let code = ask(MOST as u32, handles.as_mut_ptr(), &raw mut count);
     handles.truncate(if code == 0 { count as usize } else { 0 });
     handles
@@ -89,19 +78,20 @@ fn describe(api: &Api, platform: &str, handle: Handle) -> Candidate {
     // SAFETY: this is a device.
     let bytes = |name| unsafe { property(api.clGetDeviceInfo, handle, name) };
     let number = |name| bytes(name).iter().rfold(0, |number: u64, &byte| number << 8 | u64::from(byte));
-    let floats = number(DEVICE_SINGLE_FP_CONFIG);
+    let floats = number(CL_DEVICE_SINGLE_FP_CONFIG);
+    let has_addresses = number(CL_DEVICE_ADDRESS_BITS) == 64 && number(CL_DEVICE_ENDIAN_LITTLE) != 0;
     let demands = [
-        (number(DEVICE_SVM_CAPABILITIES) != 0, "shared virtual memory, so its buffers have no addresses"),
-        (number(DEVICE_ADDRESS_BITS) == 64 && number(DEVICE_ENDIAN_LITTLE) != 0, "little-endian, 64-bit addresses"),
-        (floats & FP_DENORM != 0, "subnormal numbers"),
-        (floats & FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0, "correctly rounded division"),
+        (number(CL_DEVICE_SVM_CAPABILITIES) != 0, "shared virtual memory, so its buffers have no addresses"),
+        (has_addresses, "little-endian, 64-bit addresses"),
+        (floats & CL_FP_DENORM != 0, "subnormal numbers"),
+        (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0, "correctly rounded division"),
     ];
     Candidate {
         handle,
-        description: format!("{} ({platform} {})", text(&bytes(DEVICE_NAME)), text(&bytes(DRIVER_VERSION))),
-        is_cpu: number(DEVICE_TYPE) & TYPE_CPU != 0,
-        local_bytes: number(DEVICE_LOCAL_MEM_SIZE),
-        repeats_loads: is_called(platform, "pocl") && text(&bytes(DRIVER_VERSION)).starts_with("7."),
+        description: format!("{} ({platform} {})", text(&bytes(CL_DEVICE_NAME)), text(&bytes(CL_DRIVER_VERSION))),
+        is_cpu: number(CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU != 0,
+        local_bytes: number(CL_DEVICE_LOCAL_MEM_SIZE),
+        repeats_loads: is_called(platform, "pocl") && text(&bytes(CL_DRIVER_VERSION)).starts_with("7."),
         lack: demands.into_iter().find(|&(is_met, _)| !is_met).map(|(_, what)| what),
     }
 }

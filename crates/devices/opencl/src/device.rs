@@ -10,15 +10,12 @@ use std::time::{Duration, Instant};
 use crosswarp_back_opencl::{BUILD_OPTIONS, Hosted};
 use crosswarp_ir::Diagnostic;
 use crosswarp_runtime::Remote;
+use opencl_sys::*;
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
 use crate::api::{self, Api, Handle, Owned, check};
 use crate::choose::{Candidate, PLATFORM_ADVICE, choose};
 
-const MEM_READ_WRITE: u64 = 1;
-const PROGRAM_BUILD_LOG: u32 = 0x1183;
-const KERNEL_EXEC_INFO_SVM_PTRS: u32 = 0x11b6;
-const EVENT_COMMAND_EXECUTION_STATUS: u32 = 0x11d3;
 /// What the runtime promises of an allocation's address. Drivers need not give it.
 const ALIGN: u64 = 256;
 const LONGEST_SLEEP: Duration = Duration::from_millis(5);
@@ -62,7 +59,6 @@ impl OpenClDevice {
     /// Opens a device of a platform that has `platform` in its name, in any letter case. A GPU is preferred.
     pub fn open(platform: &str) -> Result<Self, Diagnostic> {
         let api = Api::get().map_err(|error| {
-            let error = std::error::Error::source(error).unwrap_or(error);
             Diagnostic::new(format!("OpenCL's loader, libOpenCL.so.1, cannot be used: {error}"))
                 .with_note(
                     "install it: `sudo apt install ocl-icd-libopencl1` on Debian and Ubuntu, `ocl-icd` elsewhere",
@@ -102,7 +98,7 @@ impl OpenClDevice {
             let code = (api.clBuildProgram)(program.handle, 1, &device, options.as_ptr(), null(), null_mut());
             check("build the program", code).map_err(|why| {
                 let ask = |size, room, needed| {
-                    (api.clGetProgramBuildInfo)(program.handle, device, PROGRAM_BUILD_LOG, size, room, needed)
+                    (api.clGetProgramBuildInfo)(program.handle, device, CL_PROGRAM_BUILD_LOG, size, room, needed)
                 };
                 format!("{why}\n{}", api::text(&api::answer(ask)))
             })?;
@@ -125,7 +121,7 @@ impl OpenClDevice {
         loop {
             // SAFETY: this is a live event.
             let status =
-                unsafe { api::property(self.api.clGetEventInfo, event.handle, EVENT_COMMAND_EXECUTION_STATUS) };
+                unsafe { api::property(self.api.clGetEventInfo, event.handle, CL_EVENT_COMMAND_EXECUTION_STATUS) };
             let status = i32::from_ne_bytes(status.try_into().map_err(|_| "OpenCL has lost the launch")?);
             if status <= 0 {
                 return check("run the kernel", status);
@@ -158,10 +154,10 @@ impl OpenClDevice {
             }
             if !reachable.is_empty() {
                 let (size, list) = (size_of_val(&reachable[..]), reachable.as_ptr().cast());
-                check("pass the buffers", (api.clSetKernelExecInfo)(kernel, KERNEL_EXEC_INFO_SVM_PTRS, size, list))?;
+                check("pass the buffers", (api.clSetKernelExecInfo)(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, size, list))?;
             }
             let event = Owned::new("launch the kernel", api.clReleaseEvent, |code| {
-                let mut event = Handle::NULL;
+                let mut event = Handle::default();
                 *code = (api.clEnqueueNDRangeKernel)(queue, kernel, 3, offset, global, local, 0, null(), &mut event);
                 event
             })?;
@@ -189,7 +185,7 @@ impl Remote for OpenClDevice {
         let size = size.ok_or("no device has so much memory")? as usize;
         // SAFETY: the handles are live, and what is filled has just been allocated.
         unsafe {
-            let start = (api.clSVMAlloc)(context, MEM_READ_WRITE, size, 0);
+            let start = (api.clSVMAlloc)(context, CL_MEM_READ_WRITE, size, 0);
             if start.is_null() {
                 return Err("the OpenCL device has no room for it".into());
             }

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::abi::{self, Interface, Segment, Target};
 use crate::isa::Step;
-use crate::syntax::{A0, Assembly, EXEC, Expression, M0, Place, Register, Term, V0, VCC};
+use crate::syntax::{A0, Assembly, EXEC, M0, Place, Register, Term, V0, VCC};
 use crate::wave::{Bases, LANES, Mode, Wave};
 use crate::{Refusal, waits, words};
 
@@ -30,7 +30,7 @@ pub struct Program<'a> {
     /// For each instruction that uses a load too early, the line of that load.
     pub unawaited: FxHashMap<usize, u32>,
     pub drains: FxHashSet<usize>,
-    branch_targets: FxHashSet<usize>,
+    pub branch_targets: FxHashSet<usize>,
     instructions_left: Cell<usize>,
     module: RefCell<Module>,
     library: RefCell<Library>,
@@ -64,18 +64,13 @@ impl<'a> Program<'a> {
         if uses("s_set_gpr_idx_on") {
             registers.extend(V0..registers.range(V0..A0).last().copied().unwrap_or(V0));
         }
-        let label = |term: &Term<'_>| match term {
-            Term::Expression(Expression { symbol: Some((name, _)), .. }) => assembly.labels.get(name).copied(),
-            _ => None,
-        };
-        let code = |place| if let Place::Code(index) = place { Some(index) } else { None };
         let is_aperture = |term: &Term<'_>| matches!(term, Term::Keyword("private_base" | "private_limit"));
         Self {
             assembly,
             registers: registers.into_iter().collect(),
             mode_of_functions: kernels.first().and_then(|kernel| kernel.mode.clone().ok()).unwrap_or(Mode::USUAL),
             names_private_aperture: uses("s_getreg_b32") || terms().any(is_aperture),
-            branch_targets: terms().filter_map(label).filter_map(code).collect(),
+            branch_targets: terms().filter_map(|term| assembly.branch_target(term)).collect(),
             unawaited: waits::unawaited(assembly),
             drains: waits::drains(assembly),
             instructions_left: Cell::new(assembly.code.len().saturating_mul(MAX_COPIES)),
@@ -221,10 +216,6 @@ impl<'a> Program<'a> {
 
     pub fn last_vector_register(&self) -> Register {
         self.registers.iter().copied().rfind(|&register| register < A0).unwrap_or(V0)
-    }
-
-    pub fn is_branch_target(&self, index: usize) -> bool {
-        self.branch_targets.contains(&index)
     }
 
     pub fn spend_one_instruction(&self) -> Result<(), Refusal> {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::syntax::{Argument, Assembly, Expression, Instruction, Place, Register, Term};
+use crate::syntax::{Argument, Assembly, Instruction, Register, Term};
 
 /// Each iteration follows loads round one more backward branch.
 const MAX_ITERATIONS: usize = 8;
@@ -20,7 +20,7 @@ pub fn unawaited(assembly: &Assembly<'_>) -> FxHashMap<usize, u32> {
             let (Ok(inst), Some(line)) = (&statement.instruction, statement.span.line) else { continue };
             at_labels.get(&index).inspect(|arriving| _ = loads.merge(arriving));
             found.extend(loads.step(inst, line.number).map(|load| (index, load)));
-            if let Some(target) = branch_target(assembly, inst) {
+            if let Some(target) = inst.operands.first().and_then(|first| assembly.branch_target(&first.term)) {
                 let changed = at_labels.entry(target).or_default().merge(&loads);
                 has_converged &= !changed || target > index;
             }
@@ -43,13 +43,6 @@ pub fn drains(assembly: &Assembly<'_>) -> FxHashSet<usize> {
     let may_poll = insts().any(|(_, inst)| inst.has("glc"));
     let drains = |inst: &Instruction<'_>| inst.mnemonic == "s_waitcnt" && limit(inst, Counter::Vector) == Some(0);
     insts().filter(|(_, inst)| may_poll && drains(inst)).map(|(index, _)| index).collect()
-}
-
-fn branch_target(assembly: &Assembly<'_>, inst: &Instruction<'_>) -> Option<usize> {
-    let Term::Expression(Expression { symbol: Some((label, _)), .. }) = inst.operands.first()?.term else {
-        return None;
-    };
-    if let Place::Code(index) = assembly.labels.get(label)? { Some(*index) } else { None }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -158,7 +158,8 @@ fn summarise(functions: &mut Functions, order: &[Entry]) {
         for called in functions[&entry].callees() {
             let callee = &functions[&called];
             if finished.contains(&called) {
-                (touched, written) = (touched | callee.touched, written | callee.written);
+                touched |= callee.touched;
+                written |= callee.written;
                 (deepest, recurses) = (deepest.max(callee.stack_bytes), recurses | callee.recurses);
             } else {
                 (touched, written, recurses) = (Registers::GENERAL, Registers::GENERAL, true);

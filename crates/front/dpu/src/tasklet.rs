@@ -1,6 +1,6 @@
 //! The state of a tasklet while one function is built, and the operations on it that everything else is made of.
 
-use std::ops::{BitOr, BitOrAssign, Deref};
+use std::ops::{BitOrAssign, Deref};
 
 use crosswarp_ir::{
     Access, AtomicOp, Axis, Builder, Function, Global, Mark, Op, Operand, Order, Scope, Space, Special, Trap, Type,
@@ -68,17 +68,9 @@ impl Registers {
     }
 }
 
-impl BitOr for Registers {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
 impl BitOrAssign for Registers {
     fn bitor_assign(&mut self, other: Self) {
-        *self = *self | other;
+        self.0 |= other.0;
     }
 }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
-use strum::EnumString;
+use strum::{EnumString, FromRepr};
 
 use crate::target::Target;
 use crate::types::{Ty, Types};
@@ -343,10 +343,11 @@ impl<'a> Meta<'a> {
     }
 }
 
-/// Defines enums whose variants are LLVM's keywords in another letter case.
+/// Defines enums whose variants are LLVM's keywords in another letter case. Predicates are in the order of LLVM's numbers.
 macro_rules! keywords {
-    ($($name:ident { $($variant:ident),* $(,)? })*) => {$(
+    ($($(#[$attribute:meta])* $name:ident { $($variant:ident),* $(,)? })*) => {$(
         #[derive(Clone, Copy, PartialEq, Eq, EnumString)]
+        $(#[$attribute])*
         #[strum(serialize_all = "lowercase")]
         #[allow(clippy::enum_variant_names, reason = "the names are LLVM's")]
         pub enum $name { $($variant),* }
@@ -356,8 +357,10 @@ macro_rules! keywords {
 keywords! {
     IntOp { Add, Sub, Mul, UDiv, SDiv, URem, SRem, Shl, LShr, AShr, And, Or, Xor }
     FloatOp { FAdd, FSub, FMul, FDiv, FRem }
+    #[derive(FromRepr)]
     IntPredicate { Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle }
-    FloatPredicate { False, Oeq, Ogt, Oge, Olt, Ole, One, Ord, Ueq, Ugt, Uge, Ult, Ule, Une, Uno, True }
+    #[derive(FromRepr)]
+    FloatPredicate { False, Oeq, Ogt, Oge, Olt, Ole, One, Ord, Uno, Ueq, Ugt, Uge, Ult, Ule, Une, True }
     Cast {
         Trunc, ZExt, SExt, FpTrunc, FpExt, FpToUi, FpToSi, UiToFp, SiToFp, PtrToInt, PtrToAddr, IntToPtr, BitCast,
         AddrSpaceCast,

@@ -86,21 +86,13 @@ impl Target {
 
     /// Where the pointers of an address space lead, if we support it.
     pub fn space(&self, number: u32) -> Option<Space> {
-        self.spaces()(number)
-    }
-
-    pub fn spaces(&self) -> fn(u32) -> Option<Space> {
         use Space::{Generic, Global, Private, Shared};
-        fn listed(spaces: &[Option<Space>], number: u32) -> Option<Space> {
-            spaces.get(number as usize).copied().flatten()
-        }
-        if self.opencl_numbering {
-            |number| listed(&[Private, Global, Global, Shared, Generic].map(Some), number)
-        } else if self.private_constants {
-            |number| listed(&[Some(Generic), Some(Global), None, Some(Shared), Some(Generic), Some(Private)], number)
-        } else {
-            |number| listed(&[Some(Generic), Some(Global), None, Some(Shared), Some(Global), Some(Private)], number)
-        }
+        let constant = if self.private_constants { Generic } else { Global };
+        let spaces = match self.opencl_numbering {
+            true => [Some(Private), Some(Global), Some(Global), Some(Shared), Some(Generic), None],
+            false => [Some(Generic), Some(Global), None, Some(Shared), Some(constant), Some(Private)],
+        };
+        *spaces.get(number as usize)?
     }
 
     pub fn is_constant(&self, number: u32) -> bool {

@@ -153,10 +153,8 @@ fn dot(b: &Builder<'_>, form: &str, args: &[Argument]) -> Option<Value> {
             let signs = form.strip_prefix("_4x8packed_")?;
             ["uu_uint", "ss_int", "us_int", "su_int"].contains(&signs).then_some(())?;
             let packed = args.get(side)?.scalar(Type::I32)?;
-            (
-                (0..4).map(|byte| b.resize_u(b.shr_u(packed, 8 * byte), Type::I8)).collect(),
-                signs[side..].starts_with('s'),
-            )
+            let bytes = (0..4).map(|byte| b.resize_u(b.shr_u(packed, 8 * byte), Type::I8));
+            (bytes.collect(), signs[side..].starts_with('s'))
         };
         Some(bytes.into_iter().map(|byte| Integer { b, ty: Type::I8, signed }.resize(byte, Type::I32)).collect())
     };

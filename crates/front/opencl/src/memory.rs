@@ -48,12 +48,8 @@ fn store(b: &Builder<'_>, form: &str, data: &Argument, offset: &Argument, base: 
     let Place { access, address, converts } = Place::new(b, form, offset, base)?;
     let data = data.vector().filter(|data| data.values.len() == usize::from(access.count))?;
     (data.ty == access.ty || converts && data.ty.is_float()).then_some(())?;
-    b.store(
-        access,
-        true,
-        address,
-        &data.map(|x| b.convert(Convert::Float(rounding.unwrap_or_default()), x, access.ty)),
-    );
+    let narrow = |element| b.convert(Convert::Float(rounding.unwrap_or_default()), element, access.ty);
+    b.store(access, true, address, &data.map(narrow));
     Some(Vec::new())
 }
 

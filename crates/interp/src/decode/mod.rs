@@ -61,7 +61,7 @@ fn decode(instance: &Instance, kernel: KernelId, func: Func) -> Result<Code, Dia
         constants: vec![0; module.kernels[kernel].subgroup_size as usize],
         operands: SecondaryMap::with_default(Operand::UNINIT),
         params: function.params().iter().map(|&param| assignment.register(param)).collect(),
-        registers: assignment.count(),
+        registers: assignment.count as usize,
         stack_bytes,
         stack_align: function.slots.values().map(|slot| slot.align).fold(1, u32::max),
     };

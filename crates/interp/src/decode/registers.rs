@@ -38,7 +38,7 @@ pub fn assign(function: &Function, loops: &Loops) -> Assignment {
 
 pub struct Assignment {
     values: SecondaryMap<Value, (Register, bool)>,
-    count: u32,
+    pub count: u32,
 }
 
 impl Assignment {
@@ -51,10 +51,6 @@ impl Assignment {
 
     pub fn is_used(&self, value: Value) -> bool {
         self.values[value].1
-    }
-
-    pub fn count(&self) -> usize {
-        self.count as usize
     }
 }
 
@@ -83,7 +79,7 @@ impl LiveRanges {
             }
             point += 1;
             data.terminator.uses().for_each(|value| ranges.last_use[value] = Some(point));
-            ranges.cycles.extend(data.terminator.edges().iter().filter_map(|edge| Some(starts[edge.block]?..=point)));
+            ranges.cycles.extend(data.terminator.targets().filter_map(|target| Some(starts[target]?..=point)));
             point += 1;
         }
         ranges

@@ -12,7 +12,7 @@ use super::Executor;
 use crate::Lanes;
 use crate::decode::Instruction;
 use crate::schedule::Strand;
-use crate::storage::{Frame, Private, STACK_START};
+use crate::storage::{Private, STACK_START};
 
 const CHECKED: &str = "an access that has passed its bounds check lies in its region";
 
@@ -42,12 +42,8 @@ impl<'a> Memory<'a> {
     /// The region, if another core could see the elements of this access apart and must not. Programs pass a flag and
     /// its value in one volatile vector of up to 16 bytes, which GPUs move as one.
     fn indivisible(self, access: Access) -> Option<Region<'a>> {
-        match self {
-            Self::Global(region) if access.count > 1 && access.order.communicates() && access.bytes() <= 16 => {
-                Some(region)
-            }
-            _ => None,
-        }
+        let Self::Global(region) = self else { return None };
+        (access.count > 1 && access.order.communicates() && access.bytes() <= 16).then_some(region)
     }
 }
 
@@ -78,11 +74,18 @@ impl<'a> Executor<'_, 'a> {
         while !pending.is_empty() {
             let batch = self.next_batch(strand, &mut pending, access, Direction::Read, instruction)?;
             self.note_poll(polls, &batch);
+            let storage = &mut self.subgroup.storage;
             if let Some(region) = batch.memory.indivisible(access) {
-                self.load_whole(frame, batch.lanes, region, access, instruction);
+                for lane in batch.lanes {
+                    let address = storage.registers.read(frame, instruction.first())[lane];
+                    let mut bits = region.load_whole(address, access.bytes()).or_bug(CHECKED);
+                    for &result in &instruction.results {
+                        storage.registers.write(frame, result)[lane] = bits as u64 & access.ty.mask();
+                        bits >>= access.ty.bits();
+                    }
+                }
                 continue;
             }
-            let storage = &mut self.subgroup.storage;
             for (offset, &result) in (0..).step_by(size as usize).zip(&instruction.results) {
                 let (out, others) = storage.registers.split(frame, result);
                 let addresses = others.read(frame, instruction.first());
@@ -110,12 +113,16 @@ impl<'a> Executor<'_, 'a> {
             let batch = self.next_batch(strand, &mut pending, access, Direction::Write, instruction)?;
             let is_visible = !matches!(batch.memory, Memory::Private);
             self.group.changed |= is_visible;
-            if let Some(region) = batch.memory.indivisible(access) {
-                self.store_whole(frame, batch.lanes, region, access, instruction);
-                continue;
-            }
             let (storage, shared) = (&mut self.subgroup.storage, &mut self.group.shared);
             let addresses = storage.registers.read(frame, instruction.first());
+            if let Some(region) = batch.memory.indivisible(access) {
+                for lane in batch.lanes {
+                    let elements = instruction.rest().iter().map(|&arg| storage.registers.read(frame, arg)[lane]);
+                    let bits = elements.rfold(0, |bits, element| bits << access.ty.bits() | u128::from(element));
+                    region.store_whole(addresses[lane], access.bytes(), bits);
+                }
+                continue;
+            }
             let mut store = |lanes| {
                 for (offset, &element) in (0..).step_by(size as usize).zip(instruction.rest()) {
                     let (part, values) = (Batch { lanes, ..batch }, storage.registers.read(frame, element));
@@ -175,41 +182,6 @@ impl<'a> Executor<'_, 'a> {
         Ok(())
     }
 
-    fn load_whole(
-        &mut self,
-        frame: &Frame<'_>,
-        lanes: Lanes,
-        region: Region<'_>,
-        access: Access,
-        instruction: &Instruction,
-    ) {
-        let registers = &mut self.subgroup.storage.registers;
-        for lane in lanes {
-            let address = registers.read(frame, instruction.first())[lane];
-            let mut bits = region.load_whole(address, access.bytes()).or_bug(CHECKED);
-            for &result in &instruction.results {
-                registers.write(frame, result)[lane] = bits as u64 & access.ty.mask();
-                bits >>= access.ty.bits();
-            }
-        }
-    }
-
-    fn store_whole(
-        &self,
-        frame: &Frame<'_>,
-        lanes: Lanes,
-        region: Region<'_>,
-        access: Access,
-        instruction: &Instruction,
-    ) {
-        for lane in lanes {
-            let read = |&arg| self.subgroup.storage.registers.read(frame, arg)[lane];
-            let elements = instruction.rest().iter().map(read);
-            let bits = elements.rfold(0, |bits, element| bits << access.ty.bits() | u128::from(element));
-            region.store_whole(read(&instruction.first()), access.bytes(), bits);
-        }
-    }
-
     fn note_poll(&mut self, polls: bool, batch: &Batch<'_>) {
         if polls && !matches!(batch.memory, Memory::Private) {
             (self.subgroup.has_polled, self.subgroup.polled_address) = (true, batch.first);
@@ -228,7 +200,7 @@ impl<'a> Executor<'_, 'a> {
         instruction: &Instruction,
     ) -> Result<Batch<'a>, Stopped> {
         let addresses = self.subgroup.storage.registers.read(&strand.frame, instruction.first());
-        let first = addresses[pending.lowest()];
+        let (first, bytes, align) = (addresses[pending.lowest()], access.bytes(), u32::from(access.align));
         let (space, window) = match access.space {
             Space::Generic => (Space::resolve(first).0, Space::resolve(first).0.window()),
             space => (space, 0),
@@ -247,18 +219,12 @@ impl<'a> Executor<'_, 'a> {
         };
 
         // Sizes are far below 2^63, so an offset is good if neither it nor the room after it has the top bit set.
-        let (last, misalignment) = (size.wrapping_sub(access.bytes().into()), u64::from(access.align - 1));
+        let (last, misalignment) = (size.wrapping_sub(bytes.into()), u64::from(align - 1));
         let overrun = |address: u64| address.wrapping_sub(start) | last.wrapping_sub(address.wrapping_sub(start));
         let is_good = |overrun: u64, address: u64| overrun >> 63 == 0 && address & misalignment == 0;
-        if !is_good(overrun(first), first) || size < access.bytes().into() {
+        if !is_good(overrun(first), first) || size < bytes.into() {
             let (site, generic) = (self.site(strand, pending.lowest()), access.space.window().wrapping_add(first));
-            return Err(self.worker.grid.context.bad_access(
-                site,
-                direction,
-                generic,
-                access.bytes(),
-                access.align.into(),
-            ));
+            return Err(self.worker.grid.context.bad_access(site, direction, generic, bytes, align));
         }
         let mut differences = 0;
         pending.each(addresses.len(), |lane| differences |= addresses[lane] ^ first);

@@ -10,7 +10,7 @@ pub use float::{float, float_compare, flush};
 pub use format::{FloatFormat, from_f64, to_f64};
 pub use int::{compare, int, unary};
 
-use crate::{AtomicOp, Convert, FloatMode, FloatOp, IntOp, Op, Type};
+use crate::{AtomicOp, Convert, FloatMode, FloatOp, IntOp, Op, OrBug, Type};
 
 /// The result of `op` on the bits of `args`, the first of which has type `ty`. It is `None` if the operation needs
 /// more than its arguments.
@@ -50,20 +50,11 @@ pub fn convert(how: Convert, from: Type, to: Type, a: u64) -> u64 {
 /// What memory holds after an atomic operation finds `old` there. Only `CompareExchange` reads the second operand.
 #[inline]
 pub fn atomic(op: AtomicOp, ty: Type, old: u64, [x, replacement]: [u64; 2]) -> u64 {
-    let int = |op| int(op, ty, old, x);
     let float = |op, flush| float(op, FloatMode { flush, ..FloatMode::EXACT }, ty, [old, x, 0]);
     match op {
         AtomicOp::Exchange => x,
         AtomicOp::CompareExchange if old == x => replacement,
         AtomicOp::CompareExchange => old,
-        AtomicOp::Add => int(IntOp::Add),
-        AtomicOp::And => int(IntOp::And),
-        AtomicOp::Or => int(IntOp::Or),
-        AtomicOp::Xor => int(IntOp::Xor),
-        AtomicOp::MinS => int(IntOp::MinS),
-        AtomicOp::MinU => int(IntOp::MinU),
-        AtomicOp::MaxS => int(IntOp::MaxS),
-        AtomicOp::MaxU => int(IntOp::MaxU),
         AtomicOp::Increment if old >= x => 0,
         AtomicOp::Increment => old + 1,
         AtomicOp::Decrement if old == 0 || old > x => x,
@@ -72,6 +63,7 @@ pub fn atomic(op: AtomicOp, ty: Type, old: u64, [x, replacement]: [u64; 2]) -> u
         AtomicOp::FloatAddFlush => float(FloatOp::Add, true),
         AtomicOp::FloatMin => float(FloatOp::Min, false),
         AtomicOp::FloatMax => float(FloatOp::Max, false),
+        _ => int(op.reduction().or_bug("every other atomic is a reduction"), ty, old, x),
     }
 }
 

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::print_module::{Symbols, span};
 use super::{literal, mnemonic};
 use crate::analysis::Loops;
-use crate::signature::{Signature, Types, typed_argument};
+use crate::signature::{Signature, typed_argument};
 use crate::{Block, Def, Edge, Function, Inst, Module, Op, Symbol, Terminator, Type, Value};
 
 /// As in a [`Module`]'s text, but other functions and globals go by their numbers.
@@ -35,11 +35,9 @@ impl<'a> FunctionText<'a> {
 
     pub(super) fn with_symbols(function: &'a Function, module: Option<&'a Module>, symbols: Cow<'a, Symbols>) -> Self {
         let loops = Loops::of(function);
-        let defined = loops.order().iter().map(|&block| &function.blocks[block]).flat_map(|block| {
-            block.params.iter().chain(block.insts.iter().flat_map(|&inst| &function.insts[inst].results))
-        });
+        let defined = loops.order().iter().flat_map(|&block| function.definitions(block));
         let mut numbers = SecondaryMap::new();
-        defined.zip(0..).for_each(|(&value, number)| numbers[value] = Some(number));
+        defined.zip(0..).for_each(|(value, number)| numbers[value] = Some(number));
         Self { function, module, symbols, loops, numbers, renumbered: true }
     }
 
@@ -97,7 +95,7 @@ impl<'a> FunctionText<'a> {
                 Op::CallIndirect => &data.results[..],
                 op => typed_argument(op).and_then(|index| data.args.get(index..=index)).unwrap_or_default(),
             };
-            mnemonic::write(f, data.op, &self.types(typed))?;
+            mnemonic::write(f, data.op, &function.types(typed))?;
 
             let signature = Signature::of_inst(data, function, self.module).ok().flatten();
             let expected = signature.map(|signature| signature.args).unwrap_or_default();
@@ -140,12 +138,9 @@ impl<'a> FunctionText<'a> {
 
     fn edge(&self, edge: &Edge) -> impl Display {
         fmt::from_fn(move |f| {
-            let (label, expected) = (self.label(edge.block), self.types(&self.function.blocks[edge.block].params));
-            if edge.args.is_empty() {
-                label.fmt(f)
-            } else {
-                write!(f, "{label}({})", self.operands(&edge.args, &expected))
-            }
+            let expected = self.function.types(&self.function.blocks[edge.block].params);
+            self.label(edge.block).fmt(f)?;
+            if edge.args.is_empty() { Ok(()) } else { write!(f, "({})", self.operands(&edge.args, &expected)) }
         })
     }
 
@@ -159,10 +154,6 @@ impl<'a> FunctionText<'a> {
         self.function.blocks[block].params.iter().format_with(", ", |&param, emit| {
             emit(&format_args!("{}: {}", self.operand(param, None), self.function.ty(param)))
         })
-    }
-
-    fn types(&self, values: &[Value]) -> Types {
-        values.iter().map(|&value| self.function.ty(value)).collect()
     }
 
     fn operands(&self, values: &[Value], expected: &[Type]) -> impl Display {

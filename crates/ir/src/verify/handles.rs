@@ -35,7 +35,7 @@ pub(super) fn check(function: &Function, sources: Option<&Sources>) -> Result<()
         }
         data.terminator.uses().try_for_each(exists)?;
         span(data.terminator_span)?;
-        pending.extend(data.terminator.edges().iter().map(|edge| edge.block));
+        pending.extend(data.terminator.targets());
     }
     Ok(())
 }

@@ -1,10 +1,10 @@
 //! How much code inlining may add. Each limit is linear in the code that the kernel reaches.
 
 use crosswarp_analysis::Cfg;
-use crosswarp_ir::{Function, Op, Space};
+use crosswarp_ir::{Function, InstData, Op, Space};
 
 /// A callee this small costs no more inlined than called.
-const TINY: usize = 16;
+pub(super) const TINY: usize = 16;
 /// Back ends move such a word in pieces, with a bounds check for each.
 const UNALIGNED_PRIVATE_WORD: usize = 48;
 /// A call moves its arguments and results to the callee's variables and back.
@@ -50,27 +50,19 @@ impl InlineBudget {
 
     /// No call graph exceeds this one, and it adds a constant at most for each call.
     pub(super) const LEAST: Self = Self { callee: TINY, growth: usize::MAX, caller: usize::MAX };
-
-    pub(super) fn is_tiny(cost: usize) -> bool {
-        cost <= TINY
-    }
 }
 
 /// About what it takes to compile a copy of the function, in instructions.
 pub fn inline_cost(function: &Function) -> usize {
-    let of_inst = |&inst| {
-        let inst = &function.insts[inst];
-        match inst.op {
-            Op::Load(access) | Op::Store(access)
-                if matches!(access.space, Space::Private | Space::Generic)
-                    && u32::from(access.align) < access.ty.bytes().min(4) =>
-            {
-                UNALIGNED_PRIVATE_WORD * access.bytes().div_ceil(4) as usize
-            }
-            Op::Call(_) | Op::CallIndirect => 1 + (inst.args.len() + inst.results.len()) / VALUES_PER_INSTRUCTION,
-            _ => 1,
+    let of_inst = |inst: &InstData| match inst.op {
+        Op::Load(access) | Op::Store(access)
+            if matches!(access.space, Space::Private | Space::Generic)
+                && u32::from(access.align) < access.ty.bytes().min(4) =>
+        {
+            UNALIGNED_PRIVATE_WORD * access.bytes().div_ceil(4) as usize
         }
+        Op::Call(_) | Op::CallIndirect => 1 + (inst.args.len() + inst.results.len()) / VALUES_PER_INSTRUCTION,
+        _ => 1,
     };
-    let of_block = |&block| 1 + function.blocks[block].insts.iter().map(of_inst).sum::<usize>();
-    Cfg::new(function).order().iter().map(of_block).sum()
+    Cfg::new(function).order().iter().map(|&block| 1 + function.insts_of(block).map(of_inst).sum::<usize>()).sum()
 }

@@ -50,23 +50,15 @@ pub(super) fn build(first: Func, functions: &BTreeMap<Func, &Function>, room: &R
     let mut function = Function::new(&model.name, &model.types(model.params()), &model.returns);
     let [top, region, iterations] = [(); 3].map(|()| function.vars.push(Type::I32));
     let stack = Stack { slot: room.stack, top, align: room.slots[room.stack].align };
-    let mut dispatcher = Dispatcher {
-        stack,
-        region,
-        iterations,
-        head: function.add_block(),
-        cases: Vec::new(),
-        carriers: FxHashMap::default(),
-    };
+    let head = function.add_block();
+    let mut dispatcher =
+        Dispatcher { stack, region, iterations, head, cases: Vec::new(), carriers: FxHashMap::default() };
     let routines: BTreeMap<Func, Routine> =
         functions.iter().map(|(&func, &source)| (func, dispatcher.add(&mut function, source.clone(), room))).collect();
     for routine in routines.values() {
-        routine
-            .regions
-            .loops
-            .order()
-            .iter()
-            .for_each(|&block| dispatcher.link(&mut function, &routines, routine, block));
+        for &block in routine.regions.loops.order() {
+            dispatcher.link(&mut function, &routines, routine, block);
+        }
     }
 
     let frames = routines.values().map(|routine| routine.frame);
@@ -90,7 +82,7 @@ pub(super) fn build(first: Func, functions: &BTreeMap<Func, &Function>, room: &R
         dispatcher.select_lanes(&b, functions.values().any(|source| function_polls(source, Writers::Anyone)));
     }
     if padding > 0 {
-        b.set(top, b.and(b.int(IntOp::MinU, b.get(top), bytes), !(stack.align - 1)));
+        b.set(top, b.and(b.min_u(b.get(top), bytes), !(stack.align - 1)));
     }
     b.terminate(Terminator::Switch(b.get(region), dispatcher.cases));
     ssa::promote(&mut function);
@@ -187,7 +179,7 @@ impl Dispatcher {
     /// Makes the copy of `block` end the iteration wherever it calls, returns or leaves its region.
     fn link(&mut self, function: &mut Function, routines: &BTreeMap<Func, Routine>, routine: &Routine, block: Block) {
         let copy = routine.copies[&block];
-        let targets = routine.source.blocks[block].terminator.edges().iter().map(|edge| edge.block);
+        let targets = routine.source.blocks[block].terminator.targets();
         let stops = targets.map(|to| routine.regions.stop(block, to).map(|stop| (stop, routine.numbers[&stop])));
         let stops: Vec<Option<(Stop, usize)>> = stops.collect();
         let callee = |inst| if let Op::Call(func) = function.insts[inst].op { Some(func) } else { None };

@@ -6,7 +6,10 @@
 //!
 //! The candidates are the functions of that signature whose address the module takes. Any other address traps.
 
+use std::collections::HashMap;
+
 use crosswarp_ir::{Builder, EntityRef, Func, Function, Module, Op, Symbol, Trap, Type, View};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
@@ -19,7 +22,7 @@ pub(super) struct Lowering<'m> {
     module: &'m Module,
     dispatchers: FxHashMap<Signature, Func>,
     signatures: Vec<Signature>,
-    targets: Option<FxHashMap<Signature, Vec<Func>>>,
+    targets: Option<HashMap<Signature, Vec<Func>>>,
 }
 
 impl<'m> Lowering<'m> {
@@ -69,7 +72,7 @@ fn signature(function: &Function) -> Signature {
 }
 
 /// The whole module counts, since one kernel may store a pointer that another calls.
-fn address_taken(module: &Module) -> FxHashMap<Signature, Vec<Func>> {
+fn address_taken(module: &Module) -> HashMap<Signature, Vec<Func>> {
     let relocations = module.globals.values().flat_map(|global| &global.relocations);
     let stored = |symbol| if let Symbol::Function(func) = symbol { Some(func) } else { None };
     let mut taken: Vec<Func> = relocations.filter_map(|relocation| stored(relocation.symbol)).collect();
@@ -77,13 +80,7 @@ fn address_taken(module: &Module) -> FxHashMap<Signature, Vec<Func>> {
         let named = |op| if let Op::FunctionAddress(func) = op { Some(func) } else { None };
         taken.extend(function.instructions().filter_map(|inst| named(inst.op)));
     }
-    taken.sort_unstable();
-    taken.dedup();
-    let mut targets = FxHashMap::<Signature, Vec<Func>>::default();
-    for func in taken {
-        targets.entry(signature(&module.functions[func])).or_default().push(func);
-    }
-    targets
+    taken.into_iter().sorted_unstable().dedup().into_group_map_by(|&func| signature(&module.functions[func]))
 }
 
 fn dispatcher((params, returns): &Signature, targets: &[Func]) -> Function {

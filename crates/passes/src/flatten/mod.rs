@@ -19,7 +19,7 @@ mod stack;
 use std::collections::BTreeMap;
 
 use crosswarp_ir::{
-    Builder, EntitySet, Func, Function, Kernel, KernelId, Module, Op, PrimaryMap, SecondaryMap, Slot, SlotData,
+    Builder, EntitySet, Func, Function, Kernel, KernelId, Module, Op, OrBug, PrimaryMap, SecondaryMap, Slot, SlotData,
     Sources, Space,
 };
 
@@ -58,16 +58,9 @@ fn flatten_for(module: &Module, kernel: KernelId, target: Target) -> Function {
     let graph = CallGraph::new(module, kernel);
     let input = graph.functions.iter().map(|(_, function)| inline_cost(function)).sum();
     let mut budgets = [InlineBudget::whole(input)].into_iter().chain(InlineBudget::partial(input));
-    let attempt = |budget| {
-        let mut program = Program::new(&graph);
-        program.inline(budget).then_some(program)
-    };
     let fits = |program: &Program<'_>| program.cost_of_calls(kernel) <= input + InlineBudget::partial_growth(input);
-    let program = budgets.find_map(|budget| attempt(budget).filter(fits)).unwrap_or_else(|| {
-        let mut program = Program::new(&graph);
-        program.inline(InlineBudget::LEAST);
-        program
-    });
+    let fitting = budgets.find_map(|budget| Program::inline(&graph, budget).filter(fits));
+    let program = fitting.or_else(|| Program::inline(&graph, InlineBudget::LEAST)).or_bug("the least budget is enough");
     let mut function = caller_of(module, kernel);
     inline_calls(&mut function, &module.sources, |func| {
         program.finished[func].as_ref().filter(|_| !graph.recursive.contains(func))
@@ -133,18 +126,16 @@ struct Program<'g> {
 }
 
 impl<'g> Program<'g> {
-    fn new(graph: &'g CallGraph) -> Self {
-        Self { graph, finished: SecondaryMap::new(), costs: SecondaryMap::new(), slots: graph.slots.clone() }
-    }
-
-    /// Says whether the budget was enough. If not, it stops early.
-    fn inline(&mut self, budget: InlineBudget) -> bool {
-        let (graph, mut growth, mut moved, mut fits) = (self.graph, 0, 0, true);
+    /// Gives `None` as soon as the budget is not enough.
+    fn inline(graph: &'g CallGraph, budget: InlineBudget) -> Option<Self> {
+        let mut program =
+            Self { graph, finished: SecondaryMap::new(), costs: SecondaryMap::new(), slots: graph.slots.clone() };
+        let (mut growth, mut moved, mut fits) = (0, 0, true);
         for (func, original) in &graph.functions {
             let (mut function, mut cost) = (original.clone(), inline_cost(original));
             inline_calls(&mut function, &graph.sources, |callee| {
-                let added = self.costs[callee];
-                let is_tiny = InlineBudget::is_tiny(added);
+                let added = program.costs[callee];
+                let is_tiny = added <= budget::TINY;
                 let is_moved = graph.sites[callee] == 1;
                 let is_too_large = if is_moved { moved + added > MAX_MOVED } else { added > budget.callee };
                 if graph.recursive.contains(callee) || is_too_large && !is_tiny {
@@ -157,22 +148,22 @@ impl<'g> Program<'g> {
                     growth += added;
                     fits &= is_tiny || growth <= budget.growth && cost <= budget.caller;
                 }
-                self.finished[callee].as_ref().filter(|_| fits)
+                program.finished[callee].as_ref().filter(|_| fits)
             });
             if !fits {
-                return false;
+                return None;
             }
             // A function with one caller is cleaned as part of it.
             if graph.sites[*func] > 1 {
-                std::mem::swap(&mut function.slots, &mut self.slots);
+                std::mem::swap(&mut function.slots, &mut program.slots);
                 promote_slots(&mut function);
                 simplify(&mut function, &Facts::default());
-                std::mem::swap(&mut function.slots, &mut self.slots);
+                std::mem::swap(&mut function.slots, &mut program.slots);
             }
-            self.costs[*func] = inline_cost(&function);
-            self.finished[*func] = Some(function);
+            program.costs[*func] = inline_cost(&function);
+            program.finished[*func] = Some(function);
         }
-        true
+        Some(program)
     }
 
     /// The functions that calls of `first` reach, those too.

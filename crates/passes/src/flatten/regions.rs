@@ -77,10 +77,8 @@ impl Regions {
         let mut stops = Vec::new();
         for &block in self.loops.order() {
             stops.extend((self.heads[block] == Some(block)).then_some(Stop::Before(block)));
-            let ended = self.loops.ending_at(block);
-            stops.extend(
-                ended.filter(|&around| self.cut[around]).map(|around| Stop::Repeating(self.loops.loops[around].header)),
-            );
+            let ended = self.loops.ending_at(block).filter(|&around| self.cut[around]);
+            stops.extend(ended.map(|around| Stop::Repeating(self.loops.loops[around].header)));
         }
         stops
     }

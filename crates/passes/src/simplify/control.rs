@@ -200,11 +200,8 @@ impl<'f> Graph<'f> {
 
 /// One edge that does the work of two to the same block.
 fn choose(b: &Builder<'_>, condition: Value, if_true: &Edge, if_false: &Edge) -> Edge {
-    let args = if_true.args.iter().zip(&if_false.args);
-    Edge {
-        block: if_true.block,
-        args: args.map(|(&x, &y)| if x == y { x } else { b.select(condition, x, y) }).collect(),
-    }
+    let either = |(&x, &y)| if x == y { x } else { b.select(condition, x, y) };
+    Edge { block: if_true.block, args: if_true.args.iter().zip(&if_false.args).map(either).collect() }
 }
 
 /// The rough price of running `op` needlessly, or `None` if it is not pure or is worth a branch of its own.

@@ -31,10 +31,7 @@ pub(super) enum Expr {
 impl Expr {
     pub(super) fn of(function: &Function, value: Value) -> Self {
         match Self::shallow(function, value) {
-            Self::Bin(IntOp::Or, a, b) => {
-                let halves = halves(function, a, b).or_else(|| halves(function, b, a));
-                halves.map_or(Self::Bin(IntOp::Or, a, b), |(low, high)| Self::Join(low, high))
-            }
+            Self::Bin(IntOp::Or, a, b) if let Some((low, high)) = halves(function, a, b) => Self::Join(low, high),
             expr => expr,
         }
     }
@@ -67,12 +64,14 @@ impl Expr {
     }
 }
 
-/// The `i32` halves, if `low` and `high` are those moved to their places in an `i64`.
-pub(super) fn halves(function: &Function, low: Value, high: Value) -> Option<(Value, Value)> {
-    let Expr::Imm(IntOp::Shl, high, 32) = Expr::shallow(function, high) else { return None };
+/// The low and the high `i32` half, if `a` and `b`, in either order, are those moved to their places in an `i64`.
+pub(super) fn halves(function: &Function, a: Value, b: Value) -> Option<(Value, Value)> {
     let half = |wide| match Expr::shallow(function, wide) {
         Expr::Zext(half) if function.ty(half) == Type::I32 => Some(half),
         _ => None,
     };
-    half(low).zip(half(high))
+    [(a, b), (b, a)].into_iter().find_map(|(low, high)| {
+        let Expr::Imm(IntOp::Shl, high, 32) = Expr::shallow(function, high) else { return None };
+        half(low).zip(half(high))
+    })
 }

@@ -233,8 +233,7 @@ impl Rewriter<'_> {
     }
 
     pub(super) fn halves(&self, a: Value, b: Value) -> Option<(Value, Value)> {
-        let function = self.builder.function();
-        super::expr::halves(&function, a, b).or_else(|| super::expr::halves(&function, b, a))
+        super::expr::halves(&self.builder.function(), a, b)
     }
 
     pub(super) fn known(&self, value: Value) -> Known {

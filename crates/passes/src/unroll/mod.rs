@@ -11,7 +11,7 @@
 mod partial;
 mod simulation;
 
-use crosswarp_analysis::{Cfg, Dominators, Loop, Loops, Ranges};
+use crosswarp_analysis::{Cfg, Dominators, Loop, Loops};
 use crosswarp_ir::{Block, Copier, Function, Op, SecondaryMap, Space, Value, ssa};
 use rustc_hash::FxHashSet;
 
@@ -62,8 +62,7 @@ fn run(function: &mut Function, facts: &Facts, budget: usize) -> bool {
 
 /// Loops that do not contain each other, in the order of the code, with their trip counts.
 fn choose(function: &Function, facts: &Facts, cfg: &Cfg, loops: &Loops, mut budget: usize) -> Vec<(Loop, usize)> {
-    let ranges = Ranges::new(function, facts);
-    let mut simulation = Simulation::new(function, facts, &ranges, cfg, loops);
+    let mut simulation = Simulation::new(function, facts, cfg, loops);
     let mut chosen = Vec::new();
     let mut holds_chosen = SecondaryMap::<Loop, bool>::new();
     for (candidate, data) in &loops.loops {

@@ -23,7 +23,7 @@ pub(super) struct Outcome {
 pub(super) struct Simulation<'f> {
     function: &'f Function,
     facts: &'f Facts,
-    ranges: &'f Ranges,
+    ranges: Ranges,
     cfg: &'f Cfg,
     loops: &'f Loops,
     fuel: usize,
@@ -41,22 +41,10 @@ struct Running {
     exit_ruled_out: bool,
 }
 
-impl Running {
-    const fn new(id: Loop) -> Self {
-        Self { id, iterations: 1, doubtful_iterations: 0, exit_ruled_out: false }
-    }
-}
-
 impl<'f> Simulation<'f> {
-    pub(super) fn new(
-        function: &'f Function,
-        facts: &'f Facts,
-        ranges: &'f Ranges,
-        cfg: &'f Cfg,
-        loops: &'f Loops,
-    ) -> Self {
+    pub(super) fn new(function: &'f Function, facts: &'f Facts, cfg: &'f Cfg, loops: &'f Loops) -> Self {
         let (current, arriving) = Default::default();
-        Self { function, facts, ranges, cfg, loops, fuel: FUEL, current, arriving }
+        Self { function, facts, ranges: Ranges::new(function, facts), cfg, loops, fuel: FUEL, current, arriving }
     }
 
     /// Gives `None` unless the loop and all in it end after a known number of iterations, leaving at most `limit`
@@ -73,7 +61,8 @@ impl<'f> Simulation<'f> {
             self.fuel = self.fuel.checked_sub(1)?;
             if let Some(params) = self.arriving.remove(&block) {
                 let entered = loops.headed_by(block).filter(|&id| running.last().is_none_or(|last| last.id != id));
-                running.extend(entered.map(Running::new));
+                let start = |id| Running { id, iterations: 1, doubtful_iterations: 0, exit_ruled_out: false };
+                running.extend(entered.map(start));
                 left += self.run_block(block, params, running.last_mut()?)?;
             }
             position += 1;

@@ -7,7 +7,6 @@ use super::lanewise::each_lane;
 use super::ops::*;
 use super::row;
 use super::text::{Reg, Ty, Writer};
-use crate::plan::access::reduction;
 
 /// The first row that the loop over lanes leaves alone.
 const SPARE_ROW: usize = 3;
@@ -38,7 +37,7 @@ impl Atomics<'_> {
     pub fn combined(self, pointer: Reg) -> Reg {
         let (w, x) = (self.w, self.operands[0]);
         let at = |base| Indexed { base, indices: x.ty.with(Ty::I32).constant(0), scale: 1 };
-        let identity = reduction(self.op).and_then(|op| Some((op, eval::reduce_identity(op, self.access.ty)?)));
+        let identity = self.op.reduction().and_then(|op| Some((op, eval::reduce_identity(op, self.access.ty)?)));
         let (some, done, copy) = (w.label(), w.label(), row(w, SPARE_ROW));
         let on_a_copy = |old| {
             w.store(old, copy);
@@ -77,7 +76,7 @@ fn single(w: &Writer, op: AtomicOp, access: Access, pointer: Reg, operands: &[Re
     }
     // One core runs the whole group, so its memory needs no lock.
     let old = w.load(ty, pointer);
-    let new = match (op, reduction(op)) {
+    let new = match (op, op.reduction()) {
         (_, Some(op)) => w.binary(Binary::of(op), old, x),
         (AtomicOp::CompareExchange, _) => w.select(w.icmp(Eq, bits(old), bits(x)), operands[1], old),
         (AtomicOp::FloatAdd, _) => w.binary(FAdd, old, x),
@@ -90,9 +89,7 @@ fn single(w: &Writer, op: AtomicOp, access: Access, pointer: Reg, operands: &[Re
 
 fn compare_exchange(w: &Writer, pointer: Reg, expected: Reg, new: Reg) -> Reg {
     let (outcome, int) = (w.reserve(new.ty), new.ty.as_int());
-    w.define(
-        outcome,
-        format_args!("cmpxchg {pointer}, {}, {} seq_cst seq_cst", w.bitcast(expected, int), w.bitcast(new, int)),
-    );
+    let [old_bits, new_bits] = [expected, new].map(|value| w.bitcast(value, int));
+    w.define(outcome, format_args!("cmpxchg {pointer}, {old_bits}, {new_bits} seq_cst seq_cst"));
     w.bitcast(w.value(int, format_args!("extractvalue {{{int}, i1}} {}, 0", outcome.bare())), new.ty)
 }

@@ -74,11 +74,8 @@ pub fn write(w: &Writer, plan: &Plan) {
     if let Some(groups) = groups {
         groups.close(w, 1, w.binary(UMin, w.binary(Add, tiles.counter, i64::from(tile.groups)), group_end));
     }
-    w.branch(
-        if scheduling == Scheduling::Rounds { w.load(Ty::I1, unfinished) } else { Ty::I1.constant(0) },
-        round,
-        ended,
-    );
+    let repeats = if scheduling == Scheduling::Rounds { w.load(Ty::I1, unfinished) } else { Ty::I1.constant(0) };
+    w.branch(repeats, round, ended);
     w.start(ended);
     tiles.close(w, tile.groups, group_end);
     rows.close(w, row_vectors, Ty::I32.constant(vectors.into()));

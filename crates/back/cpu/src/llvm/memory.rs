@@ -58,7 +58,7 @@ pub fn access(emitter: &Emitter<'_>, id: Inst, memory: MemoryOperands<'_>) -> Ve
     let results = match plan.accesses.forms[&id] {
         Form::Record { batch, start, byte } => vec![emitter.load_from_record(batch, start, byte, access.ty)],
         Form::Batched { batch, start, ref transfer } => {
-            let lowest = w.offset(emitter.batch_start(batch), start as usize);
+            let lowest = w.offset(emitter.batch_starts[&batch], start as usize);
             this.at_offsets(transfer, lowest, &plan.demand.batches[batch].offsets)
         }
         Form::Alone { ref address, ref narrow_index, ref path } => this.alone(address, narrow_index.as_ref(), path),

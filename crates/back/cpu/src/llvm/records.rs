@@ -17,7 +17,7 @@ impl Emitter<'_> {
         let mut records = self.records.borrow_mut();
         let columns = records.entry((batch, start, unit.bits())).or_insert_with(|| {
             let distances = self.plan.demand.batches[batch].offsets.above_least(lanes).collect_vec();
-            load(w, unit, lanes, |lane| w.offset(self.batch_start(batch), (distances[lane] + start) as usize))
+            load(w, unit, lanes, |lane| w.offset(self.batch_starts[&batch], (distances[lane] + start) as usize))
         });
         match unit {
             Ty::I64 => w.cast(Bitcast, columns[byte as usize / 8], Ty::of(ty)),

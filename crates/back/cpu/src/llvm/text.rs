@@ -8,7 +8,6 @@ use crosswarp_ir::{AtomicOp, OrBug, Type, bug};
 use itertools::Itertools;
 
 use super::ops::*;
-use crate::plan::access::reduction;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Element {
@@ -420,7 +419,7 @@ impl Writer {
     }
 
     pub fn atomic_rmw(&self, op: AtomicOp, pointer: Reg, operand: Reg) -> Reg {
-        let op: &dyn Display = match (op, reduction(op)) {
+        let op: &dyn Display = match (op, op.reduction()) {
             (AtomicOp::MinS, _) => &"min",
             (AtomicOp::MaxS, _) => &"max",
             (AtomicOp::Exchange, _) => &"xchg",

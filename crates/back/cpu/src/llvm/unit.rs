@@ -94,7 +94,7 @@ pub struct Emitter<'a> {
     /// The fields of [`Bounds`] that its preheader has read, by offset.
     hoisted_bounds: FxHashMap<usize, Reg>,
     /// A pointer to the lowest byte of each batch that has been checked.
-    batch_starts: FxHashMap<usize, Reg>,
+    pub batch_starts: FxHashMap<usize, Reg>,
     /// The variable through which each block parameter is passed.
     passed: RefCell<FxHashMap<Value, Reg>>,
     /// The columns of the records that have been loaded: by batch, start and the bits of an element.
@@ -180,10 +180,6 @@ impl<'a> Emitter<'a> {
     pub fn checked_by_preheader(&self, access: Inst) -> Option<Reg> {
         let copy = self.unchecked.as_ref()?;
         copy.preheader.pointer(&self.values, access, self.w.load(Ty::I64, copy.iterations), copy.checked)
-    }
-
-    pub fn batch_start(&self, batch: usize) -> Reg {
-        self.batch_starts[&batch]
     }
 
     fn computed(&self, inst: &InstData) -> Reg {

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use crosswarp_analysis::{Facts, Offsets, Ranges, Shapes};
 use crosswarp_back_lanes::is_cold;
-use crosswarp_ir::{Access, AtomicOp, Inst, InstData, IntOp, MemoryOperands, Op, Space, Type, Value};
+use crosswarp_ir::{Access, AtomicOp, Inst, InstData, MemoryOperands, Op, Space, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use strum::Display;
 
@@ -261,7 +261,7 @@ impl Chooser<'_> {
         let is_global = access.space == Space::Global;
         let is_used = inst.results.iter().any(|&result| self.demand.value(result));
         self.lanes > 1
-            && if reduction(op).is_some() { is_global || !is_used } else { is_global && op == AtomicOp::FloatAdd }
+            && if op.reduction().is_some() { is_global || !is_used } else { is_global && op == AtomicOp::FloatAdd }
     }
 
     fn lanewise(&mut self, inst: &InstData, access: Access) -> Lanewise {
@@ -307,21 +307,6 @@ pub fn is_indivisible(access: Access) -> bool {
 fn is_native(op: AtomicOp, access: Access) -> bool {
     let has_type = !matches!(access.ty, Type::F16 | Type::BF16) && u32::from(access.align) >= access.ty.bytes();
     has_type
-        && (reduction(op).is_some()
+        && (op.reduction().is_some()
             || matches!(op, AtomicOp::Exchange | AtomicOp::CompareExchange | AtomicOp::FloatAdd))
-}
-
-/// The associative operation that an atomic applies, if any.
-pub fn reduction(op: AtomicOp) -> Option<IntOp> {
-    Some(match op {
-        AtomicOp::Add => IntOp::Add,
-        AtomicOp::And => IntOp::And,
-        AtomicOp::Or => IntOp::Or,
-        AtomicOp::Xor => IntOp::Xor,
-        AtomicOp::MinS => IntOp::MinS,
-        AtomicOp::MinU => IntOp::MinU,
-        AtomicOp::MaxS => IntOp::MaxS,
-        AtomicOp::MaxU => IntOp::MaxU,
-        _ => return None,
-    })
 }

@@ -20,13 +20,11 @@ impl Frame {
     pub fn new(function: &Function, shapes: &Shapes, lanes: u32, yields: &[YieldPoint]) -> Self {
         let elements = |value| if shapes.of(value).affine().is_some() { 1 } else { lanes };
         let size = |value| (function.ty(value).bits() * elements(value)).div_ceil(8) as usize;
-        let mut all: Vec<Value> = yields.iter().flat_map(|point| &point.live).copied().collect();
-        // The largest first, so that each is aligned without padding.
-        all.sort_unstable_by_key(|&value| (std::cmp::Reverse(size(value)), value));
-        all.dedup();
+        let live = yields.iter().flat_map(|point| &point.live).copied();
         let mut frame =
             Self { offsets: FxHashMap::default(), spilled_at_yields: spilled_at_yields(function, yields), bytes: 0 };
-        for value in all {
+        // The largest first, so that each is aligned without padding.
+        for value in live.sorted_unstable_by_key(|&value| (std::cmp::Reverse(size(value)), value)).dedup() {
             frame.offsets.insert(value, frame.bytes);
             frame.bytes += size(value);
         }

@@ -7,7 +7,7 @@
 //! A short counted loop has a third copy, for when it will end within those iterations. That needs only one counter.
 
 use crosswarp_analysis::{Counter, Loop, LoopBody, Loops};
-use crosswarp_ir::{Block, EntitySet, Function, Inst, IntCond, IntOp, MemoryOperands, Op, Space, Value, View};
+use crosswarp_ir::{Block, Function, Inst, IntCond, IntOp, MemoryOperands, Op, Space, Value, View};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
@@ -48,12 +48,10 @@ pub struct Lookup {
 
 pub fn find(function: &Function, demand: &Demand, yields: &[YieldPoint]) -> Vec<VersionedLoop> {
     let loops = Loops::of(function);
-    let mut excluded = EntitySet::<Loop>::new();
     let outer = loops.loops.values().filter_map(|data| data.parent);
-    outer
-        .chain(yields.iter().filter_map(|point| loops.innermost(point.before)))
-        .for_each(|inner| _ = excluded.insert(inner));
-    let candidates = loops.loops.keys().filter(|&inner| !excluded.contains(inner)).filter_map(|inner| {
+    let yielding = yields.iter().filter_map(|point| loops.innermost(point.before));
+    let excluded: FxHashSet<Loop> = outer.chain(yielding).collect();
+    let candidates = loops.loops.keys().filter(|inner| !excluded.contains(inner)).filter_map(|inner| {
         let blocks = loops.blocks(inner);
         let insts = blocks.iter().flat_map(|&block| &function.blocks[block].insts).copied().collect_vec();
         let body = LoopBody::new(function, blocks);
@@ -83,10 +81,8 @@ pub fn find(function: &Function, demand: &Demand, yields: &[YieldPoint]) -> Vec<
             insts.iter().take_while(|_| insts.len() <= LARGEST_VERSIONED_LOOP).filter_map(stream).collect_vec();
         streams.iter().any(|stream| stream.step > 0).then(|| {
             // A lookup that fails its check restarts the iteration in the checked copy, which must not repeat a store.
-            let only_reads = function
-                .insts_in(blocks)
-                .map(|inst| inst.op)
-                .all(|op| op.is_pure() || matches!(op, Op::Load(access) if !access.order.communicates()));
+            let reads = |op: Op| op.is_pure() || matches!(op, Op::Load(access) if !access.order.communicates());
+            let only_reads = function.insts_in(blocks).all(|inst| reads(inst.op));
             let meets_bound = |counter: &Counter| {
                 let step = counter.step.unsigned_abs();
                 step == 1 || step.is_power_of_two() && counter.cond == IntCond::Ne

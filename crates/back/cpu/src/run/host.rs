@@ -113,9 +113,8 @@ impl<'a> Host<'a> {
         let extent = match self.interface.sites[index] {
             Site::Trap { trap, span } => {
                 let lane = lanes.trailing_zeros();
-                return Err(self
-                    .context
-                    .fault(self.thread(span, lane), FaultKind::Trap(trap, self.read(0, Type::I64, lane))));
+                let kind = FaultKind::Trap(trap, self.read(0, Type::I64, lane));
+                return Err(self.context.fault(self.thread(span, lane), kind));
             }
             Site::Service { service, span } => {
                 self.has_left_group = true;

@@ -39,10 +39,8 @@ struct Resident {
 impl Resident {
     fn states(&mut self) -> (&mut [VectorState], &mut GroupBarriers) {
         // SAFETY: the block starts with a `VectorState` for each vector, and the code is not running.
-        (
-            unsafe { std::slice::from_raw_parts_mut(self.block.start().cast::<VectorState>(), self.vectors) },
-            &mut self.barriers,
-        )
+        let states = unsafe { std::slice::from_raw_parts_mut(self.block.start().cast(), self.vectors) };
+        (states, &mut self.barriers)
     }
 
     fn live_vectors(&mut self) -> usize {

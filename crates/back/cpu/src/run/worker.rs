@@ -78,12 +78,8 @@ impl Worker<'_> {
 
     pub(super) fn new_group(&mut self) -> Block {
         let bytes = self.interface.group.bytes(self.context.shared_bytes());
-        let mut block = self
-            .workspace
-            .spare_group
-            .take()
-            .filter(|block| block.bytes() >= bytes)
-            .unwrap_or_else(|| Block::new(bytes));
+        let spare = self.workspace.spare_group.take().filter(|block| block.bytes() >= bytes);
+        let mut block = spare.unwrap_or_else(|| Block::new(bytes));
         block.clear(0..self.interface.group.frames);
         block
     }

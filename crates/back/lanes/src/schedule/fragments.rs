@@ -2,8 +2,9 @@
 
 use crosswarp_analysis::waiting::{self, Writers};
 use crosswarp_analysis::{Cfg, Loop, Loops};
-use crosswarp_ir::{Block, EntitySet, Function, Inst, Meeting, Op, SecondaryMap};
+use crosswarp_ir::{Block, Function, Inst, Meeting, Op, SecondaryMap};
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use crate::canonical::latch;
 
@@ -19,14 +20,9 @@ pub struct Wait {
 
 pub fn isolate_waits(function: &mut Function) -> Vec<Wait> {
     let mut waits = Vec::new();
+    let waits_at = |op| matches!(op, Op::Barrier | Op::NamedBarrier { .. } | Op::Collective(_, Meeting::Members));
     for &block in Cfg::new(function).order() {
-        let is_wait = |inst: &Inst| {
-            matches!(
-                function.insts[*inst].op,
-                Op::Barrier | Op::NamedBarrier { .. } | Op::Collective(_, Meeting::Members)
-            )
-        };
-        for position in function.blocks[block].insts.iter().positions(is_wait).rev().collect_vec() {
+        for position in function.insts_of(block).positions(|inst| waits_at(inst.op)).collect_vec().into_iter().rev() {
             let inst = function.blocks[block].insts[position];
             // The operands are read in a block of their own, and the results are defined in the next.
             let before = function.split_block(block, position);
@@ -72,20 +68,16 @@ fn unrolling(function: &Function, loops: &Loops, inner: Loop) -> u32 {
 /// Besides at the `cuts`, a fragment starts wherever lanes should reconverge.
 pub fn heads(function: &Function, loops: &Loops, cuts: Vec<Block>) -> Heads {
     let cfg = Cfg::new(function);
-    let mut starts = EntitySet::new();
-    let mut cut_loops = EntitySet::new();
-    for cut in cuts.into_iter().chain(loops.irreducible_edges().iter().map(|&(_, to)| to)) {
-        starts.insert(cut);
-        loops.around(cut).for_each(|inner| _ = cut_loops.insert(inner));
-    }
+    let starts: FxHashSet<Block> = loops.irreducible_edges().iter().map(|&(_, to)| to).chain(cuts).collect();
+    let cut_loops: FxHashSet<Loop> = starts.iter().flat_map(|&cut| loops.around(cut)).collect();
     let mut heads = SecondaryMap::new();
     for &block in &loops.order()[1..] {
         let sources =
             cfg.predecessors(block).iter().copied().filter(|&from| loops.position(from) < loops.position(block));
         let leaves_cut_loop =
-            |from| loops.around(from).any(|inner| cut_loops.contains(inner) && !loops.contains(inner, block));
-        let is_head = starts.contains(block)
-            || loops.headed_by(block).is_some_and(|inner| cut_loops.contains(inner))
+            |from| loops.around(from).any(|inner| cut_loops.contains(&inner) && !loops.contains(inner, block));
+        let is_head = starts.contains(&block)
+            || loops.headed_by(block).is_some_and(|inner| cut_loops.contains(&inner))
             || sources.clone().any(leaves_cut_loop);
         let shared = sources.map(|from| heads[from]).all_equal_value().ok().flatten();
         heads[block] = shared.filter(|_| !is_head).or(Some(block));

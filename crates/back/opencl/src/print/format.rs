@@ -31,12 +31,7 @@ impl Printer<'_> {
         Ok(Expr::call("printf", &args))
     }
 
-    /// What CUDA's `printf` returns.
-    pub(super) fn count_values(&self, inst: &InstData) -> Result<usize, Refusal> {
-        Ok(self.format(inst)?.values.len())
-    }
-
-    fn format(&self, inst: &InstData) -> Result<Format, Refusal> {
+    pub(super) fn format(&self, inst: &InstData) -> Result<Format, Refusal> {
         let [_, format, _] = inst.operands();
         let Some(Op::GlobalAddress(global)) = self.function.producer(format).map(|source| source.op) else {
             return Err((inst.span, "OpenCL's `printf` needs a format that is known in advance".into()));
@@ -46,11 +41,11 @@ impl Printer<'_> {
     }
 }
 
-struct Format {
+pub struct Format {
     /// As OpenCL spells it.
     text: Vec<u8>,
     /// The type and the elements of each value.
-    values: Vec<(Type, u8)>,
+    pub values: Vec<(Type, u8)>,
 }
 
 impl Format {

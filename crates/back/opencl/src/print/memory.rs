@@ -31,12 +31,11 @@ impl Printer<'_> {
                 }
             }
             (_, []) => {
+                // A narrow integer may be held in a wider type, which a vector literal does not take.
+                let exactly = |it: Expr| if access.ty.bits() < 32 { it.cast(type_name(access.ty)) } else { it };
                 let value = match &operands[..] {
                     [only] => only.clone(),
-                    _ => Expr::call(
-                        &format!("({vector})"),
-                        &operands.into_iter().map(|it| exactly(it, access.ty)).collect_vec(),
-                    ),
+                    _ => Expr::call(&format!("({vector})"), &operands.into_iter().map(exactly).collect_vec()),
                 };
                 when(predicate, vec![Stmt::Simple(format!("{} = {value}", self.place(access, address)))], out);
             }
@@ -60,7 +59,7 @@ impl Printer<'_> {
     }
 
     pub(super) fn fence(&mut self, is_needed: bool) -> Option<Stmt> {
-        is_needed.then(|| Stmt::Simple(self.prelude.call("cw_fence", &[], &[]).to_string()))
+        is_needed.then(|| self.prelude.statement("cw_fence", &[]))
     }
 
     /// The condition of a predicated instruction, unless it always holds.
@@ -117,12 +116,9 @@ impl Printer<'_> {
         let name = match op {
             AtomicOp::Exchange => "xchg",
             AtomicOp::CompareExchange => "cmpxchg",
-            AtomicOp::And => "and",
-            AtomicOp::Or => "or",
-            AtomicOp::Xor => "xor",
             AtomicOp::MinS | AtomicOp::MinU => "min",
             AtomicOp::MaxS | AtomicOp::MaxU => "max",
-            AtomicOp::Add => "add",
+            AtomicOp::Add | AtomicOp::And | AtomicOp::Or | AtomicOp::Xor => &op.to_string(),
             _ => bug!("{op} was not lowered"),
         };
         if ty == Type::I64 {
@@ -135,11 +131,6 @@ impl Printer<'_> {
         let prefix = if ty == Type::I64 { "atom" } else { "atomic" };
         Expr::call(&format!("{prefix}_{name}"), &[pointer].into_iter().chain(operands).collect_vec())
     }
-}
-
-/// A narrow integer may be held in a wider type, which a vector literal does not take.
-fn exactly(value: Expr, ty: Type) -> Expr {
-    if ty.bits() < 32 { value.cast(type_name(ty)) } else { value }
 }
 
 /// Appends `body` under a condition, sharing the last statement's if that is the same.

@@ -145,14 +145,10 @@ impl Printer<'_> {
     }
 
     fn head(&self, name: &str, params: &[String]) -> String {
-        let size = self
-            .lowered
-            .group
-            .physical
-            .map(|[x, y, z]| format!("__attribute__((reqd_work_group_size({x}, {y}, {z})))\n"));
+        let attribute = |[x, y, z]: [u32; 3]| format!("__attribute__((reqd_work_group_size({x}, {y}, {z})))\n");
         let list = params.join(", ");
         let list =
             if name.len() + list.len() > 100 { format!("\n    {}\n", params.iter().join(",\n    ")) } else { list };
-        format!("{}kernel void {name}({list}) {{\n", size.unwrap_or_default())
+        format!("{}kernel void {name}({list}) {{\n", self.lowered.group.physical.map(attribute).unwrap_or_default())
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 
 use crosswarp_ir::{Access, Type};
 
-use super::syntax::{Expr, type_name};
+use super::syntax::{Expr, Stmt, type_name};
 
 /// A paragraph for each helper. `$` and a letter stand for something that its caller gives.
 const HELPERS: &str = include_str!("helpers.cl");
@@ -54,6 +54,11 @@ impl Prelude {
             |text: &str| fillings.iter().fold(text.to_owned(), |text, (hole, filling)| text.replace(hole, filling));
         self.include(name, &fill);
         Expr::call(&fill(name), args)
+    }
+
+    /// Calls a helper that has no placeholders, for its effect.
+    pub fn statement(&mut self, name: &str, args: &[Expr]) -> Stmt {
+        Stmt::Simple(self.call(name, &[], args).to_string())
     }
 
     fn include(&mut self, name: &str, fill: &dyn Fn(&str) -> String) {

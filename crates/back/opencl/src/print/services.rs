@@ -33,7 +33,8 @@ impl Printer<'_> {
         if request.is_fault() {
             body.extend(self.end("CW_FAULTED"));
         } else if let Some(&count) = inst.results.first().filter(|&&count| self.values.is_used(count)) {
-            let values = self.count_values(inst)?;
+            // What CUDA's `printf` returns.
+            let values = self.format(inst)?.values.len();
             self.values.bind(count, Expr::atom(format!("{values}u")));
         }
         when(predicate, body, out);

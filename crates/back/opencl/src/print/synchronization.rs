@@ -36,11 +36,9 @@ impl Printer<'_> {
         let published = published.map(|value| to_bits(self.values.get(value), self.function.ty(value)));
         self.needs.extend(published.is_some().then_some(Need::Published));
         match (self.lowered.form, published) {
-            (Form::Direct, None) => out.push(Stmt::Simple(self.prelude.call("cw_barrier", &[], &[]).to_string())),
+            (Form::Direct, None) => out.push(self.prelude.statement("cw_barrier", &[])),
             (Form::Direct, Some(value)) => {
-                out.push(Stmt::Simple(
-                    self.prelude.call("cw_publish", &[], &[Expr::atom("cw_published"), value]).to_string(),
-                ));
+                out.push(self.prelude.statement("cw_publish", &[Expr::atom("cw_published"), value]))
             }
             (Form::Coroutines, published) => {
                 self.yields += 1;
@@ -122,7 +120,7 @@ impl Printer<'_> {
         round.extend([
             Stmt::Simple("cw_value = 0, cw_state = CW_ENDED".into()),
             Stmt::Label(YIELD.into()),
-            Stmt::Simple(self.prelude.call("cw_end_round", &[], &args).to_string()),
+            self.prelude.statement("cw_end_round", &args),
             Stmt::Simple("bool cw_idle = cw_stamps[CW_RUNNING] != cw_round".into()),
             Stmt::Simple("cw_state = cw_idle && cw_state == CW_AT_BARRIER ? CW_RUNNING : cw_state".into()),
             only_if(

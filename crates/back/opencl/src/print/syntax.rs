@@ -200,28 +200,25 @@ impl Writer<'_> {
                 }
                 self.line(depth, format_args!("}}"));
             }
-            Stmt::Loop(condition, body) => {
-                match condition {
-                    Some(condition) => self.line(depth, format_args!("while ({condition}) {{")),
-                    None => self.line(depth, format_args!("for (;;) {{")),
-                }
-                self.block(depth + 1, body);
-                self.line(depth, format_args!("}}"));
-            }
+            Stmt::Loop(Some(condition), body) => self.braced(depth, &format!("while ({condition})"), body),
+            Stmt::Loop(None, body) => self.braced(depth, "for (;;)", body),
             Stmt::Switch(choice, arms) => {
                 self.line(depth, format_args!("switch ({choice}) {{"));
                 for (labels, body) in arms {
-                    if let [Stmt::Jump(text)] = &body[..] {
-                        self.line(depth, format_args!("{labels} {text};"));
-                        continue;
+                    match &body[..] {
+                        [Stmt::Jump(text)] => self.line(depth, format_args!("{labels} {text};")),
+                        _ => self.braced(depth, labels, body),
                     }
-                    self.line(depth, format_args!("{labels} {{"));
-                    self.block(depth + 1, body);
-                    self.line(depth, format_args!("}}"));
                 }
                 self.line(depth, format_args!("}}"));
             }
         }
+    }
+
+    fn braced(&mut self, depth: usize, head: &str, body: &[Stmt]) {
+        self.line(depth, format_args!("{head} {{"));
+        self.block(depth + 1, body);
+        self.line(depth, format_args!("}}"));
     }
 
     fn line(&mut self, depth: usize, line: fmt::Arguments<'_>) {

@@ -99,11 +99,6 @@ impl<'a> Values<'a> {
         self.uses[value].0 > 0
     }
 
-    /// Whether only one instruction or terminator of this block uses it.
-    fn has_one_local_use(&self, value: Value) -> bool {
-        self.uses[value] == (1, Some(self.block))
-    }
-
     /// The instruction that gives a value which has no variable, so that its operands can be named in its place.
     pub fn look_through(&self, value: Value) -> Option<View<'a>> {
         self.function.view(value).filter(|_| self.inlined.contains(value))
@@ -116,7 +111,8 @@ impl<'a> Values<'a> {
 
     /// Gives a value that has no effect its expression, or a variable.
     pub fn compute(&mut self, value: Value, expr: Expr, may_inline: bool, out: &mut Vec<Stmt>) {
-        if may_inline && self.has_one_local_use(value) && expr.text().len() <= MAX_INLINED_LENGTH {
+        let has_one_local_use = self.uses[value] == (1, Some(self.block));
+        if may_inline && has_one_local_use && expr.text().len() <= MAX_INLINED_LENGTH {
             self.inlined.insert(value);
             self.bind(value, expr);
         } else {

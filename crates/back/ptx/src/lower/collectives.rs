@@ -101,10 +101,8 @@ impl Warp<'_, '_> {
         }
         let (header, done) = (b.add_block(), b.add_block());
         let (left, total) = (b.add_param(header, Type::I32), b.add_param(header, ty));
-        b.jump(Edge::new(
-            header,
-            &[self.partners(), b.constant(ty, eval::reduce_identity(op, ty).or_bug("not a reduction"))],
-        ));
+        let identity = eval::reduce_identity(op, ty).or_bug("not a reduction");
+        b.jump(Edge::new(header, &[self.partners(), b.constant(ty, identity)]));
         b.switch_to(header);
         let total = b.int(op, total, self.fetch(value, b.unary(UnaryOp::TrailingZeros, left)));
         let left = b.and(left, b.sub(left, 1));

@@ -29,10 +29,10 @@ impl Printer<'_> {
                 emit!(self, "setp.{}.{} {d}, {}", float_condition(cond), self.ty(a), operands())
             }
             // PTX lets these two give any NaN.
-            View::Float(FloatOp::Neg, _, &[a]) if self.uses.as_bits.contains(result) => {
+            View::Float(FloatOp::Neg, _, &[a]) if self.used_as_bits.contains(result) => {
                 emit!(self, "xor.b{} {d}, {}, {:#x}", ty.bits(), self.bits(a), ty.sign_bit());
             }
-            View::Float(FloatOp::Abs, _, &[a]) if self.uses.as_bits.contains(result) => {
+            View::Float(FloatOp::Abs, _, &[a]) if self.used_as_bits.contains(result) => {
                 emit!(self, "and.b{} {d}, {}, {:#x}", ty.bits(), self.bits(a), ty.sign_bit() - 1);
             }
             View::Float(op, mode, _) => emit!(self, "{} {d}, {}", float(op, mode, ty), operands()),
@@ -94,29 +94,14 @@ pub(super) fn integer(op: IntOp, ty: Type) -> String {
         IntOp::Mul => "mul.lo.s",
         IntOp::MulHighS => "mul.hi.s",
         IntOp::MulHighU => "mul.hi.u",
-        IntOp::DivS => "div.s",
-        IntOp::DivU => "div.u",
-        IntOp::RemS => "rem.s",
-        IntOp::RemU => "rem.u",
-        IntOp::ShrS => "shr.s",
-        IntOp::ShrU => "shr.u",
-        IntOp::MinS => "min.s",
-        IntOp::MinU => "min.u",
-        IntOp::MaxS => "max.s",
-        IntOp::MaxU => "max.u",
+        // `div_s` is `div.s`, and likewise for remainders, right shifts and extremes.
+        _ => &op.to_string().replace('_', "."),
     };
     format!("{stem}{}", ty.bits())
 }
 
-const fn integer_condition(cond: IntCond) -> &'static str {
-    match cond {
-        IntCond::Eq => "eq.s",
-        IntCond::Ne => "ne.s",
-        IntCond::LtS => "lt.s",
-        IntCond::LtU => "lt.u",
-        IntCond::LeS => "le.s",
-        IntCond::LeU => "le.u",
-    }
+fn integer_condition(cond: IntCond) -> String {
+    if matches!(cond, IntCond::Eq | IntCond::Ne) { format!("{cond}.s") } else { cond.to_string().replace('_', ".") }
 }
 
 fn float_condition(cond: FloatCond) -> String {

@@ -41,11 +41,7 @@ impl Printer<'_> {
         let bits = access.ty.bits();
         match inst.op {
             Op::Atomic(op, _) => {
-                emit!(
-                    self,
-                    "{guard}atom{semantics}{space}.{}{bits} {results}, {address}, {operands}",
-                    atomic(op, access.ty)
-                );
+                emit!(self, "{guard}atom{semantics}{space}.{} {results}, {address}, {operands}", atomic(op, access.ty));
             }
             Op::Load(_) => {
                 emit!(self, "{guard}ld{semantics}{space}{hint}{vector}.b{bits} {open}{results}{close}, {address}")
@@ -75,7 +71,7 @@ impl Printer<'_> {
     pub(super) fn named_barrier(&self, inst: &InstData, wait: bool, [id, threads, vote]: [Value; 3]) {
         let id = self.bits(id);
         let which = if self.constant(threads) == Some(0) { id } else { format!("{id}, {}", self.bits(threads)) };
-        match inst.results.first().filter(|&&count| self.uses.any.contains(count) || self.constant(vote) != Some(0)) {
+        match inst.results.first().filter(|&&count| self.used.contains(count) || self.constant(vote) != Some(0)) {
             Some(&count) => {
                 emit!(self, "barrier.red.popc.u32 {}, {which}, {}", self.register(count), self.register(vote))
             }
@@ -90,12 +86,8 @@ impl Printer<'_> {
         };
         let (name, x) = match inst.view() {
             View::Shuffle { value, lane, .. } => {
-                return emit!(
-                    self,
-                    "shfl.sync.idx.b32 {d}, {}, {}, 31, {members}",
-                    self.register(value),
-                    self.bits(lane)
-                );
+                let (x, lane) = (self.register(value), self.bits(lane));
+                return emit!(self, "shfl.sync.idx.b32 {d}, {x}, {lane}, 31, {members}");
             }
             View::Reduce { op, value, .. } => {
                 return emit!(self, "redux.sync.{} {d}, {}, {members}", integer(op, Type::I32), self.register(value));
@@ -133,23 +125,18 @@ fn scope_name(scope: Scope) -> &'static str {
     if scope == Scope::Device { "gpu" } else { "cta" }
 }
 
-/// The operation, and its type less the width.
-fn atomic(op: AtomicOp, ty: Type) -> &'static str {
-    match op {
+/// The operation with its type.
+fn atomic(op: AtomicOp, ty: Type) -> String {
+    let stem = match op {
         AtomicOp::Exchange => "exch.b",
         AtomicOp::CompareExchange => "cas.b",
         AtomicOp::Add => "add.u",
-        AtomicOp::And => "and.b",
-        AtomicOp::Or => "or.b",
-        AtomicOp::Xor => "xor.b",
-        AtomicOp::MinS => "min.s",
-        AtomicOp::MinU => "min.u",
-        AtomicOp::MaxS => "max.s",
-        AtomicOp::MaxU => "max.u",
         AtomicOp::Increment => "inc.u",
         AtomicOp::Decrement => "dec.u",
         AtomicOp::FloatAdd if ty == Type::F16 => "add.noftz.f",
         AtomicOp::FloatAdd | AtomicOp::FloatAddFlush => "add.f",
-        AtomicOp::FloatMin | AtomicOp::FloatMax => bug!("{op} was not lowered"),
-    }
+        _ if let Some(op) = op.reduction() => return integer(op, ty),
+        _ => bug!("{op} was not lowered"),
+    };
+    format!("{stem}{}", ty.bits())
 }

@@ -14,7 +14,7 @@ mod memory;
 mod registers;
 mod services;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use crosswarp_analysis::Cfg;
 use crosswarp_back_gpu::Names;
@@ -50,6 +50,7 @@ pub enum Linkage<'a> {
     Host,
 }
 
+#[derive(Default)]
 pub struct Printed {
     pub signature: String,
     pub text: String,
@@ -90,8 +91,10 @@ fn print(kernel: &Kernel, name: &str, lowered: &Lowered, shared: &SharedMemory, 
         slots: function.slots.values().map(|slot| names.claim(&slot.name)).collect(),
         has_aggregates: params.iter().any(|(_, kind)| matches!(kind, ParamKind::Bytes { .. })),
         launch_shared_bytes: if shared.is_dynamic { lowered.shared.bytes } else { 0 },
-        uses: Uses::new(function),
+        used: function.used_values(Cfg::new(function).order()),
+        used_as_bits: used_as_bits(function),
         registers: Registers::default(),
+        span: Cell::default(),
         out: RefCell::default(),
     };
     emit!(printer, "mov.u32 {SHARED_BASE}, {}", shared.name);
@@ -119,7 +122,7 @@ fn print(kernel: &Kernel, name: &str, lowered: &Lowered, shared: &SharedMemory, 
     let slots =
         slots.map(|(slot, name)| format!("\t.local .align {} .b8 {name}[{}];\n", slot.align.max(4), slot.size.max(1)));
     let locals = printer.registers.declarations() + &slots.collect::<String>();
-    let Output { text, services, requests, .. } = printer.out.into_inner();
+    let Printed { text, services, requests, .. } = printer.out.into_inner();
     let text = format!("{array}\n{signature}\n{threads}{{\n\t.reg .b32 {SHARED_BASE};\n{locals}\n{text}}}\n");
     Printed { signature, text, services, requests }
 }
@@ -147,38 +150,24 @@ struct Printer<'a> {
     has_aggregates: bool,
     /// What the launch adds to the dynamic shared memory that the source asks for.
     launch_shared_bytes: u32,
-    uses: Uses,
+    used: EntitySet<Value>,
+    used_as_bits: EntitySet<Value>,
     registers: Registers,
-    out: RefCell<Output>,
+    /// That of the last instruction.
+    span: Cell<Span>,
+    out: RefCell<Printed>,
 }
 
-#[derive(Default)]
-struct Output {
-    text: String,
-    span: Span,
-    services: Vec<Service>,
-    requests: Vec<(Request, Span)>,
-}
-
-struct Uses {
-    any: EntitySet<Value>,
-    /// The values that are used otherwise than as numbers, so that the bits of a NaN could show.
-    as_bits: EntitySet<Value>,
-}
-
-impl Uses {
-    fn new(function: &Function) -> Self {
-        let mut passed = EntitySet::new();
-        passed.extend(function.blocks.values().flat_map(|block| block.terminator.uses()));
-        let mut uses = Self { any: function.used_values(Cfg::new(function).order()), as_bits: passed };
-        for inst in function.instructions() {
-            let keeps_bits = matches!(inst.op, Op::Float(FloatOp::Neg | FloatOp::Abs, _));
-            if keeps_bits || !matches!(inst.op, Op::Float(..) | Op::FloatCompare(_)) {
-                uses.as_bits.extend(inst.args.iter().copied());
-            }
-        }
-        uses
-    }
+/// The values that are used otherwise than as numbers, so that the bits of a NaN could show.
+fn used_as_bits(function: &Function) -> EntitySet<Value> {
+    let shows_bits = |inst: &&InstData| match inst.op {
+        Op::Float(op, _) => matches!(op, FloatOp::Neg | FloatOp::Abs),
+        op => !matches!(op, Op::FloatCompare(_)),
+    };
+    let mut values = EntitySet::new();
+    values.extend(function.blocks.values().flat_map(|block| block.terminator.uses()));
+    values.extend(function.instructions().filter(shows_bits).flat_map(|inst| &inst.args).copied());
+    values
 }
 
 impl Printer<'_> {
@@ -187,7 +176,7 @@ impl Printer<'_> {
     }
 
     fn locate(&self, span: Span) {
-        let is_new = std::mem::replace(&mut self.out.borrow_mut().span, span) != span;
+        let is_new = self.span.replace(span) != span;
         if let (Some(line), true, Linkage::Driver { .. }) = (span.origin.or(span.line), is_new, self.linkage) {
             self.line(&format!("\t.loc {} {} 0", line.file.index() + 1, line.number));
         }

@@ -88,16 +88,13 @@ impl Conditions {
         };
         conditions.number_atoms(function, cfg);
         let (dominators, mut relations) = (Dominators::new(cfg), SecondaryMap::<Block, Formula>::new());
+        relations[Function::ENTRY] = Formula::TRUE;
         let mut has_converged = false;
         while !has_converged && !conditions.formulas.is_exhausted() {
             has_converged = true;
             conditions.formulas.spend(size);
             for &block in cfg.order() {
-                conditions.visit(
-                    function,
-                    block,
-                    if block == Function::ENTRY { Formula::TRUE } else { relations[block] },
-                );
+                conditions.visit(function, block, relations[block]);
                 for edge in function.blocks[block].terminator.edges() {
                     let outer = dominators.parent(edge.block).map_or(0, |parent| conditions.atoms[parent].end);
                     let relation = conditions.widened(function, relations[edge.block], &edge.args, outer);

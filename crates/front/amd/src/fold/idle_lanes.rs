@@ -185,10 +185,9 @@ impl<'a> Analysis<'a> {
         self.add(value, need, needs);
         if self.replacements.is_some() {
             let simpler = (need != Formula::FALSE).then(|| self.bypass(value, need));
-            self.replacements
-                .iter_mut()
-                .filter(|_| simpler != Some(value))
-                .for_each(|all| all.uses.push((place, simpler)));
+            if let Some(all) = self.replacements.as_mut().filter(|_| simpler != Some(value)) {
+                all.uses.push((place, simpler));
+            }
         }
     }
 

@@ -1,6 +1,6 @@
 //! Vector comparisons, which give a mask.
 
-use crosswarp_ir::{FloatCond, IntCond, Type, Value};
+use crosswarp_ir::{FloatCond, Type, Value};
 
 use super::encoding::{Compute, Encoding};
 use super::kind::{B32, F16, F32, F64, I16, I32, I64, Kind, U16, U32, U64};
@@ -8,34 +8,16 @@ use super::{Step, Table};
 use crate::wave::Wave;
 
 /// A comparison of integers that may or may not have a sign.
-#[derive(Clone, Copy)]
-pub struct Ordering {
-    unsigned: IntCond,
-    signed: IntCond,
-    swapped: bool,
-}
+pub type Ordering = fn(&Wave<'_>, bool, Value, Value) -> Value;
 
-pub const ORDERINGS: [(&str, Ordering); 6] = {
-    use IntCond::{Eq, LeS, LeU, LtS, LtU, Ne};
-    const fn ordering(unsigned: IntCond, signed: IntCond, swapped: bool) -> Ordering {
-        Ordering { unsigned, signed, swapped }
-    }
-    [
-        ("eq", ordering(Eq, Eq, false)),
-        ("ne", ordering(Ne, Ne, false)),
-        ("lt", ordering(LtU, LtS, false)),
-        ("le", ordering(LeU, LeS, false)),
-        ("gt", ordering(LtU, LtS, true)),
-        ("ge", ordering(LeU, LeS, true)),
-    ]
-};
-
-impl Ordering {
-    pub fn test(self, w: &Wave<'_>, signed: bool, a: Value, b: Value) -> Value {
-        let (a, b) = if self.swapped { (b, a) } else { (a, b) };
-        w.compare(if signed { self.signed } else { self.unsigned }, a, b)
-    }
-}
+pub const ORDERINGS: [(&str, Ordering); 6] = [
+    ("eq", |w, _, a, b| w.eq(a, b)),
+    ("ne", |w, _, a, b| w.ne(a, b)),
+    ("lt", |w, signed, a, b| if signed { w.lt_s(a, b) } else { w.lt_u(a, b) }),
+    ("le", |w, signed, a, b| if signed { w.le_s(a, b) } else { w.le_u(a, b) }),
+    ("gt", |w, signed, a, b| if signed { w.gt_s(a, b) } else { w.gt_u(a, b) }),
+    ("ge", |w, signed, a, b| if signed { w.ge_s(a, b) } else { w.ge_u(a, b) }),
+];
 
 /// A comparison's name, that of its negation, its condition, and whether the operands change places.
 const FLOAT_TESTS: [(&str, &str, FloatCond, bool); 7] = [
@@ -52,7 +34,7 @@ pub fn rows(t: &mut Table) {
     let constant = |truth: bool| move |w: &Wave<'_>, _: [Value; 2]| w.number(Type::I1, truth);
     for kind in [I16, U16, I32, U32, I64, U64] {
         for (name, ordering) in ORDERINGS {
-            comparison(t, name, [kind; 2], move |w, [a, b]| ordering.test(w, kind.is_signed(), a, b));
+            comparison(t, name, [kind; 2], move |w, [a, b]| ordering(w, kind.is_signed(), a, b));
         }
         comparison(t, "f", [kind; 2], constant(false));
         comparison(t, "t", [kind; 2], constant(true));

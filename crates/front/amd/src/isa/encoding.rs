@@ -23,11 +23,9 @@ impl Table {
         kinds: [Kind; N],
         compute: impl Compute<N>,
     ) {
-        self.row(mnemonic, move |w, inst| match inst.operands.as_slice() {
-            [destination, sources @ ..] if sources.len() == N => {
-                Encoding::new(w, inst).run(destination, result, std::array::from_fn(|n| &sources[n]), kinds, compute)
-            }
-            _ => Err(inst.wrong_count(N + 1)),
+        self.row(mnemonic, move |w, inst| {
+            let (destination, sources) = inst.destination_and_sources()?;
+            Encoding::new(w, inst).run(destination, result, sources.each_ref(), kinds, compute)
         });
     }
 
@@ -157,12 +155,9 @@ impl<'e, 'w, 'i> Encoding<'e, 'w, 'i> {
             return Ok(if let [low, high] = words[..] { words::join(w, low, high) } else { words[0] });
         }
         // A signed 64-bit operand extends a literal with its sign.
-        let literal = operand
-            .number()
-            .ok()
-            .and_then(|number| u32::try_from(number).ok().or(i32::try_from(number).ok().map(i32::cast_unsigned)));
-        Ok(match literal {
-            Some(literal) if kind == super::kind::I64 => w.number(Type::I64, literal.cast_signed()),
+        let is_literal = |number| u32::try_from(number).is_ok() || i32::try_from(number).is_ok();
+        Ok(match operand.number() {
+            Ok(number) if kind == super::kind::I64 && is_literal(number) => w.number(Type::I64, number as i32),
             _ => bits,
         })
     }
@@ -190,11 +185,8 @@ impl<'e, 'w, 'i> Encoding<'e, 'w, 'i> {
         let unused = self.inst.modifier("dst_unused");
         if let Some((start, length)) = self.selection("dst_sel")? {
             new[0] = match unused {
-                Some([Argument::Word("UNUSED_PAD")]) => {
-                    words::shift_left(w, words::field(w, new[0], 0, length, false), start)
-                }
-                Some([Argument::Word("UNUSED_SEXT")]) => {
-                    words::shift_left(w, words::field(w, new[0], 0, length, true), start)
+                Some([Argument::Word(fill @ ("UNUSED_PAD" | "UNUSED_SEXT"))]) => {
+                    words::shift_left(w, words::field(w, new[0], 0, length, *fill == "UNUSED_SEXT"), start)
                 }
                 Some([Argument::Word("UNUSED_PRESERVE")]) | None => {
                     words::insert(w, w.register(first), new[0], start, length)

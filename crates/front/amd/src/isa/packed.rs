@@ -47,9 +47,7 @@ pub fn rows(t: &mut Table) {
 
 fn packed<const N: usize>(t: &mut Table, mnemonic: String, kind: Kind, compute: impl Compute<N>) {
     t.row(mnemonic, move |w, inst| {
-        let Some((destination, sources)) = inst.operands.split_first().filter(|(_, sources)| sources.len() == N) else {
-            return Err(inst.wrong_count(N + 1));
-        };
+        let (destination, sources) = inst.destination_and_sources::<N>()?;
         let sources: Vec<_> = (0..N).map(|n| halves(w, inst, &sources[n], n, kind)).collect::<Result<_, _>>()?;
         let encoding = Encoding::new(w, inst);
         let half = |half: usize| encoding.evaluate(kind, std::array::from_fn(|n| sources[n][half]), [kind; N], compute);

@@ -58,8 +58,7 @@ impl Table {
         compute: impl Fn(&Wave<'_>, [Value; N]) -> Value + Send + Sync + 'static,
     ) {
         self.row(mnemonic, move |w, inst| {
-            let (destination, sources) = inst.operands.split_first().ok_or_else(|| inst.wrong_count(N + 1))?;
-            let sources = sources.try_into().map_err(|_| inst.wrong_count(N + 1))?;
+            let (destination, sources) = inst.destination_and_sources()?;
             w.write_scalar(destination, compute(w, read_all(w, sources, types)?))
         });
     }
@@ -242,11 +241,9 @@ fn comparisons(t: &mut Table) {
     for (name, ordering) in ORDERINGS {
         let name = if name == "ne" { "lg" } else { name };
         for (letter, signed) in [('i', true), ('u', false)] {
-            t.scalar_test(format!("s_cmp_{name}_{letter}32"), [I32; 2], move |w, [a, b]| {
-                ordering.test(w, signed, a, b)
-            });
+            t.scalar_test(format!("s_cmp_{name}_{letter}32"), [I32; 2], move |w, [a, b]| ordering(w, signed, a, b));
             t.scalar_test(format!("s_cmpk_{name}_{letter}32"), [I32; 2], move |w, [a, k]| {
-                ordering.test(w, signed, a, immediate(w, k, signed))
+                ordering(w, signed, a, immediate(w, k, signed))
             });
         }
     }

@@ -68,13 +68,8 @@ fn locate<'i, 'a>(w: &Wave<'_>, inst: &'i Instruction<'a>) -> Result<(&'i Operan
         return Err("expected scalar registers".into());
     }
     let address = words::plus(w, w.scalar(base, Type::I64)?, total_offset(w, inst, offset)?);
-    Ok((
-        data,
-        Location {
-            predicate: w.constant(Type::I1, 1),
-            ..Location::new(w, Space::Global, address).with_cache_policy(inst)
-        },
-    ))
+    let location = Location::new(w, Space::Global, address).with_cache_policy(inst);
+    Ok((data, Location { predicate: w.constant(Type::I1, 1), ..location }))
 }
 
 /// A number has a sign, and a register has none.

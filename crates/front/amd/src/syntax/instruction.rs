@@ -85,6 +85,12 @@ impl<'a> Instruction<'a> {
         self.operands.as_slice().try_into().map_err(|_| self.wrong_count(N))
     }
 
+    /// The first operand, and the `N` that must follow it.
+    pub fn destination_and_sources<const N: usize>(&self) -> Result<(&Operand<'a>, &[Operand<'a>; N]), Refusal> {
+        let split = self.operands.split_first().and_then(|(first, rest)| Some((first, rest.as_array()?)));
+        split.ok_or_else(|| self.wrong_count(N + 1))
+    }
+
     pub fn wrong_count(&self, wanted: usize) -> Refusal {
         format!("`{}` takes {wanted} operands, not {}", self.mnemonic, self.operands.len())
     }

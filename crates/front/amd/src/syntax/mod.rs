@@ -26,6 +26,14 @@ pub struct Assembly<'a> {
     pub metadata: Option<(Span, &'a str)>,
 }
 
+impl Assembly<'_> {
+    /// The index of the instruction that an operand names by its label.
+    pub fn branch_target(&self, term: &Term<'_>) -> Option<usize> {
+        let Term::Expression(Expression { symbol: Some((label, _)), .. }) = term else { return None };
+        if let Place::Code(index) = *self.labels.get(label)? { Some(index) } else { None }
+    }
+}
+
 pub struct Statement<'a> {
     pub span: Span,
     /// A malformed instruction stops only the kernels that reach it.

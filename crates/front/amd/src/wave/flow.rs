@@ -60,7 +60,7 @@ impl Wave<'_> {
 
     fn advance(&self, index: usize, is_first: bool) -> Result<(), Refusal> {
         match self.program.assembly.code.get(index) {
-            Some(_) if !is_first && self.program.is_branch_target(index) => self.jump_to(index),
+            Some(_) if !is_first && self.program.branch_targets.contains(&index) => self.jump_to(index),
             Some(statement) => {
                 self.program.spend_one_instruction()?;
                 self.set_span(statement.span);
@@ -161,10 +161,8 @@ impl Wave<'_> {
     fn set_state(&self, state: &[Value]) {
         self.set_exec(state[0]);
         self.set_scc(state[1]);
-        self.program
-            .registers
-            .iter()
-            .zip(&state[2..])
-            .for_each(|(&register, &value)| self.set_all_lanes(register, value));
+        for (&register, &value) in self.program.registers.iter().zip(&state[2..]) {
+            self.set_all_lanes(register, value);
+        }
     }
 }

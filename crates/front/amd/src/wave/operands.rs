@@ -43,12 +43,10 @@ impl Wave<'_> {
             Term::Registers(_) if wide => self.pair(operand.registers(2)?.start),
             Term::Registers(_) => self.register(operand.registers(1)?.start),
             Term::Float(number) => {
-                let format = if wide {
-                    Type::F64
-                } else if ty == Type::F16 {
-                    ty
-                } else {
-                    Type::F32
+                let format = match ty {
+                    Type::I64 | Type::F64 => Type::F64,
+                    Type::F16 => Type::F16,
+                    _ => Type::F32,
                 };
                 self.constant(holder, eval::from_f64(format, Rounding::Nearest, number))
             }

@@ -1,6 +1,6 @@
 //! What the instructions compute, where a row of the table has no room for it.
 
-use crosswarp_ir::{Type, UnaryOp, Value};
+use crosswarp_ir::{Type, Value};
 
 use super::conditions::Adder;
 use super::{Inputs, Outcome};
@@ -69,10 +69,6 @@ pub fn rotate_left(t: &Tasklet<'_>, a: Value, count: Value) -> Value {
 pub fn extend(t: &Tasklet<'_>, a: Value, from: Type, signed: bool) -> Value {
     let narrow = t.resize_u(a, from);
     if signed { t.resize_s(narrow, Type::I32) } else { t.resize_u(narrow, Type::I32) }
-}
-
-pub fn leading_zeros(t: &Tasklet<'_>, a: Value) -> Value {
-    t.unary(UnaryOp::LeadingZeros, a)
 }
 
 /// Which byte of a word the multiplier takes, and whether it is signed.

@@ -7,8 +7,8 @@ use super::Slot::{A, B, Db, Dc, MaybeB, N, Rc};
 use super::conditions::Class;
 use super::semantics::Chain::{First, Next};
 use super::semantics::{
-    Byte, add, divide_step, extend, leading_zeros, load, multiply, multiply_step, rotate_left, store, subtract,
-    subtract_from, swap_halves, wide,
+    Byte, add, divide_step, extend, load, multiply, multiply_step, rotate_left, store, subtract, subtract_from,
+    swap_halves, wide,
 };
 use super::{Condition, Effect, Inputs, Outcome, Row, Semantics, Slot};
 use crate::runtime::Awakening;
@@ -69,8 +69,8 @@ pub static TABLE: &[Row] = &[
     unary("extsb", Class::Common, |t, i| i.apply(|a, _| extend(t, a, I8, true)), "the low byte, signed"),
     unary("extuh", Class::Common, |t, i| i.apply(|a, _| extend(t, a, I16, false)), "the low half"),
     unary("extsh", Class::Common, |t, i| i.apply(|a, _| extend(t, a, I16, true)), "the low half, signed"),
-    unary("clz", Class::Count, |t, i| i.apply(|a, _| leading_zeros(t, a)), "counts leading zeros"),
-    unary("clo", Class::Count, |t, i| i.apply(|a, _| leading_zeros(t, t.not(a))), "counts leading ones"),
+    unary("clz", Class::Count, |t, i| i.apply(|a, _| t.unary(UnaryOp::LeadingZeros, a)), "counts leading zeros"),
+    unary("clo", Class::Count, |t, i| i.apply(|a, _| t.unary(UnaryOp::LeadingZeros, t.not(a))), "counts leading ones"),
     unary("cao", Class::Count, |t, i| i.apply(|a, _| t.unary(UnaryOp::CountOnes, a)), "counts ones"),
 
     binary("mul_ul_ul", Class::Multiply, |t, i| multiply(t, i, UL, UL), BYTE_PRODUCT),

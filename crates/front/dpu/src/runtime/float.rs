@@ -6,8 +6,7 @@ use crosswarp_ir::{Convert, FloatCond, Rounding, Type, Value};
 use super::{Routine, boxed};
 use crate::tasklet::Tasklet;
 
-const FLOATS: [(&str, Type); 3] = [("hf", F16), ("sf", F32), ("df", F64)];
-const INTEGERS: [(&str, Type); 2] = [("si", I32), ("di", I64)];
+const TYPES: [(&str, Type); 5] = [("hf", F16), ("sf", F32), ("df", F64), ("si", I32), ("di", I64)];
 
 pub fn find(name: &str) -> Option<Routine> {
     let name = match name {
@@ -15,16 +14,17 @@ pub fn find(name: &str) -> Option<Routine> {
         "__gnu_f2h_ieee" => "truncsfhf2",
         _ => name.strip_prefix("__")?,
     };
-    let (stem, ty) = split_type(name.strip_suffix(['2', '3']).unwrap_or(name), FLOATS.iter().chain(&INTEGERS))?;
-    match split_type(stem, FLOATS.iter().chain(&INTEGERS)) {
+    let (stem, ty) = split_type(name.strip_suffix(['2', '3']).unwrap_or(name))?;
+    match split_type(stem) {
         Some((stem, from)) => conversion(stem, from, ty),
         None if ty == F32 || ty == F64 => arithmetic(stem, ty),
         None => None,
     }
 }
 
-fn split_type<'n, 't>(name: &'n str, mut types: impl Iterator<Item = &'t (&'t str, Type)>) -> Option<(&'n str, Type)> {
-    types.find_map(|&(suffix, ty)| Some((name.strip_suffix(suffix)?, ty)))
+/// Takes libgcc's name for a type off the end of a name.
+pub fn split_type(name: &str) -> Option<(&str, Type)> {
+    TYPES.into_iter().find_map(|(suffix, ty)| Some((name.strip_suffix(suffix)?, ty)))
 }
 
 fn conversion(stem: &str, from: Type, to: Type) -> Option<Routine> {

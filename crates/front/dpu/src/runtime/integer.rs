@@ -3,12 +3,14 @@
 use crosswarp_ir::Type::{I32, I64};
 use crosswarp_ir::{IntOp, Trap, Type, UnaryOp, Value};
 
+use super::float::split_type;
 use super::{Routine, boxed};
 use crate::tasklet::{Register, Tasklet};
 
 pub fn find(name: &str) -> Option<Routine> {
     let quotient = |ty, signed| boxed(move |t| t.give(t.divide(ty, signed)[0]));
     let remainder = |ty, signed| boxed(move |t| t.give(t.divide(ty, signed)[1]));
+    let both = |signed| boxed(move |t| (0..).zip(t.divide(I32, signed)).for_each(|(n, it)| t.write(Register(n), it)));
     match name {
         "__mulsi3" => boxed(|t| {
             let [a, b] = t.arguments(I32);
@@ -21,12 +23,8 @@ pub fn find(name: &str) -> Option<Routine> {
             t.issue(123);
             t.give(t.mul(a, b));
         }),
-        "__udiv32" | "__div32" => {
-            let signed = name == "__div32";
-            boxed(move |t| {
-                t.divide(I32, signed).into_iter().zip(0..).for_each(|(value, index)| t.write(Register(index), value))
-            })
-        }
+        "__udiv32" => both(false),
+        "__div32" => both(true),
         "__udivmodsi4" | "__divmodsi4" => {
             let signed = name == "__divmodsi4";
             boxed(move |t| {
@@ -46,13 +44,7 @@ pub fn find(name: &str) -> Option<Routine> {
         "__ashldi3" => shift(IntOp::Shl),
         "__lshrdi3" => shift(IntOp::ShrU),
         "__ashrdi3" => shift(IntOp::ShrS),
-        _ => {
-            let (stem, ty) = name
-                .strip_suffix("si2")
-                .map(|stem| (stem, I32))
-                .or(name.strip_suffix("di2").map(|stem| (stem, I64)))?;
-            bit_routine(stem, ty)
-        }
+        _ => bit_routine(name),
     }
 }
 
@@ -63,10 +55,11 @@ fn shift(op: IntOp) -> Option<Routine> {
     })
 }
 
-fn bit_routine(stem: &str, ty: Type) -> Option<Routine> {
+fn bit_routine(name: &str) -> Option<Routine> {
     fn count(t: &Tasklet<'_>, op: UnaryOp, a: Value) -> Value {
         t.resize_u(t.unary(op, a), I32)
     }
+    let (stem, ty) = split_type(name.strip_suffix('2')?).filter(|(_, ty)| !ty.is_float())?;
     let operation: fn(&Tasklet<'_>, Value) -> Value = match stem {
         "__clz" => |t, a| count(t, UnaryOp::LeadingZeros, a),
         "__ctz" => |t, a| count(t, UnaryOp::TrailingZeros, a),

@@ -92,11 +92,8 @@ impl Tasklet<'_> {
     /// Runs `body` with the offset and type of each element: words if `alignments` allows, else bytes.
     fn elements(&self, alignments: Value, bytes: Value, is_timed: bool, body: impl Fn(Value, Type)) {
         let each = |ty: Type| {
-            self.issue(if is_timed {
-                self.add(self.mul(self.shr_u(bytes, ty.bytes().ilog2()), 4), 8)
-            } else {
-                self.word(8)
-            });
+            let moving = || self.mul(self.shr_u(bytes, ty.bytes().ilog2()), 4);
+            self.issue(if is_timed { self.add(moving(), 8) } else { self.word(8) });
             self.count(self.word(0), bytes, ty.bytes(), |offset| body(offset, ty));
         };
         self.either(self.eq(self.and(self.or(alignments, bytes), 3), 0), || each(Type::I32), || each(Type::I8));

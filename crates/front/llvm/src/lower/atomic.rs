@@ -65,8 +65,7 @@ impl<'m> Lowering<'_, 'm> {
 
     /// The bits of an operand, as an integer that an atomic instruction can take.
     fn atomic_operand(&mut self, operand: &Operand<'m>) -> Result<Value> {
-        let elements = self.elements(operand)?;
-        let bits = self.pack(self.lanes(operand.ty)?.0, &elements)?;
+        let bits = self.bits(operand)?;
         match bits.len() {
             width @ (8 | 16 | 32 | 64) => Ok(bits.int(0, width).value()),
             width => unsupported(format!("atomic operations on {width} bits are not supported")),
@@ -85,13 +84,7 @@ fn atomic(b: &Builder<'_>, op: AtomicOp, location: Location, operands: &[Value])
     }
     let ty = b.ty(operands[0]);
     let aligned = Location { align: ty.bytes(), ..location };
-    Ok(b.atomic(
-        op,
-        aligned.access(ty, 1),
-        location.predicate.unwrap_or(b.constant(Type::I1, 1)),
-        location.address,
-        operands,
-    ))
+    Ok(b.atomic(op, aligned.access(ty, 1), location.predicate(b), location.address, operands))
 }
 
 fn update_cell(b: &Builder<'_>, update: Update, location: Location, x: Value) -> Result<Value> {

@@ -60,11 +60,7 @@ impl<'m> Lowering<'_, 'm> {
             return Ok(Values::new());
         }
         let passed = call.arguments.iter().map(|argument| &argument.operand);
-        let args: Values = self
-            .operands(passed.filter(|operand| !matches!(operand.expr, Expr::Metadata(_))))?
-            .into_iter()
-            .flatten()
-            .collect();
+        let args = self.operands(passed.filter(|operand| !matches!(operand.expr, Expr::Metadata(_))))?.concat();
         match sym.map(|sym| (sym, &self.unit.symbols[sym].item, self.cx.addresses[sym])) {
             Some((sym, Item::Function(function), Some(Symbol::Function(func)))) => {
                 let func = if self.cx.is_kernel(sym, function) { self.called_kernel(sym) } else { func };
@@ -92,8 +88,7 @@ impl<'m> Lowering<'_, 'm> {
 
     fn direct_call(&self, func: Func, args: &[Value], results: &[Type]) -> Result<Values> {
         let callee = &self.cx.module.functions[func];
-        let params: Vec<Type> = callee.params().iter().map(|&param| callee.ty(param)).collect();
-        if !self.have_types(args, &params) || callee.returns != results {
+        if !self.have_types(args, &callee.types(callee.params())) || callee.returns != results {
             return unsupported(format!("the call does not have the type of `{}`", demangled(&callee.name)));
         }
         Ok(self.b.emit(Op::Call(func), args, results))

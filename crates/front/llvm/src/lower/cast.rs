@@ -90,6 +90,12 @@ impl<'a, 'm> Lowering<'a, 'm> {
         Ok(one(value))
     }
 
+    /// The bits that a scalar or a vector has in memory.
+    pub(super) fn bits(&mut self, operand: &Operand<'m>) -> Result<Bits<'a>> {
+        let elements = self.elements(operand)?;
+        self.pack(self.lanes(operand.ty)?.0, &elements)
+    }
+
     pub(super) fn pack(&self, scalar: Scalar, elements: &[impl AsRef<[Value]>]) -> Result<Bits<'a>> {
         let ints: Result<Vec<_>> = elements.iter().map(|leaves| self.encode(scalar, leaves.as_ref())).collect();
         Ok(Bits::new(self.b, ints?))

@@ -3,11 +3,11 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use crosswarp_front_ptx::InlineAssembly;
 use crosswarp_ir::analysis::{Cfg, Dominators, check_nesting};
-use crosswarp_ir::{Block, Builder, Diagnostic, Function, Span, Terminator, Type, Value, Values, ssa};
+use crosswarp_ir::{Block, Builder, Function, Span, Terminator, Type, Value, Values, ssa};
 
 use super::components::Components;
 use super::memory::{Arena, Location};
-use super::{Context, Lowering, Problem, Result, invalid, one};
+use super::{Context, Lowering, Outcome, Problem, Result, invalid, one};
 use crate::ast::{self, Local, Passing, Place, Sym};
 use crate::types::Ty;
 
@@ -63,7 +63,7 @@ impl<'m> Context<'m> {
         }
     }
 
-    pub(super) fn function(&mut self, sym: Sym, role: Role) -> std::result::Result<Function, Diagnostic> {
+    pub(super) fn function(&mut self, sym: Sym, role: Role) -> Outcome<Function> {
         let mut function = self.empty_function(sym, role);
         if let Some(definition) = self.definition(sym) {
             Lowering::new(self, &Builder::new(&mut function)).body(sym, definition, role)?;
@@ -74,8 +74,6 @@ impl<'m> Context<'m> {
         Ok(function)
     }
 }
-
-type Outcome<T> = std::result::Result<T, Diagnostic>;
 
 impl<'m> Lowering<'_, 'm> {
     fn body(&mut self, sym: Sym, function: &'m ast::Function<'m>, role: Role) -> Outcome<()> {
@@ -139,11 +137,8 @@ impl<'m> Lowering<'_, 'm> {
                     Function::ENTRY => invalid("the first block cannot have a `phi`"),
                     _ => self.check_size().and_then(|()| self.cx.leaves(phi.what.ty)),
                 };
-                self.bind(
-                    phi.result,
-                    start,
-                    leaves.map(|leaves| leaves.iter().map(|&ty| b.add_param(start, ty)).collect()),
-                )?;
+                let params = leaves.map(|leaves| leaves.iter().map(|&ty| b.add_param(start, ty)).collect());
+                self.bind(phi.result, start, params)?;
             }
         }
         Ok(order)

@@ -33,12 +33,8 @@ pub fn pointers(unit: &Unit<'_>, function: &Function<'_>, param: Local, bytes: u
     });
     let flows_on = function.blocks.iter().any(|block| {
         let returned = if let Terminator::Return(value) = &block.terminator.what { value.as_ref() } else { None };
-        block
-            .phis
-            .iter()
-            .flat_map(|phi| phi.what.incoming.values())
-            .chain(returned)
-            .any(|value| is_among(value, &pointers))
+        let incoming = block.phis.iter().flat_map(|phi| phi.what.incoming.values());
+        incoming.chain(returned).any(|value| is_among(value, &pointers))
     });
     (only_reads && !flows_on && (indexed || bytes > COPIED_BYTES)).then_some(pointers)
 }

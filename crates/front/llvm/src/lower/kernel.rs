@@ -76,13 +76,9 @@ impl<'m> Context<'m> {
         // From gfx1000 on, waves are narrow unless a feature says otherwise.
         let narrow_by_default = self.unit.target.from_gfx10
             || self.unit.attribute(function, "target-cpu").is_some_and(|cpu| cpu.starts_with("gfx1"));
-        let narrow =
-            !features.contains("+wavefrontsize64") && (narrow_by_default || features.contains("+wavefrontsize32"));
-        self.required_subgroup_size.unwrap_or(if self.unit.target.family == Family::Amdgcn && !narrow {
-            64
-        } else {
-            32
-        })
+        let wide =
+            features.contains("+wavefrontsize64") || !(narrow_by_default || features.contains("+wavefrontsize32"));
+        self.required_subgroup_size.unwrap_or(if self.unit.target.family == Family::Amdgcn && wide { 64 } else { 32 })
     }
 
     /// The number of an NVIDIA architecture, such as 80.
@@ -113,10 +109,8 @@ impl<'m> Context<'m> {
     fn nvvm_shape(&self, sym: Sym, function: &ast::Function<'m>, key: &str) -> Option<[u32; 3]> {
         let mut listed = self.unit.attribute(function, &format!("nvvm.{key}")).unwrap_or_default().split(',');
         let shape = ['x', 'y', 'z'].map(|axis| {
-            listed
-                .next()
-                .and_then(|size| size.parse().ok())
-                .or_else(|| self.numbers(sym, &format!("{key}{axis}")).next())
+            let size = listed.next().and_then(|size| size.parse().ok());
+            size.or_else(|| self.numbers(sym, &format!("{key}{axis}")).next())
         });
         shape.iter().any(Option::is_some).then(|| shape.map(|size| size.unwrap_or(1)))
     }

@@ -53,8 +53,12 @@ impl Location {
         Access { space: self.space, ty, count: count as u8, align, order: self.order, scope: self.scope }
     }
 
+    pub fn predicate(self, b: &Builder<'_>) -> Value {
+        self.predicate.unwrap_or(b.constant(Type::I1, 1))
+    }
+
     pub fn read(self, b: &Builder<'_>, cells: &[Cell]) -> Values {
-        let predicate = self.predicate.unwrap_or(b.constant(Type::I1, 1));
+        let predicate = self.predicate(b);
         let load = |run: &[Cell]| {
             let place = self.at(b, run[0].0);
             b.load(place.access(run[0].1, run.len()), predicate, place.address)
@@ -63,7 +67,7 @@ impl Location {
     }
 
     pub fn write(self, b: &Builder<'_>, cells: &[Cell], mut values: &[Value]) {
-        let predicate = self.predicate.unwrap_or(b.constant(Type::I1, 1));
+        let predicate = self.predicate(b);
         for run in runs(cells) {
             let place = self.writable().at(b, run[0].0);
             let elements = values.split_off(..run.len()).or_bug("a store has a value for each cell");
@@ -139,14 +143,12 @@ impl<'m> Lowering<'_, 'm> {
         let mut leaves = Values::new();
         for Field { scalar, count, cells } in fields {
             let values = loaded.by_ref().take(cells.len());
-            match scalar {
-                Scalar::Float(_) => leaves.extend(values),
-                _ => leaves.extend(self.unpack(
-                    scalar,
-                    count,
-                    &Bits::new(self.b, values.map(|cell| Int::of(self.b, cell))),
-                )?),
+            if let Scalar::Float(_) = scalar {
+                leaves.extend(values);
+                continue;
             }
+            let bits = Bits::new(self.b, values.map(|cell| Int::of(self.b, cell)));
+            leaves.extend(self.unpack(scalar, count, &bits)?);
         }
         Ok(leaves)
     }

@@ -40,11 +40,7 @@ use crate::types::{Scalar, Ty};
 
 const MAX_VALUES: usize = 1 << 23;
 
-pub fn run<'m>(
-    unit: &'m Unit<'m>,
-    file: SourceFile,
-    find_source: Option<FindSource<'m>>,
-) -> std::result::Result<Module, Diagnostic> {
+pub fn run<'m>(unit: &'m Unit<'m>, file: SourceFile, find_source: Option<FindSource<'m>>) -> Outcome<Module> {
     let mut module = Module::default();
     let assembly_name = format!("{} (module asm)", file.name);
     let places = Places::new(unit, module.sources.files.push(file), find_source);
@@ -127,7 +123,7 @@ impl<'m> Context<'m> {
         func
     }
 
-    fn read_assembly(&mut self, name: &str) -> std::result::Result<(), Diagnostic> {
+    fn read_assembly(&mut self, name: &str) -> Outcome<()> {
         if self.unit.target.family != crate::target::Family::Nvptx {
             return Ok(());
         }
@@ -193,6 +189,9 @@ enum Problem {
     /// It needs the result of something unsupported, which has been reported.
     Consequent,
 }
+
+/// The result of a step whose problems have been blamed on their lines.
+type Outcome<T> = std::result::Result<T, Diagnostic>;
 
 type Result<T> = std::result::Result<T, Problem>;
 

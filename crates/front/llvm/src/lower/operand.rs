@@ -65,11 +65,8 @@ impl<'a, 'm> Lowering<'a, 'm> {
     /// The elements of a vector of integers, or the one integer.
     pub(super) fn ints(&mut self, operand: &Operand<'m>) -> Result<Vec<Int<'a>>> {
         let (Scalar::Int(bits), _) = self.lanes(operand.ty)? else { return mistyped() };
-        let values = self.operand(operand)?;
-        Ok(values
-            .chunks(bits.div_ceil(64) as usize)
-            .map(|limbs| Int { b: self.b, bits, limbs: limbs.into() })
-            .collect())
+        let (b, values) = (self.b, self.operand(operand)?);
+        Ok(values.chunks(bits.div_ceil(64) as usize).map(|limbs| Int { b, bits, limbs: limbs.into() }).collect())
     }
 
     /// The elements of a vector of floats, or the one float.

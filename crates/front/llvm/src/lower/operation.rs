@@ -61,12 +61,9 @@ impl<'a, 'm> Lowering<'a, 'm> {
             Operation::Cast(cast, operand, to) => self.cast(*cast, operand, *to),
             Operation::Select(operands) => self.select(operands),
             Operation::Freeze(operand) => {
-                let fixed = |value| if b.function().def(value) == ir::Def::Uninit { None } else { Some(value) };
-                Ok(self
-                    .operand(operand)?
-                    .iter()
-                    .map(|&value| fixed(value).unwrap_or(b.constant(b.ty(value), 0)))
-                    .collect())
+                let is_uninit = |value| b.function().def(value) == ir::Def::Uninit;
+                let fixed = |value| if is_uninit(value) { b.constant(b.ty(value), 0) } else { value };
+                Ok(self.operand(operand)?.into_iter().map(fixed).collect())
             }
             Operation::ExtractElement(operands) => self.extract_element(operands),
             Operation::InsertElement(operands) => self.insert_element(operands),

@@ -11,10 +11,8 @@ use crate::types::{Scalar, Ty, TypeData};
 
 impl<'m> Lowering<'_, 'm> {
     pub(super) fn space(&self, number: u32) -> Result<Space> {
-        self.unit
-            .target
-            .space(number)
-            .map_or_else(|| unsupported(format!("address space {number} is not supported")), Ok)
+        let space = self.unit.target.space(number);
+        space.map_or_else(|| unsupported(format!("address space {number} is not supported")), Ok)
     }
 
     /// The space that a pointer of this type leads to.

@@ -1,11 +1,10 @@
 //! Module variables and their contents.
 
 use crosswarp_ir::{
-    self as ir, Builder, Def, Diagnostic, Function, Global, GlobalData, IntOp, Op, Relocation, Space, Storage, Type,
-    Value,
+    self as ir, Builder, Def, Function, Global, GlobalData, IntOp, Op, Relocation, Space, Storage, Type, Value,
 };
 
-use super::{Context, Lowering, Result, invalid, unsupported};
+use super::{Context, Lowering, Outcome, Result, invalid, unsupported};
 use crate::ast::{Expr, Item, Operand, Variable};
 use crate::target::Family;
 use crate::types::{Ty, TypeData};
@@ -37,7 +36,7 @@ impl<'m> Context<'m> {
         Some(self.module.globals.push(GlobalData::new(name, storage, size, align)))
     }
 
-    pub(super) fn initialize_variables(&mut self) -> std::result::Result<(), Diagnostic> {
+    pub(super) fn initialize_variables(&mut self) -> Outcome<()> {
         for (sym, symbol) in &self.unit.symbols {
             if let Item::Variable(Variable { initializer: Some(initializer), .. }) = &symbol.item
                 && let Some(ir::Symbol::Global(global)) = self.addresses[sym]
@@ -50,12 +49,7 @@ impl<'m> Context<'m> {
     }
 
     /// Constants are lowered as in a function, where they fold to a number, or to an address plus a number.
-    fn initialize(
-        &mut self,
-        global: Global,
-        line: u32,
-        initializer: &Operand<'m>,
-    ) -> std::result::Result<(), Diagnostic> {
+    fn initialize(&mut self, global: Global, line: u32, initializer: &Operand<'m>) -> Outcome<()> {
         let name = format!("{}.contents", self.module.globals[global].name);
         let mut scratch = Function::new(&name, &[], &[]);
         let b = Builder::new(&mut scratch);
@@ -110,11 +104,8 @@ impl<'m> Lowering<'_, 'm> {
         match known {
             Some((None, bits)) => self.write_bytes(global, offset, &bits.to_le_bytes()[..ty.bytes() as usize]),
             Some((Some(symbol), addend)) if ty == Type::I64 => {
-                self.cx.module.globals[global].relocations.push(Relocation {
-                    offset,
-                    symbol,
-                    addend: addend.cast_signed(),
-                });
+                let relocation = Relocation { offset, symbol, addend: addend.cast_signed() };
+                self.cx.module.globals[global].relocations.push(relocation);
                 Ok(())
             }
             _ => {

@@ -172,9 +172,7 @@ impl<'a> Parser<'a> {
     fn atomicity(&mut self, volatile: bool) -> Result<'a, Atomicity<'a>> {
         let mut scope = if self.eat("singlethread") { "singlethread" } else { "" };
         if self.eat("syncscope") {
-            self.expect("(")?;
-            scope = self.string()?;
-            self.expect(")")?;
+            scope = self.parenthesized(Self::string)?;
         }
         let order = self.ordering().unwrap_or(if volatile { Order::Volatile } else { Order::Plain });
         Ok(Atomicity { order, scope })

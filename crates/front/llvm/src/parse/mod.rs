@@ -193,10 +193,13 @@ impl<'a> Parser<'a> {
 
     /// What follows `addrspace`.
     fn address_space(&mut self) -> Result<'a, u32> {
+        self.parenthesized(Self::number)
+    }
+
+    fn parenthesized<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<'a, T>) -> Result<'a, T> {
         self.expect("(")?;
-        let space = self.number()?;
-        self.expect(")")?;
-        Ok(space)
+        let inner = parse(self)?;
+        self.expect(")").map(|()| inner)
     }
 
     /// Items between commas, up to and including `close`.
@@ -263,10 +266,7 @@ impl<'a> Parser<'a> {
                 "align" => modifiers.align = self.alignment()?,
                 "addrspace" => modifiers.space = self.address_space()?,
                 "cc" => drop(self.number::<u32>()?),
-                "byval" | "byref" if self.eat("(") => {
-                    modifiers.passed = Some(self.ty()?);
-                    self.expect(")")?;
-                }
+                "byval" | "byref" if self.at("(") => modifiers.passed = Some(self.parenthesized(Self::ty)?),
                 _ if self.at("(") => self.skip()?,
                 _ => {}
             }

@@ -73,10 +73,8 @@ impl<'a> Parser<'a> {
             self.link()?;
         }
         let mut target = self.target(triple, layout)?;
-        target.private_constants = self
-            .symbols
-            .values()
-            .any(|symbol| matches!(&*symbol.name, "llvm.amdgcn.dispatch.ptr" | "llvm.amdgcn.implicitarg.ptr"));
+        let describes_launch = |name: &str| matches!(name, "llvm.amdgcn.dispatch.ptr" | "llvm.amdgcn.implicitarg.ptr");
+        target.private_constants = self.symbols.values().any(|symbol| describes_launch(&symbol.name));
         // Assembly needs the true addresses, and then the first shared variable is null, as on the hardware.
         target.null_is_zero |= triple.is_some_and(|triple| triple.text.contains("nvidiacl"))
             && !self.tokens.iter().any(|token| token.text == "asm");

@@ -79,12 +79,7 @@ impl<'a> Parser<'a> {
                 Expr::Aggregate(fields)
             }
             (_, "<") => Expr::Aggregate(self.list(">", Self::operand)?),
-            (_, "splat") => {
-                self.expect("(")?;
-                let element = self.operand()?;
-                self.expect(")")?;
-                Expr::Splat(Box::new(element))
-            }
+            (_, "splat") => Expr::Splat(Box::new(self.parenthesized(Self::operand)?)),
             (_, word) if is_unsupported_constant(word) => {
                 self.skip()?;
                 Expr::Unsupported(word)
@@ -124,10 +119,7 @@ impl<'a> Parser<'a> {
                 self.skip()?;
             }
         }
-        self.expect("(")?;
-        let operation = self.pure_operation(opcode, &flags, Self::operand)?;
-        self.expect(")")?;
-        Ok(Box::new(operation))
+        self.parenthesized(|parser| parser.pure_operation(opcode, &flags, Self::operand)).map(Box::new)
     }
 
     /// What follows an instruction's opcode.

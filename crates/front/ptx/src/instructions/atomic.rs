@@ -2,25 +2,21 @@
 
 use crosswarp_ir::{Access, AtomicOp, Op, Order, Scope, Space, Type, Value, Values};
 
-use super::Family;
 use super::Guard::{Branch, Predicate};
+use super::Row;
 use super::memory::{ORDERS, SCOPES, cache_hints, is_in_window, space, vector_length};
 use crate::error::Outcome;
 use crate::lower::Instr;
 use crate::types::Ty::{self, *};
 
-pub(super) const FAMILY: Family = Family {
-    title: "atomics and fences",
-    floats_only: false,
-    rows: &[
-        ("atom", Predicate, |i| atomic(i, 1)),
-        ("red", Predicate, |i| atomic(i, 0)),
-        ("fence", Branch, fence),
-        ("membar", Branch, memory_barrier),
-        ("fence.proxy", Predicate, proxy_fence),
-        ("membar.proxy", Predicate, proxy_fence),
-    ],
-};
+pub(super) const ROWS: &[Row] = &[
+    ("atom", Predicate, |i| atomic(i, 1)),
+    ("red", Predicate, |i| atomic(i, 0)),
+    ("fence", Branch, fence),
+    ("membar", Branch, memory_barrier),
+    ("fence.proxy", Predicate, proxy_fence),
+    ("membar.proxy", Predicate, proxy_fence),
+];
 
 const TYPES: &[Ty] = &[B16, B32, B64, U32, U64, S32, S64, F16, Bf16, F16x2, Bf16x2, F32, F64];
 

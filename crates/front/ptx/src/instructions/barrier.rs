@@ -2,15 +2,14 @@
 
 use crosswarp_ir::{Mark, Op, Type, Value};
 
-use super::Family;
 use super::Guard::Branch;
+use super::Row;
 use crate::error::Outcome;
 use crate::lower::Instr;
 use crate::syntax::Operand;
 use crate::types::Ty::{Pred, U32};
 
-pub(super) const FAMILY: Family =
-    Family { title: "barriers", floats_only: false, rows: &[("bar", Branch, aligned), ("barrier", Branch, any)] };
+pub(super) const ROWS: &[Row] = &[("bar", Branch, aligned), ("barrier", Branch, any)];
 
 fn any(i: &Instr<'_, '_>) -> Outcome {
     if i.flag("aligned") { aligned(i) } else { barrier(i) }
@@ -34,11 +33,8 @@ fn barrier(i: &Instr<'_, '_>) -> Outcome {
     if wait && [id, threads].map(|value| b.bits_of(value)) == [Some(0); 2] {
         b.emit(Op::Barrier, &[], &[]);
     } else {
-        b.emit(
-            Op::NamedBarrier { wait },
-            &[id, threads, b.number(Type::I1, false)],
-            wait.then_some(Type::I32).as_slice(),
-        );
+        let no_vote = b.number(Type::I1, false);
+        b.emit(Op::NamedBarrier { wait }, &[id, threads, no_vote], wait.then_some(Type::I32).as_slice());
     }
     Ok(())
 }

@@ -2,30 +2,26 @@
 
 use crosswarp_ir::{Builder, IntOp, Type, UnaryOp, Value};
 
-use super::Family;
 use super::Guard::Predicate;
+use super::Row;
 use super::integer::absolute;
 use super::logic::{CountMode, shifted};
 use crate::error::Outcome;
 use crate::lower::Instr;
 use crate::types::Ty::*;
 
-pub(super) const FAMILY: Family = Family {
-    title: "bit fields",
-    floats_only: false,
-    rows: &[
-        ("popc", Predicate, |i| unary(i, UnaryOp::CountOnes)),
-        ("clz", Predicate, |i| unary(i, UnaryOp::LeadingZeros)),
-        ("brev", Predicate, |i| unary(i, UnaryOp::ReverseBits)),
-        ("bfind", Predicate, find_highest),
-        ("fns", Predicate, find_nth),
-        ("bfe", Predicate, extract),
-        ("bfi", Predicate, insert),
-        ("bmsk", Predicate, make_mask),
-        ("szext", Predicate, extend),
-        ("prmt", Predicate, permute),
-    ],
-};
+pub(super) const ROWS: &[Row] = &[
+    ("popc", Predicate, |i| unary(i, UnaryOp::CountOnes)),
+    ("clz", Predicate, |i| unary(i, UnaryOp::LeadingZeros)),
+    ("brev", Predicate, |i| unary(i, UnaryOp::ReverseBits)),
+    ("bfind", Predicate, find_highest),
+    ("fns", Predicate, find_nth),
+    ("bfe", Predicate, extract),
+    ("bfi", Predicate, insert),
+    ("bmsk", Predicate, make_mask),
+    ("szext", Predicate, extend),
+    ("prmt", Predicate, permute),
+];
 
 /// A field that lies inside `x`, extended to all of its width.
 pub fn field(b: &Builder<'_>, x: Value, start: u32, length: u32, signed: bool) -> Value {
@@ -114,18 +110,13 @@ fn insert(i: &Instr<'_, '_>) -> Outcome {
 }
 
 fn make_mask(i: &Instr<'_, '_>) -> Outcome {
-    let mode = i.parse::<CountMode>()?;
-    i.ty(&[B32])?;
-    let [d, start, length] = i.operands()?;
-    let [start, length] = i.read_all([start, length], Type::I32)?.map(|count| mode.limit(i.b, count));
-    i.write(d, field_mask(i.b, Type::I32, start, length))
+    let (b, mode) = (i.b, i.parse::<CountMode>()?);
+    i.map_lanes(i.ty(&[B32])?, |[start, length]| field_mask(b, Type::I32, mode.limit(b, start), mode.limit(b, length)))
 }
 
 fn extend(i: &Instr<'_, '_>) -> Outcome {
     let (b, mode, ty) = (i.b, i.parse::<CountMode>()?, i.ty(&[U32, S32])?);
-    let [d, x, length] = i.operands()?;
-    let [x, length] = i.read_all([x, length], Type::I32)?;
-    i.write(d, variable_field(b, x, b.number(Type::I32, 0), mode.limit(b, length), ty.is_signed()))
+    i.map_lanes(ty, |[x, length]| variable_field(b, x, b.number(Type::I32, 0), mode.limit(b, length), ty.is_signed()))
 }
 
 /// The four selectors that each of `prmt`'s modes chooses from.

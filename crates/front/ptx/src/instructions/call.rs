@@ -2,14 +2,14 @@
 
 use crosswarp_ir::{Op, Type, Value};
 
-use super::Family;
 use super::Guard::Branch;
+use super::Row;
 use super::control::uniformity_hint;
 use crate::error::{Outcome, invalid, unsupported};
 use crate::lower::{Binding, Instr, MAX_WORDS, coerce, word_types};
 use crate::syntax::{Labelled, Operand};
 
-pub(super) const FAMILY: Family = Family { title: "calls", floats_only: false, rows: &[("call", Branch, call)] };
+pub(super) const ROWS: &[Row] = &[("call", Branch, call)];
 
 /// The types of the words passed and returned.
 type Signature = (Vec<Type>, Vec<Type>);

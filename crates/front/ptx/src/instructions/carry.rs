@@ -5,23 +5,19 @@
 
 use crosswarp_ir::{IntOp, Value};
 
-use super::Family;
 use super::Guard::Predicate;
+use super::Row;
 use super::integer::{Part, product};
 use crate::error::Outcome;
 use crate::lower::Instr;
 use crate::syntax::Operand;
 use crate::types::Ty::{self, *};
 
-pub(super) const FAMILY: Family = Family {
-    title: "carry chains, with `.cc` of the above",
-    floats_only: false,
-    rows: &[
-        ("addc", Predicate, |i| add_or_subtract(i, IntOp::Add, i.parse()?, Some(flag(i)), i.flag("cc"))),
-        ("subc", Predicate, |i| add_or_subtract(i, IntOp::Sub, i.parse()?, Some(flag(i)), i.flag("cc"))),
-        ("madc", Predicate, |i| multiply_add(i, i.parse()?, i.parse()?, Some(flag(i)), i.flag("cc"))),
-    ],
-};
+pub(super) const ROWS: &[Row] = &[
+    ("addc", Predicate, |i| add_or_subtract(i, IntOp::Add, i.parse()?, Some(flag(i)), i.flag("cc"))),
+    ("subc", Predicate, |i| add_or_subtract(i, IntOp::Sub, i.parse()?, Some(flag(i)), i.flag("cc"))),
+    ("madc", Predicate, |i| multiply_add(i, i.parse()?, i.parse()?, Some(flag(i)), i.flag("cc"))),
+];
 
 const TYPES: &[Ty] = &[U32, S32, U64, S64];
 

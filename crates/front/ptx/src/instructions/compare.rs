@@ -3,8 +3,8 @@
 use crosswarp_ir::{Builder, FloatCond, IntCond, IntOp, Type, Value, Values};
 use strum::EnumString;
 
-use super::Family;
 use super::Guard::Predicate;
+use super::Row;
 use super::float::flush_if;
 use super::logic::BOOLEAN_OPS;
 use crate::error::Outcome;
@@ -12,16 +12,12 @@ use crate::lower::Instr;
 use crate::syntax::Operand;
 use crate::types::Ty::{self, *};
 
-pub(super) const FAMILY: Family = Family {
-    title: "comparison and selection",
-    floats_only: false,
-    rows: &[
-        ("setp", Predicate, set_predicate),
-        ("set", Predicate, set_number),
-        ("selp", Predicate, select),
-        ("slct", Predicate, select_by_sign),
-    ],
-};
+pub(super) const ROWS: &[Row] = &[
+    ("setp", Predicate, set_predicate),
+    ("set", Predicate, set_number),
+    ("selp", Predicate, select),
+    ("slct", Predicate, select_by_sign),
+];
 
 const VALUES: &[Ty] = &[B16, B32, B64, U16, U32, U64, S16, S32, S64, F16, Bf16, F32, F64, F16x2, Bf16x2];
 

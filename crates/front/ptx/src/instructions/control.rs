@@ -2,24 +2,20 @@
 
 use crosswarp_ir::{Edge, Terminator, Trap, Type};
 
-use super::Family;
 use super::Guard::{Branch, Predicate};
+use super::Row;
 use crate::error::{Outcome, invalid};
 use crate::lower::Instr;
 use crate::syntax::{Labelled, Operand};
 
-pub(super) const FAMILY: Family = Family {
-    title: "control flow",
-    floats_only: false,
-    rows: &[
-        ("bra", Predicate, branch),
-        ("brx.idx", Branch, |i| end_block(i, branch_by_index)),
-        ("ret", Branch, |i| end_block(i, |i| i.operands::<0>().and_then(|_| i.leave()))),
-        ("exit", Branch, |i| end_block(i, |i| i.operands::<0>().map(|_| i.b.terminate(Terminator::Exit)))),
-        ("trap", Predicate, trap),
-        ("brkpt", Predicate, trap),
-    ],
-};
+pub(super) const ROWS: &[Row] = &[
+    ("bra", Predicate, branch),
+    ("brx.idx", Branch, |i| end_block(i, branch_by_index)),
+    ("ret", Branch, |i| end_block(i, |i| i.operands::<0>().and_then(|_| i.leave()))),
+    ("exit", Branch, |i| end_block(i, |i| i.operands::<0>().map(|_| i.b.terminate(Terminator::Exit)))),
+    ("trap", Predicate, trap),
+    ("brkpt", Predicate, trap),
+];
 
 /// Takes `.uni`, a promise that the warp does not part here, which we have no use for.
 pub fn uniformity_hint(i: &Instr<'_, '_>) {

@@ -2,8 +2,8 @@
 
 use crosswarp_ir::{Builder, Convert, Rounding, Type, Value, Values};
 
-use super::Family;
 use super::Guard::Predicate;
+use super::Row;
 use super::float::{ROUNDINGS, canonical_nan, flush_if, rectify, saturate};
 use super::integer::{clamp, resize};
 use super::minifloat::Minifloat;
@@ -11,11 +11,7 @@ use crate::error::Outcome;
 use crate::lower::Instr;
 use crate::types::Ty::{self, *};
 
-pub(super) const FAMILY: Family = Family {
-    title: "conversions",
-    floats_only: false,
-    rows: &[("cvt", Predicate, convert), ("cvt.pack", Predicate, pack)],
-};
+pub(super) const ROWS: &[Row] = &[("cvt", Predicate, convert), ("cvt.pack", Predicate, pack)];
 
 const TO_WHOLE: &[(&str, Rounding)] =
     &[("rni", Rounding::Nearest), ("rzi", Rounding::Zero), ("rmi", Rounding::Down), ("rpi", Rounding::Up)];

@@ -2,28 +2,24 @@
 
 use crosswarp_ir::{Access, Builder, Space, Type, Value, Values, View};
 
-use super::Family;
 use super::Guard::{Branch, Predicate};
+use super::Row;
 use super::memory::{cache_hints, space};
 use crate::error::{Outcome, invalid};
 use crate::lower::Instr;
 
-pub(super) const FAMILY: Family = Family {
-    title: "asynchronous copies",
-    floats_only: false,
-    rows: &[
-        ("cp.async", Branch, copy),
-        ("cp.async.commit_group", Predicate, nothing::<0>),
-        ("cp.async.wait_group", Predicate, nothing::<1>),
-        ("cp.async.wait_all", Predicate, nothing::<0>),
-        ("cp.async.bulk", Branch, copy_bulk),
-        ("cp.async.bulk.commit_group", Predicate, nothing::<0>),
-        ("cp.async.bulk.wait_group", Predicate, |i| {
-            i.flag("read");
-            nothing::<1>(i)
-        }),
-    ],
-};
+pub(super) const ROWS: &[Row] = &[
+    ("cp.async", Branch, copy),
+    ("cp.async.commit_group", Predicate, nothing::<0>),
+    ("cp.async.wait_group", Predicate, nothing::<1>),
+    ("cp.async.wait_all", Predicate, nothing::<0>),
+    ("cp.async.bulk", Branch, copy_bulk),
+    ("cp.async.bulk.commit_group", Predicate, nothing::<0>),
+    ("cp.async.bulk.wait_group", Predicate, |i| {
+        i.flag("read");
+        nothing::<1>(i)
+    }),
+];
 
 fn nothing<const OPERANDS: usize>(i: &Instr<'_, '_>) -> Outcome {
     i.operands::<OPERANDS>().map(drop)

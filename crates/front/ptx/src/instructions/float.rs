@@ -3,38 +3,34 @@
 use crosswarp_ir::{Builder, FloatCond, FloatMode, FloatOp, Rounding, Type, Value, bug};
 use crosswarp_math::Routine;
 
-use super::Family;
 use super::Guard::Predicate;
+use super::Row;
 use crate::error::Outcome;
 use crate::lower::Instr;
 use crate::types::Ty::{self, *};
 
-pub(super) const FAMILY: Family = Family {
-    title: "floating-point arithmetic",
-    floats_only: true,
-    rows: &[
-        ("add", Predicate, |i| arithmetic(i, FloatOp::Add)),
-        ("sub", Predicate, |i| arithmetic(i, FloatOp::Sub)),
-        ("mul", Predicate, |i| arithmetic(i, FloatOp::Mul)),
-        ("fma", Predicate, |i| arithmetic(i, FloatOp::Fma)),
-        ("mad", Predicate, |i| arithmetic(i, FloatOp::Fma)),
-        ("div", Predicate, divide),
-        ("rcp", Predicate, reciprocal),
-        ("sqrt", Predicate, square_root),
-        ("rsqrt", Predicate, reciprocal_square_root),
-        ("abs", Predicate, |i| sign(i, FloatOp::Abs)),
-        ("neg", Predicate, |i| sign(i, FloatOp::Neg)),
-        ("copysign", Predicate, copysign),
-        ("min", Predicate, |i| extremum(i, FloatOp::Min)),
-        ("max", Predicate, |i| extremum(i, FloatOp::Max)),
-        ("testp", Predicate, classify),
-        ("sin", Predicate, |i| approximate(i, Routine::Sin, &[F32])),
-        ("cos", Predicate, |i| approximate(i, Routine::Cos, &[F32])),
-        ("lg2", Predicate, |i| approximate(i, Routine::Log2, &[F32])),
-        ("ex2", Predicate, |i| approximate(i, Routine::Exp2, UP_TO_SINGLE)),
-        ("tanh", Predicate, |i| approximate(i, Routine::Tanh, UP_TO_SINGLE)),
-    ],
-};
+pub(super) const ROWS: &[Row] = &[
+    ("add", Predicate, |i| arithmetic(i, FloatOp::Add)),
+    ("sub", Predicate, |i| arithmetic(i, FloatOp::Sub)),
+    ("mul", Predicate, |i| arithmetic(i, FloatOp::Mul)),
+    ("fma", Predicate, |i| arithmetic(i, FloatOp::Fma)),
+    ("mad", Predicate, |i| arithmetic(i, FloatOp::Fma)),
+    ("div", Predicate, divide),
+    ("rcp", Predicate, reciprocal),
+    ("sqrt", Predicate, square_root),
+    ("rsqrt", Predicate, reciprocal_square_root),
+    ("abs", Predicate, |i| sign(i, FloatOp::Abs)),
+    ("neg", Predicate, |i| sign(i, FloatOp::Neg)),
+    ("copysign", Predicate, copysign),
+    ("min", Predicate, |i| extremum(i, FloatOp::Min)),
+    ("max", Predicate, |i| extremum(i, FloatOp::Max)),
+    ("testp", Predicate, classify),
+    ("sin", Predicate, |i| approximate(i, Routine::Sin, &[F32])),
+    ("cos", Predicate, |i| approximate(i, Routine::Cos, &[F32])),
+    ("lg2", Predicate, |i| approximate(i, Routine::Log2, &[F32])),
+    ("ex2", Predicate, |i| approximate(i, Routine::Exp2, UP_TO_SINGLE)),
+    ("tanh", Predicate, |i| approximate(i, Routine::Tanh, UP_TO_SINGLE)),
+];
 
 const FLOATS: &[Ty] = &[F16, F16x2, Bf16, Bf16x2, F32, F32x2, F64];
 const UP_TO_SINGLE: &[Ty] = &[F16, F16x2, Bf16, Bf16x2, F32];
@@ -79,10 +75,6 @@ fn mode(i: &Instr<'_, '_>, is_approximate: bool) -> Outcome<FloatMode> {
     Ok(FloatMode { flush: i.flag("ftz"), ..FloatMode::rounded(rounding) })
 }
 
-fn unary(i: &Instr<'_, '_>, ty: Ty, compute: impl Fn(Value) -> Value) -> Outcome {
-    i.map_lanes(ty, |[x]| compute(x))
-}
-
 fn divide(i: &Instr<'_, '_>) -> Outcome {
     let (b, ty) = (i.b, i.ty(&[F32, F64])?);
     let is_fast = ty == F32 && i.flag("approx");
@@ -108,29 +100,29 @@ fn coarsely(b: &Builder<'_>, is_coarse: bool, x: Value, compute: impl Fn(Value) 
 fn reciprocal(i: &Instr<'_, '_>) -> Outcome {
     let (b, ty, is_approximate) = (i.b, i.ty(&[F32, F64])?, i.flag("approx"));
     let (mode, one) = (mode(i, is_approximate)?, b.number(ty.element(), 1.0));
-    unary(i, ty, |x| coarsely(b, is_approximate && ty == F64, x, |x| b.float(FloatOp::Div, mode, &[one, x])))
+    i.map_lanes(ty, |[x]| coarsely(b, is_approximate && ty == F64, x, |x| b.float(FloatOp::Div, mode, &[one, x])))
 }
 
 fn square_root(i: &Instr<'_, '_>) -> Outcome {
     let (ty, mode) = (i.ty(&[F32, F64])?, mode(i, i.flag("approx"))?);
-    unary(i, ty, |x| i.b.float(FloatOp::Sqrt, mode, &[x]))
+    i.map_lanes(ty, |[x]| i.b.float(FloatOp::Sqrt, mode, &[x]))
 }
 
 fn reciprocal_square_root(i: &Instr<'_, '_>) -> Outcome {
     let (b, ty, flush) = (i.b, i.ty(&[F32, F64])?, i.flag("ftz"));
     i.require("approx")?;
-    unary(i, ty, |x| coarsely(b, flush && ty == F64, x, |x| i.math(Routine::Rsqrt, flush_if(b, flush, x))))
+    i.map_lanes(ty, |[x]| coarsely(b, flush && ty == F64, x, |x| i.math(Routine::Rsqrt, flush_if(b, flush, x))))
 }
 
 fn approximate(i: &Instr<'_, '_>, routine: Routine, types: &[Ty]) -> Outcome {
     let (b, ty, flush) = (i.b, i.ty(types)?, i.flag("ftz"));
     i.require("approx")?;
-    unary(i, ty, |x| flush_if(b, flush, i.math(routine, flush_if(b, flush, x))))
+    i.map_lanes(ty, |[x]| flush_if(b, flush, i.math(routine, flush_if(b, flush, x))))
 }
 
 fn sign(i: &Instr<'_, '_>, op: FloatOp) -> Outcome {
     let (ty, flush) = (i.ty(FLOATS)?, i.flag("ftz"));
-    unary(i, ty, |x| i.b.float(op, FloatMode::EXACT, &[flush_if(i.b, flush, x)]))
+    i.map_lanes(ty, |[x]| i.b.float(op, FloatMode::EXACT, &[flush_if(i.b, flush, x)]))
 }
 
 fn copysign(i: &Instr<'_, '_>) -> Outcome {

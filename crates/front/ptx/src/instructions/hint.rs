@@ -2,28 +2,24 @@
 
 use crosswarp_ir::Type;
 
-use super::Family;
 use super::Guard::Predicate;
+use super::Row;
 use super::memory::{cache_hints, space};
 use crate::error::{Outcome, invalid};
 use crate::lower::Instr;
 
-pub(super) const FAMILY: Family = Family {
-    title: "hints, which do nothing",
-    floats_only: false,
-    rows: &[
-        ("prefetch", Predicate, steer_cache),
-        ("prefetchu", Predicate, steer_cache),
-        ("applypriority", Predicate, steer_cache),
-        ("discard", Predicate, steer_cache),
-        ("createpolicy", Predicate, create_policy),
-        ("nanosleep", Predicate, |i| ignore(i, &["u32"])),
-        ("pmevent", Predicate, |i| ignore(i, &["mask"])),
-        ("setmaxnreg", Predicate, |i| ignore(i, &["inc", "dec", "sync", "aligned", "u32"])),
-        // A grid starts only when the one before it has ended.
-        ("griddepcontrol", Predicate, |i| ignore(i, &["launch_dependents", "wait"])),
-    ],
-};
+pub(super) const ROWS: &[Row] = &[
+    ("prefetch", Predicate, steer_cache),
+    ("prefetchu", Predicate, steer_cache),
+    ("applypriority", Predicate, steer_cache),
+    ("discard", Predicate, steer_cache),
+    ("createpolicy", Predicate, create_policy),
+    ("nanosleep", Predicate, |i| ignore(i, &["u32"])),
+    ("pmevent", Predicate, |i| ignore(i, &["mask"])),
+    ("setmaxnreg", Predicate, |i| ignore(i, &["inc", "dec", "sync", "aligned", "u32"])),
+    // A grid starts only when the one before it has ended.
+    ("griddepcontrol", Predicate, |i| ignore(i, &["launch_dependents", "wait"])),
+];
 
 fn ignore(i: &Instr<'_, '_>, modifiers: &[&str]) -> Outcome {
     while i.any_of(modifiers) {}

@@ -2,35 +2,31 @@
 
 use crosswarp_ir::{Builder, IntOp, Type, Value};
 
-use super::Family;
 use super::Guard::Predicate;
+use super::Row;
 use super::bit_field::field;
 use crate::error::Outcome;
 use crate::lower::Instr;
 use crate::types::INTEGERS;
 use crate::types::Ty::{self, *};
 
-pub(super) const FAMILY: Family = Family {
-    title: "integer arithmetic",
-    floats_only: false,
-    rows: &[
-        ("add", Predicate, |i| add_or_subtract(i, IntOp::Add)),
-        ("sub", Predicate, |i| add_or_subtract(i, IntOp::Sub)),
-        ("mul", Predicate, |i| multiply(i, 0)),
-        ("mad", Predicate, |i| multiply(i, 1)),
-        ("mul24", Predicate, |i| multiply_24(i, 0)),
-        ("mad24", Predicate, |i| multiply_24(i, 1)),
-        ("div", Predicate, divide),
-        ("rem", Predicate, remainder),
-        ("abs", Predicate, |i| unary(i, absolute)),
-        ("neg", Predicate, |i| unary(i, |b, x| b.neg(x))),
-        ("min", Predicate, |i| extremum(i, IntOp::MinS, IntOp::MinU)),
-        ("max", Predicate, |i| extremum(i, IntOp::MaxS, IntOp::MaxU)),
-        ("sad", Predicate, add_absolute_difference),
-        ("dp4a", Predicate, |i| dot_product(i, 8, 0)),
-        ("dp2a", Predicate, |i| dot_product(i, 16, i.choice(&[("lo", 0), ("hi", 16)])?)),
-    ],
-};
+pub(super) const ROWS: &[Row] = &[
+    ("add", Predicate, |i| add_or_subtract(i, IntOp::Add)),
+    ("sub", Predicate, |i| add_or_subtract(i, IntOp::Sub)),
+    ("mul", Predicate, |i| multiply(i, 0)),
+    ("mad", Predicate, |i| multiply(i, 1)),
+    ("mul24", Predicate, |i| multiply_24(i, 0)),
+    ("mad24", Predicate, |i| multiply_24(i, 1)),
+    ("div", Predicate, divide),
+    ("rem", Predicate, remainder),
+    ("abs", Predicate, |i| unary(i, absolute)),
+    ("neg", Predicate, |i| unary(i, |b, x| b.neg(x))),
+    ("min", Predicate, |i| extremum(i, IntOp::MinS, IntOp::MinU)),
+    ("max", Predicate, |i| extremum(i, IntOp::MaxS, IntOp::MaxU)),
+    ("sad", Predicate, add_absolute_difference),
+    ("dp4a", Predicate, |i| dot_product(i, 8, 0)),
+    ("dp2a", Predicate, |i| dot_product(i, 16, i.choice(&[("lo", 0), ("hi", 16)])?)),
+];
 
 const WITH_PAIRS: &[Ty] = &[U16, U32, U64, S16, S32, S64, U16x2, S16x2];
 
@@ -134,15 +130,12 @@ fn divide(i: &Instr<'_, '_>) -> Outcome {
 
 /// The hardware's remainder by zero, like its quotient, has all bits set.
 fn remainder(i: &Instr<'_, '_>) -> Outcome {
-    let (b, ty, [d, x, y]) = (i.b, i.ty(INTEGERS)?, i.operands()?);
-    let [x, y] = i.read_all([x, y], ty.element())?;
-    i.write(d, b.select(b.ne(y, 0), b.int(by_sign(ty, IntOp::RemS, IntOp::RemU), x, y), -1))
+    let (b, ty) = (i.b, i.ty(INTEGERS)?);
+    i.map_lanes(ty, |[x, y]| b.select(b.ne(y, 0), b.int(by_sign(ty, IntOp::RemS, IntOp::RemU), x, y), -1))
 }
 
 fn unary(i: &Instr<'_, '_>, compute: fn(&Builder<'_>, Value) -> Value) -> Outcome {
-    let ty = i.ty(&[S16, S32, S64])?;
-    let [d, x] = i.operands()?;
-    i.write(d, compute(i.b, i.read(x, ty.element())?))
+    i.map_lanes(i.ty(&[S16, S32, S64])?, |[x]| compute(i.b, x))
 }
 
 fn extremum(i: &Instr<'_, '_>, signed: IntOp, unsigned: IntOp) -> Outcome {
@@ -156,23 +149,16 @@ fn extremum(i: &Instr<'_, '_>, signed: IntOp, unsigned: IntOp) -> Outcome {
 
 fn add_absolute_difference(i: &Instr<'_, '_>) -> Outcome {
     let (b, ty) = (i.b, i.ty(INTEGERS)?);
-    let [d, x, y, addend] = i.operands()?;
-    let [x, y, addend] = i.read_all([x, y, addend], ty.element())?;
-    let greater = b.int(by_sign(ty, IntOp::MaxS, IntOp::MaxU), x, y);
-    let lesser = b.int(by_sign(ty, IntOp::MinS, IntOp::MinU), x, y);
-    i.write(d, b.add(b.sub(greater, lesser), addend))
+    let (max, min) = (by_sign(ty, IntOp::MaxS, IntOp::MaxU), by_sign(ty, IntOp::MinS, IntOp::MinU));
+    i.map_lanes(ty, |[x, y, addend]| b.add(b.sub(b.int(max, x, y), b.int(min, x, y)), addend))
 }
 
 /// Multiplies the pieces of `bits` bits in one word with the bytes of another, from bit `start` on.
 fn dot_product(i: &Instr<'_, '_>, bits: u32, start: u32) -> Outcome {
     let (b, x_type, y_type) = (i.b, i.ty(&[U32, S32])?, i.ty(&[U32, S32])?);
-    let [d, x, y, addend] = i.operands()?;
-    let [x, y, addend] = i.read_all([x, y, addend], Type::I32)?;
-    let term = |index| {
-        b.mul(
-            field(b, x, index * bits, bits, x_type.is_signed()),
-            field(b, y, start + index * 8, 8, y_type.is_signed()),
-        )
-    };
-    i.write(d, (0..32 / bits).fold(addend, |total, index| b.add(total, term(index))))
+    let piece = |x, index| field(b, x, index * bits, bits, x_type.is_signed());
+    let byte = |y, index| field(b, y, start + index * 8, 8, y_type.is_signed());
+    i.map_lanes(U32, |[x, y, addend]| {
+        (0..32 / bits).fold(addend, |total, index| b.add(total, b.mul(piece(x, index), byte(y, index))))
+    })
 }

@@ -2,28 +2,24 @@
 
 use crosswarp_ir::{Builder, IntOp, Type, Value};
 
-use super::Family;
 use super::Guard::Predicate;
+use super::Row;
 use super::integer::by_sign;
 use crate::error::Outcome;
 use crate::lower::Instr;
 use crate::types::Ty::{self, *};
 
-pub(super) const FAMILY: Family = Family {
-    title: "logic and shifts",
-    floats_only: false,
-    rows: &[
-        ("and", Predicate, |i| binary(i, IntOp::And)),
-        ("or", Predicate, |i| binary(i, IntOp::Or)),
-        ("xor", Predicate, |i| binary(i, IntOp::Xor)),
-        ("not", Predicate, |i| unary(i, |b, x| b.not(x))),
-        ("cnot", Predicate, |i| unary(i, |b, x| b.resize_u(b.eq(x, 0), b.ty(x)))),
-        ("lop3", Predicate, by_table),
-        ("shl", Predicate, |i| shift(i, |_| IntOp::Shl)),
-        ("shr", Predicate, |i| shift(i, |ty| by_sign(ty, IntOp::ShrS, IntOp::ShrU))),
-        ("shf", Predicate, funnel_shift),
-    ],
-};
+pub(super) const ROWS: &[Row] = &[
+    ("and", Predicate, |i| binary(i, IntOp::And)),
+    ("or", Predicate, |i| binary(i, IntOp::Or)),
+    ("xor", Predicate, |i| binary(i, IntOp::Xor)),
+    ("not", Predicate, |i| unary(i, |b, x| b.not(x))),
+    ("cnot", Predicate, |i| unary(i, |b, x| b.resize_u(b.eq(x, 0), b.ty(x)))),
+    ("lop3", Predicate, by_table),
+    ("shl", Predicate, |i| shift(i, |_| IntOp::Shl)),
+    ("shr", Predicate, |i| shift(i, |ty| by_sign(ty, IntOp::ShrS, IntOp::ShrU))),
+    ("shf", Predicate, funnel_shift),
+];
 
 const BITS: &[Ty] = &[Pred, B16, B32, B64];
 
@@ -57,17 +53,12 @@ impl CountMode {
 }
 
 fn binary(i: &Instr<'_, '_>, op: IntOp) -> Outcome {
-    let ty = i.ty(BITS)?;
-    let [d, x, y] = i.operands()?;
-    let [x, y] = i.read_all([x, y], ty.element())?;
-    i.write(d, i.b.int(op, x, y))
+    i.map_lanes(i.ty(BITS)?, |[x, y]| i.b.int(op, x, y))
 }
 
 fn unary(i: &Instr<'_, '_>, compute: fn(&Builder<'_>, Value) -> Value) -> Outcome {
     let ty = i.ty(BITS)?;
-    let [d, x] = i.operands()?;
-    let x = i.read(x, ty.element())?;
-    i.write(d, if ty == Pred { i.b.not(x) } else { compute(i.b, x) })
+    i.map_lanes(ty, |[x]| if ty == Pred { i.b.not(x) } else { compute(i.b, x) })
 }
 
 fn by_table(i: &Instr<'_, '_>) -> Outcome {

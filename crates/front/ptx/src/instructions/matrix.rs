@@ -3,8 +3,8 @@
 use crosswarp_ir::{Convert, FloatMode, FloatOp, IntOp, Rounding, Type, UnaryOp, Value, Values};
 use rustc_hash::FxHashMap;
 
-use super::Family;
 use super::Guard::Branch;
+use super::Row;
 use super::float::ROUNDINGS;
 use super::fragment::{Element, Fragment, Role, Shape, gather_warp, holder};
 use super::integer::sum;
@@ -13,21 +13,17 @@ use crate::error::Outcome;
 use crate::lower::Instr;
 use crate::types::Ty;
 
-pub(super) const FAMILY: Family = Family {
-    title: "tensor cores",
-    floats_only: false,
-    rows: &[
-        ("mma", Branch, mma),
-        ("wmma.mma", Branch, wmma),
-        ("wmma.load.a", Branch, |i| matrix_memory::fragment(i, Role::A, Direction::Load)),
-        ("wmma.load.b", Branch, |i| matrix_memory::fragment(i, Role::B, Direction::Load)),
-        ("wmma.load.c", Branch, |i| matrix_memory::fragment(i, Role::Accumulator, Direction::Load)),
-        ("wmma.store.d", Branch, |i| matrix_memory::fragment(i, Role::Accumulator, Direction::Store)),
-        ("ldmatrix", Branch, |i| matrix_memory::tiles(i, Direction::Load)),
-        ("stmatrix", Branch, |i| matrix_memory::tiles(i, Direction::Store)),
-        ("movmatrix", Branch, matrix_memory::transpose),
-    ],
-};
+pub(super) const ROWS: &[Row] = &[
+    ("mma", Branch, mma),
+    ("wmma.mma", Branch, wmma),
+    ("wmma.load.a", Branch, |i| matrix_memory::fragment(i, Role::A, Direction::Load)),
+    ("wmma.load.b", Branch, |i| matrix_memory::fragment(i, Role::B, Direction::Load)),
+    ("wmma.load.c", Branch, |i| matrix_memory::fragment(i, Role::Accumulator, Direction::Load)),
+    ("wmma.store.d", Branch, |i| matrix_memory::fragment(i, Role::Accumulator, Direction::Store)),
+    ("ldmatrix", Branch, |i| matrix_memory::tiles(i, Direction::Load)),
+    ("stmatrix", Branch, |i| matrix_memory::tiles(i, Direction::Store)),
+    ("movmatrix", Branch, matrix_memory::transpose),
+];
 
 fn mma(i: &Instr<'_, '_>) -> Outcome {
     i.ensure((by_rows(i)?, by_rows(i)?) == (true, false))?;

@@ -107,13 +107,8 @@ pub fn tiles(i: &Instr<'_, '_>, direction: Direction) -> Outcome {
         false => (Type::I32, vec![(line, first)]),
     };
     let addresses = (0..count).flat_map(|tile| places.iter().map(move |&(line, half)| address(tile, line, half)));
-    transfer(
-        i,
-        direction,
-        (registers, count as usize),
-        Access::new(Space::Shared, piece),
-        &addresses.collect::<Values>(),
-    )
+    let access = Access::new(Space::Shared, piece);
+    transfer(i, direction, (registers, count as usize), access, &addresses.collect::<Values>())
 }
 
 pub fn transpose(i: &Instr<'_, '_>) -> Outcome {

@@ -6,30 +6,26 @@
 
 use crosswarp_ir::{Access, AtomicOp, Builder, Order, Scope, Space, Type, Value};
 
-use super::Family;
 use super::Guard::{Branch, Predicate};
+use super::Row;
 use super::memory::{ORDERS, SCOPES, space};
 use crate::error::Outcome;
 use crate::lower::Instr;
 use crate::syntax::Operand;
 use crate::types::Ty::B64;
 
-pub(super) const FAMILY: Family = Family {
-    title: "barriers in memory",
-    floats_only: false,
-    rows: &[
-        ("mbarrier.init", Predicate, initialize),
-        ("mbarrier.inval", Predicate, invalidate),
-        ("mbarrier.arrive", Branch, |i| arrive(i, 1 << PENDING)),
-        ("mbarrier.arrive_drop", Branch, |i| arrive(i, 1 << PENDING | 1)),
-        ("mbarrier.expect_tx", Branch, |i| count_bytes(i, 1 << BYTES)),
-        ("mbarrier.complete_tx", Branch, |i| count_bytes(i, -1 << BYTES)),
-        ("mbarrier.test_wait", Predicate, test),
-        ("mbarrier.try_wait", Predicate, test),
-        ("mbarrier.pending_count", Predicate, pending_count),
-        ("cp.async.mbarrier.arrive", Branch, arrive_after_copies),
-    ],
-};
+pub(super) const ROWS: &[Row] = &[
+    ("mbarrier.init", Predicate, initialize),
+    ("mbarrier.inval", Predicate, invalidate),
+    ("mbarrier.arrive", Branch, |i| arrive(i, 1 << PENDING)),
+    ("mbarrier.arrive_drop", Branch, |i| arrive(i, 1 << PENDING | 1)),
+    ("mbarrier.expect_tx", Branch, |i| count_bytes(i, 1 << BYTES)),
+    ("mbarrier.complete_tx", Branch, |i| count_bytes(i, -1 << BYTES)),
+    ("mbarrier.test_wait", Predicate, test),
+    ("mbarrier.try_wait", Predicate, test),
+    ("mbarrier.pending_count", Predicate, pending_count),
+    ("cp.async.mbarrier.arrive", Branch, arrive_after_copies),
+];
 
 const COUNT_MASK: u64 = (1 << 20) - 1;
 const PHASE: u32 = 20;
@@ -58,13 +54,8 @@ fn update(b: &Builder<'_>, (access, address): (Access, Value), change: Value) ->
     let after = b.add(before, change);
     let next = b.or(b.xor(after, 1_u64 << PHASE), b.shl(b.and(after, COUNT_MASK), PENDING));
     let is_complete = b.eq(b.shr_u(after, PENDING), 0);
-    b.atomic(
-        AtomicOp::Add,
-        Access { order: Order::AcquireRelease, ..access },
-        is_complete,
-        address,
-        &[b.sub(next, after)],
-    );
+    let completing = Access { order: Order::AcquireRelease, ..access };
+    b.atomic(AtomicOp::Add, completing, is_complete, address, &[b.sub(next, after)]);
     before
 }
 

@@ -2,21 +2,14 @@
 
 use crosswarp_ir::{Access, Builder, Order, Scope, Space, Value, Values};
 
-use super::Family;
 use super::Guard::Predicate;
+use super::Row;
 use crate::error::{Outcome, invalid};
 use crate::lower::{Instr, Place};
 use crate::types::{STORABLE, Ty};
 
-pub(super) const FAMILY: Family = Family {
-    title: "loads and stores",
-    floats_only: false,
-    rows: &[
-        ("ld", Predicate, |i| load(i, i.flag("nc"))),
-        ("ldu", Predicate, |i| load(i, true)),
-        ("st", Predicate, store),
-    ],
-};
+pub(super) const ROWS: &[Row] =
+    &[("ld", Predicate, |i| load(i, i.flag("nc"))), ("ldu", Predicate, |i| load(i, true)), ("st", Predicate, store)];
 
 /// Each state space, and whether it is one that a kernel cannot write through an address.
 pub const SPACES: &[(&str, (Space, bool))] = &[

@@ -31,27 +31,30 @@ use crate::error::{Outcome, invalid, unsupported};
 use crate::lower::Instr;
 use crate::types::Ty;
 
-/// Where two families share an opcode, the one for floats must come first.
-const FAMILIES: &[Family] = &[
-    float::FAMILY,
-    integer::FAMILY,
-    carry::FAMILY,
-    logic::FAMILY,
-    bit_field::FAMILY,
-    compare::FAMILY,
-    convert::FAMILY,
-    video::FAMILY,
-    moves::FAMILY,
-    memory::FAMILY,
-    copy::FAMILY,
-    atomic::FAMILY,
-    barrier::FAMILY,
-    mbarrier::FAMILY,
-    warp::FAMILY,
-    matrix::FAMILY,
-    control::FAMILY,
-    call::FAMILY,
-    hint::FAMILY,
+/// The family whose rows apply only to instructions that name a float type.
+const FLOATS: &str = "floating-point arithmetic";
+
+/// Each family's title and rows. Where two share an opcode, the one for floats must come first.
+const FAMILIES: &[(&str, &[Row])] = &[
+    (FLOATS, float::ROWS),
+    ("integer arithmetic", integer::ROWS),
+    ("carry chains, with `.cc` of the above", carry::ROWS),
+    ("logic and shifts", logic::ROWS),
+    ("bit fields", bit_field::ROWS),
+    ("comparison and selection", compare::ROWS),
+    ("conversions", convert::ROWS),
+    ("video", video::ROWS),
+    ("moves and addresses", moves::ROWS),
+    ("loads and stores", memory::ROWS),
+    ("asynchronous copies", copy::ROWS),
+    ("atomics and fences", atomic::ROWS),
+    ("barriers", barrier::ROWS),
+    ("barriers in memory", mbarrier::ROWS),
+    ("warps", warp::ROWS),
+    ("tensor cores", matrix::ROWS),
+    ("control flow", control::ROWS),
+    ("calls", call::ROWS),
+    ("hints, which do nothing", hint::ROWS),
 ];
 
 /// The rest of PTX's opcodes, by what they are for.
@@ -63,13 +66,6 @@ const LACKING: &[(&str, &[&str])] = &[
     ("tensor maps", &["tensormap"]),
     ("multicast memory", &["multimem"]),
 ];
-
-struct Family {
-    title: &'static str,
-    /// Its rows apply only to instructions that name a float type.
-    floats_only: bool,
-    rows: &'static [Row],
-}
 
 type Translate = fn(&Instr<'_, '_>) -> Outcome;
 
@@ -93,10 +89,10 @@ pub struct Found {
 
 /// The row that matches most of an instruction's leading words.
 pub fn find(words: &[&str]) -> Outcome<Found> {
-    static BY_OPCODE: LazyLock<FxHashMap<&str, Vec<(&Family, &Row)>>> = LazyLock::new(|| {
+    static BY_OPCODE: LazyLock<FxHashMap<&str, Vec<(bool, &Row)>>> = LazyLock::new(|| {
         let mut map = FxHashMap::<_, Vec<_>>::default();
-        for (family, row) in FAMILIES.iter().flat_map(|family| family.rows.iter().map(move |row| (family, row))) {
-            map.entry(row.0.split('.').next().unwrap_or_default()).or_default().push((family, row));
+        for (title, row) in FAMILIES.iter().flat_map(|&(title, rows)| rows.iter().map(move |row| (title, row))) {
+            map.entry(row.0.split('.').next().unwrap_or_default()).or_default().push((title == FLOATS, row));
         }
         map.values_mut().for_each(|rows| rows.sort_by_key(|(_, row)| std::cmp::Reverse(row.0.len())));
         map
@@ -109,9 +105,9 @@ pub fn find(words: &[&str]) -> Outcome<Found> {
         };
     };
     let names_float = || words.iter().any(|word| word.parse().is_ok_and(Ty::is_float));
-    let found = rows.iter().find_map(|&(family, &(name, guard, translate))| {
+    let found = rows.iter().find_map(|&(floats_only, &(name, guard, translate))| {
         let count = name.split('.').count();
-        let matches = name.split('.').eq(words.iter().take(count).copied()) && (!family.floats_only || names_float());
+        let matches = name.split('.').eq(words.iter().take(count).copied()) && (!floats_only || names_float());
         matches.then_some(Found { words: count, guard, translate })
     });
     found.map_or_else(|| unsupported(format!("`{}` is not a supported form of `{opcode}`", words.join("."))), Ok)
@@ -120,10 +116,7 @@ pub fn find(words: &[&str]) -> Outcome<Found> {
 /// The opcodes that can run and those that cannot, as Markdown tables.
 pub fn instruction_table() -> String {
     let line = |title: &str, opcodes: &[&str]| format!("| {title} | `{}` |\n", opcodes.join("` `"));
-    let supported = FAMILIES.iter().map(|family| {
-        let opcodes: Vec<_> = family.rows.iter().map(|row| row.0).collect();
-        line(family.title, &opcodes)
-    });
+    let supported = FAMILIES.iter().map(|(title, rows)| line(title, &rows.iter().map(|row| row.0).collect::<Vec<_>>()));
     let lacking = LACKING.iter().map(|(purpose, opcodes)| line(purpose, opcodes));
     format!(
         "| family | supported |\n| --- | --- |\n{}\n| purpose | not supported |\n| --- | --- |\n{}",

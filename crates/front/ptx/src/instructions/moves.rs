@@ -2,25 +2,21 @@
 
 use crosswarp_ir::{Op, Service, Space, Storage, Trap, Type, Value, Values};
 
-use super::Family;
 use super::Guard::Predicate;
+use super::Row;
 use super::memory::{SPACES, is_in_window, vector_length};
 use crate::error::{Outcome, invalid, unsupported};
 use crate::lower::{Instr, Stack};
 use crate::types::Ty::{self, *};
 
-pub(super) const FAMILY: Family = Family {
-    title: "moves and addresses",
-    floats_only: false,
-    rows: &[
-        ("mov", Predicate, mov),
-        ("cvta", Predicate, convert_address),
-        ("isspacep", Predicate, test_space),
-        ("alloca", Predicate, allocate),
-        ("stacksave", Predicate, save_stack),
-        ("stackrestore", Predicate, restore_stack),
-    ],
-};
+pub(super) const ROWS: &[Row] = &[
+    ("mov", Predicate, mov),
+    ("cvta", Predicate, convert_address),
+    ("isspacep", Predicate, test_space),
+    ("alloca", Predicate, allocate),
+    ("stacksave", Predicate, save_stack),
+    ("stackrestore", Predicate, restore_stack),
+];
 
 fn mov(i: &Instr<'_, '_>) -> Outcome {
     let (length, ty) = (vector_length(i), i.parse::<Ty>()?);

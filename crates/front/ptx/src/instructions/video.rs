@@ -2,8 +2,8 @@
 
 use crosswarp_ir::{Builder, IntOp, Type, Value};
 
-use super::Family;
 use super::Guard::Predicate;
+use super::Row;
 use super::bit_field::{field, with_field};
 use super::compare::Relation;
 use super::integer::{absolute, by_sign, clamp, resize};
@@ -13,35 +13,31 @@ use crate::lower::Instr;
 use crate::syntax::Operand;
 use crate::types::Ty::{self, *};
 
-pub(super) const FAMILY: Family = Family {
-    title: "video",
-    floats_only: false,
-    rows: &[
-        ("vadd", Predicate, |i| scalar(i, ADD)),
-        ("vsub", Predicate, |i| scalar(i, SUBTRACT)),
-        ("vabsdiff", Predicate, |i| scalar(i, Operation::Distance)),
-        ("vmin", Predicate, |i| scalar(i, MIN)),
-        ("vmax", Predicate, |i| scalar(i, MAX)),
-        ("vshl", Predicate, |i| scalar(i, Operation::Shift(IntOp::Shl, i.parse()?))),
-        ("vshr", Predicate, |i| scalar(i, Operation::Shift(IntOp::ShrS, i.parse()?))),
-        ("vset", Predicate, |i| scalar(i, Operation::Compare(i.parse()?))),
-        ("vmad", Predicate, multiply_add),
-        ("vadd2", Predicate, |i| packed(i, 16, ADD)),
-        ("vsub2", Predicate, |i| packed(i, 16, SUBTRACT)),
-        ("vavrg2", Predicate, |i| packed(i, 16, Operation::Average)),
-        ("vabsdiff2", Predicate, |i| packed(i, 16, Operation::Distance)),
-        ("vmin2", Predicate, |i| packed(i, 16, MIN)),
-        ("vmax2", Predicate, |i| packed(i, 16, MAX)),
-        ("vset2", Predicate, |i| packed(i, 16, Operation::Compare(i.parse()?))),
-        ("vadd4", Predicate, |i| packed(i, 8, ADD)),
-        ("vsub4", Predicate, |i| packed(i, 8, SUBTRACT)),
-        ("vavrg4", Predicate, |i| packed(i, 8, Operation::Average)),
-        ("vabsdiff4", Predicate, |i| packed(i, 8, Operation::Distance)),
-        ("vmin4", Predicate, |i| packed(i, 8, MIN)),
-        ("vmax4", Predicate, |i| packed(i, 8, MAX)),
-        ("vset4", Predicate, |i| packed(i, 8, Operation::Compare(i.parse()?))),
-    ],
-};
+pub(super) const ROWS: &[Row] = &[
+    ("vadd", Predicate, |i| scalar(i, ADD)),
+    ("vsub", Predicate, |i| scalar(i, SUBTRACT)),
+    ("vabsdiff", Predicate, |i| scalar(i, Operation::Distance)),
+    ("vmin", Predicate, |i| scalar(i, MIN)),
+    ("vmax", Predicate, |i| scalar(i, MAX)),
+    ("vshl", Predicate, |i| scalar(i, Operation::Shift(IntOp::Shl, i.parse()?))),
+    ("vshr", Predicate, |i| scalar(i, Operation::Shift(IntOp::ShrS, i.parse()?))),
+    ("vset", Predicate, |i| scalar(i, Operation::Compare(i.parse()?))),
+    ("vmad", Predicate, multiply_add),
+    ("vadd2", Predicate, |i| packed(i, 16, ADD)),
+    ("vsub2", Predicate, |i| packed(i, 16, SUBTRACT)),
+    ("vavrg2", Predicate, |i| packed(i, 16, Operation::Average)),
+    ("vabsdiff2", Predicate, |i| packed(i, 16, Operation::Distance)),
+    ("vmin2", Predicate, |i| packed(i, 16, MIN)),
+    ("vmax2", Predicate, |i| packed(i, 16, MAX)),
+    ("vset2", Predicate, |i| packed(i, 16, Operation::Compare(i.parse()?))),
+    ("vadd4", Predicate, |i| packed(i, 8, ADD)),
+    ("vsub4", Predicate, |i| packed(i, 8, SUBTRACT)),
+    ("vavrg4", Predicate, |i| packed(i, 8, Operation::Average)),
+    ("vabsdiff4", Predicate, |i| packed(i, 8, Operation::Distance)),
+    ("vmin4", Predicate, |i| packed(i, 8, MIN)),
+    ("vmax4", Predicate, |i| packed(i, 8, MAX)),
+    ("vset4", Predicate, |i| packed(i, 8, Operation::Compare(i.parse()?))),
+];
 
 const WORDS: &[Ty] = &[U32, S32];
 const ADD: Operation = Operation::Plain(IntOp::Add);

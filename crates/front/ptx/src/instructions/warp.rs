@@ -2,8 +2,8 @@
 
 use crosswarp_ir::{Builder, Collective, IntOp, Meeting, Type, UnaryOp, Value, Values};
 
-use super::Family;
 use super::Guard::Branch;
+use super::Row;
 use super::integer::by_sign;
 use super::logic::BOOLEAN_OPS;
 use crate::error::Outcome;
@@ -11,19 +11,15 @@ use crate::lower::Instr;
 use crate::syntax::Operand;
 use crate::types::Ty::*;
 
-pub(super) const FAMILY: Family = Family {
-    title: "warps",
-    floats_only: false,
-    rows: &[
-        ("shfl", Branch, shuffle),
-        ("vote", Branch, vote),
-        ("match", Branch, match_values),
-        ("redux", Branch, reduce),
-        ("elect", Branch, elect),
-        ("activemask", Branch, active_mask),
-        ("bar.warp", Branch, synchronize),
-    ],
-};
+pub(super) const ROWS: &[Row] = &[
+    ("shfl", Branch, shuffle),
+    ("vote", Branch, vote),
+    ("match", Branch, match_values),
+    ("redux", Branch, reduce),
+    ("elect", Branch, elect),
+    ("activemask", Branch, active_mask),
+    ("bar.warp", Branch, synchronize),
+];
 
 /// The lanes that take part in an instruction.
 pub struct Warp<'a, 'f> {

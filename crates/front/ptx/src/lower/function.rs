@@ -26,8 +26,7 @@ pub fn declare(source: &syntax::Function<'_>, budget: &mut Budget) -> Outcome<Fu
 }
 
 pub fn same_types(a: &Function, b: &Function) -> bool {
-    let params = |function: &Function| function.params().iter().map(|&param| function.ty(param)).collect::<Vec<_>>();
-    a.returns == b.returns && params(a) == params(b)
+    a.returns == b.returns && a.types(a.params()) == b.types(b.params())
 }
 
 /// Fills a function that [`declare`] made.

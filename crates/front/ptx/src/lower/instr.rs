@@ -160,7 +160,7 @@ impl<'a, 'f> Instr<'a, 'f> {
     /// The types of a function's parameters and results.
     pub fn signature(&self, func: Func) -> (Vec<Type>, Vec<Type>) {
         let function = &self.module().functions[func];
-        (function.params().iter().map(|&param| function.ty(param)).collect(), function.returns.clone())
+        (function.types(function.params()), function.returns.clone())
     }
 
     pub fn leave(&self) -> Outcome {

@@ -1,6 +1,6 @@
 //! Reading and writing operands.
 
-use crosswarp_ir::{Convert, Op, OrBug, Rounding, Type, Value, Values, Var, eval};
+use crosswarp_ir::{Convert, OrBug, Rounding, Type, Value, Values, Var, View, eval};
 
 use super::{Binding, Instr, Register, coerce, special};
 use crate::error::{Outcome, Problem, invalid, unsupported};
@@ -19,13 +19,8 @@ pub fn number_bits(number: Number, ty: Type) -> Outcome<u64> {
     Ok(match number {
         Number::Signed(value) if matches!(ty, Type::F32 | Type::F64) => rounded(value as f64),
         Number::Unsigned(value) if matches!(ty, Type::F32 | Type::F64) => rounded(value as f64),
-        _ if let Some(bits) = number.integer() => {
-            if ty == Type::I1 {
-                (bits != 0).into()
-            } else {
-                bits
-            }
-        }
+        _ if let (Some(bits), Type::I1) = (number.integer(), ty) => (bits != 0).into(),
+        _ if let Some(bits) = number.integer() => bits,
         Number::Single(bits) if float == Type::F32 => bits.into(),
         Number::Double(value) if float == Type::F64 => value.to_bits(),
         Number::Single(bits) if float.is_float() => rounded(f32::from_bits(bits).into()),
@@ -96,11 +91,11 @@ impl Instr<'_, '_> {
 
     /// As [`coerce`], but sees through a bitcast: compilers keep floats in untyped registers.
     fn retype(&self, value: Value, ty: Type) -> Value {
-        let cast_from = self.b.function().producer(value).and_then(|inst| match inst.op {
-            Op::Convert(Convert::Bitcast, to) if to != ty => inst.args.first().copied(),
-            _ => None,
-        });
-        coerce(self.b, cast_from.unwrap_or(value), ty)
+        let cast_from = match self.b.function().view(value) {
+            Some(View::Convert(Convert::Bitcast, source)) if self.b.ty(value) != ty => source,
+            _ => value,
+        };
+        coerce(self.b, cast_from, ty)
     }
 
     /// The variable of a scalar register or a vector's element, if it can hold a `ty`.
@@ -215,11 +210,8 @@ impl Instr<'_, '_> {
             }
             (_, &[value]) => self.write_extended(operand, value, ty),
             _ => {
-                let vars = self.whole_vector(
-                    operand,
-                    values.first().map_or(ty.held_as(), |&value| self.b.ty(value)),
-                    values.len(),
-                )?;
+                let element = values.first().map_or(ty.held_as(), |&value| self.b.ty(value));
+                let vars = self.whole_vector(operand, element, values.len())?;
                 vars.into_iter().zip(values).for_each(|(var, &value)| self.assign_extended(var, value, ty.is_signed()));
                 Ok(())
             }

@@ -24,14 +24,10 @@ pub(super) fn logic(r: &Rewriter<'_>, op: IntOp, a: Value, b: Value) -> Option<V
 fn ordered(r: &Rewriter<'_>, op: IntOp, a: Value, b: Value) -> Option<Value> {
     // `a` matters only where `b` is this.
     let open = op == And;
+    let truth = if matches!(op, And | Or) { r.implies(b, open, a) } else { None };
     Some(match (op, r.expr(a), r.expr(b)) {
-        (And | Or, ..) if let Some(truth) = r.implies(b, open, a) => {
-            if truth == open {
-                b
-            } else {
-                r.constant(Type::I1, truth.into())
-            }
-        }
+        _ if truth == Some(open) => b,
+        _ if let Some(truth) = truth => r.constant(Type::I1, truth.into()),
         (And | Or, Bin(inner @ (And | Or), x, y) | Bin(inner @ (And | Or), y, x), _)
             if r.implies(b, open, y) == Some(inner == And) && (inner != op || r.single_use(a)) =>
         {
@@ -71,16 +67,8 @@ impl Rewriter<'_> {
 
     /// A simpler value that equals `value` wherever `premise` is `truth`.
     pub(in crate::simplify) fn assuming(&self, premise: Value, truth: bool, value: Value) -> Value {
-        match self.expr(value) {
-            Select(condition, a, b) if let Some(holds) = self.implies(premise, truth, condition) => {
-                if holds {
-                    a
-                } else {
-                    b
-                }
-            }
-            _ => value,
-        }
+        let Select(condition, a, b) = self.expr(value) else { return value };
+        self.implies(premise, truth, condition).map_or(value, |holds| if holds { a } else { b })
     }
 
     fn prove(&self, premise: Value, truth: bool, goal: Value, depth: u32) -> Option<bool> {

@@ -8,17 +8,11 @@ use crate::simplify::expr::Expr::*;
 use crate::simplify::rewriter::Rewriter;
 
 pub(super) fn select(r: &Rewriter<'_>, condition: Value, a: Value, b: Value) -> Option<Value> {
-    let ty = r.ty(a);
+    let (ty, decided) = (r.ty(a), r.known(condition).constant());
     let sides = (r.assuming(condition, true, a), r.assuming(condition, false, b));
     Some(match (r.expr(condition), r.expr(a), r.expr(b)) {
-        _ if let Some(bit) = r.known(condition).constant() => {
-            if bit == 0 {
-                b
-            } else {
-                a
-            }
-        }
-        _ if a == b => a,
+        _ if decided == Some(0) => b,
+        _ if decided.is_some() || a == b => a,
         (_, _, Uninit) => a,
         (_, Uninit, _) => b,
         (Not(x), ..) => r.select(x, b, a),

@@ -6,9 +6,9 @@ use crosswarp_ir::{
 use crosswarp_math::Routine;
 use crosswarp_math::amd::{bits, divide};
 
+use super::amdgcn_buffer::update;
 use super::float::clamp;
 use super::integer::funnel_right;
-use crate::ast::Update;
 use crate::lower::bits::Bits;
 use crate::lower::call::Builtin;
 use crate::lower::cast::WIDEN;
@@ -20,6 +20,7 @@ use crate::types::Scalar;
 const I32: Type = Type::I32;
 
 impl<'a, 'm> Lowering<'a, 'm> {
+    /// Each family hands the names that it does not know to the next: lanes, floats, integers.
     pub(super) fn amdgcn(&mut self, name: &str, call: &Builtin<'m>) -> Result<Values> {
         let b = self.b;
         let parts: Vec<&str> = name.split('.').collect();
@@ -50,7 +51,9 @@ impl<'a, 'm> Lowering<'a, 'm> {
             ["is", space] if let Ok(space @ (Space::Shared | Space::Private)) = space.parse() => {
                 one(b.eq(b.shr_u(self.scalars(call, [Type::I64])?[0], 32), space.window() >> 32))
             }
-            ["atomic" | "ds", op] | ["global" | "flat", "atomic", op] if let Some(update) = update(op) => {
+            ["atomic" | "ds", op] | ["global" | "flat", "atomic", op]
+                if let ("inc" | "dec" | "fadd" | "fmin" | "fmax", Some(update)) = (op, update(op)) =>
+            {
                 let [pointer, operand] = call.operands()?;
                 let location = Location { order: Order::Relaxed, ..self.pointed_at(pointer, 1)? };
                 self.update(update, operand, location)?
@@ -59,11 +62,7 @@ impl<'a, 'm> Lowering<'a, 'm> {
             ["raw", "ptr", "buffer", ref access @ ..] | ["raw", "buffer", ref access @ ..] => {
                 self.raw_buffer(access, call)?
             }
-            _ => {
-                let found = self.amdgcn_lanes(name, call).transpose();
-                let found = found.or_else(|| self.amdgcn_float(name, call).transpose());
-                found.or_else(|| self.amdgcn_integer(name, call).transpose()).unwrap_or_else(|| call.unknown())?
-            }
+            _ => self.amdgcn_lanes(name, call)?,
         })
     }
 
@@ -81,10 +80,10 @@ impl<'a, 'm> Lowering<'a, 'm> {
         Ok(one(self.private_pointer(copy.address, Space::Generic)?))
     }
 
-    fn amdgcn_float(&mut self, name: &str, call: &Builtin<'m>) -> Result<Option<Values>> {
+    pub(super) fn amdgcn_float(&mut self, name: &str, call: &Builtin<'m>) -> Result<Values> {
         let b = self.b;
         let mut routine = |routine| self.routine(routine, &call.operands::<1>()?);
-        let values = match name {
+        Ok(match name {
             "sqrt" => routine(Routine::Sqrt)?,
             "rsq" => routine(Routine::Rsqrt)?,
             "exp2" => routine(Routine::Exp2)?,
@@ -138,15 +137,11 @@ impl<'a, 'm> Lowering<'a, 'm> {
                 let sum = self.scalar(sum, Type::F32)?;
                 let wide = |half| b.convert(WIDEN, half, Type::F64);
                 let products = self.map_floats([x, y], |[x, y]| b.fmul(wide(x), wide(y)))?;
-                one(b.convert(
-                    WIDEN,
-                    products.into_iter().fold(wide(sum), |sum, product| b.fadd(sum, product)),
-                    Type::F32,
-                ))
+                let total = products.into_iter().fold(wide(sum), |sum, product| b.fadd(sum, product));
+                one(b.convert(WIDEN, total, Type::F32))
             }
-            _ => return Ok(None),
-        };
-        Ok(Some(values))
+            _ => self.amdgcn_integer(name, call)?,
+        })
     }
 
     /// The first arguments, which are `f32`s or `f64`s as the result is.
@@ -155,13 +150,13 @@ impl<'a, 'm> Lowering<'a, 'm> {
         self.scalars(call, [ty; N])
     }
 
-    fn amdgcn_integer(&mut self, name: &str, call: &Builtin<'m>) -> Result<Option<Values>> {
+    fn amdgcn_integer(&mut self, name: &str, call: &Builtin<'m>) -> Result<Values> {
         let b = self.b;
         // The stem of `mul.i24` has lost what looks like a type.
         let signed = name.starts_with('s') || name == "mul" || name == "mulhi";
-        let values = match name {
+        Ok(match name {
             "mul" | "mul.u24" | "mulhi" | "mulhi.u24" => {
-                let (Scalar::Int(bits), _) = self.lanes(call.result)? else { return mistyped() };
+                let bits = self.result_bits(call)?;
                 self.map_ints(call.operands()?, |[x, y]| {
                     let [x, y] = [x, y].map(|int| int.resize_u(24).resize(signed, 64));
                     x.binary(IntOp::Mul, &y).field(if name.starts_with("mulhi") { 32 } else { 0 }, bits).limbs
@@ -195,18 +190,8 @@ impl<'a, 'm> Lowering<'a, 'm> {
                 let total = Int::of(b, total);
                 one(if call.literal(3)? == 0 { total.resize_u(32).value() } else { clamp(total, signed, 32) })
             }
-            _ => return Ok(None),
-        };
-        Ok(Some(values))
-    }
-}
-
-fn update(op: &str) -> Option<Update> {
-    match op {
-        "inc" => Some(Update::UincWrap),
-        "dec" => Some(Update::UdecWrap),
-        "fadd" | "fmin" | "fmax" => op.parse().ok(),
-        _ => None,
+            _ => call.unknown()?,
+        })
     }
 }
 

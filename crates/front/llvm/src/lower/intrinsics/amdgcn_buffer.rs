@@ -36,16 +36,14 @@ impl<'m> Lowering<'_, 'm> {
         match *access {
             ["load"] => {
                 let (buffer, (scalar, count)) = (self.addressed(call, 0)?, self.lanes(call.result)?);
-                let words = self
-                    .words(&buffer, call.result)?
-                    .into_iter()
-                    .map(|(location, ty, inside)| Int::of(b, b.select(inside, location.read(b, &[(0, ty)])[0], 0)));
+                let read =
+                    |(at, ty, inside): (Location, _, _)| Int::of(b, b.select(inside, at.read(b, &[(0, ty)])[0], 0));
+                let words = self.words(&buffer, call.result)?.into_iter().map(read);
                 self.unpack(scalar, count, &Bits::new(b, words))
             }
             ["store"] => {
                 let ([data], buffer) = (call.operands()?, self.addressed(call, 1)?);
-                let elements = self.elements(data)?;
-                let bits = self.pack(self.lanes(data.ty)?.0, &elements)?;
+                let bits = self.bits(data)?;
                 let mut start = 0;
                 for (location, ty, _) in self.words(&buffer, data.ty)? {
                     location.write(b, &[(0, ty)], &[bits.int(start, ty.bits()).value()]);
@@ -82,8 +80,7 @@ impl<'m> Lowering<'_, 'm> {
     fn addressed(&mut self, call: &Builtin<'m>, first: usize) -> Result<Addressed> {
         let rest = Builtin { arguments: call.arguments.get(first..).unwrap_or_default(), ..*call };
         let (b, [resource, offset, unchecked]) = (self.b, rest.operands()?);
-        let elements = self.elements(resource)?;
-        let resource = self.pack(self.lanes(resource.ty)?.0, &elements)?;
+        let resource = self.bits(resource)?;
         if resource.len() != 128 {
             return mistyped();
         }
@@ -111,7 +108,7 @@ impl<'m> Lowering<'_, 'm> {
     }
 }
 
-fn update(name: &str) -> Option<Update> {
+pub fn update(name: &str) -> Option<Update> {
     Some(match name {
         "swap" => Update::Xchg,
         "smin" => Update::Min,

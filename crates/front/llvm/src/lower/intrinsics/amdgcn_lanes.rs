@@ -11,13 +11,13 @@ use crate::lower::{Lowering, Result, mistyped, one};
 const I32: Type = Type::I32;
 
 impl<'m> Lowering<'_, 'm> {
-    pub(super) fn amdgcn_lanes(&mut self, name: &str, call: &Builtin<'m>) -> Result<Option<Values>> {
+    pub(super) fn amdgcn_lanes(&mut self, name: &str, call: &Builtin<'m>) -> Result<Values> {
         let b = self.b;
         let mask = |vote: Value| match *call.results {
             [ty @ (I32 | Type::I64)] => Ok(one(b.resize_u(b.ballot(vote), ty))),
             _ => mistyped(),
         };
-        let values = match name {
+        Ok(match name {
             "ballot" => mask(self.scalars(call, [Type::I1])?[0])?,
             "icmp" | "fcmp" => mask(self.numbered_comparison(call)?)?,
             "inverse.ballot" => {
@@ -58,14 +58,13 @@ impl<'m> Lowering<'_, 'm> {
             "ds.swizzle" if let Some(source) = lanes::swizzled(b, self.lane(), call.literal(1)?) => {
                 self.read_lane(call.operands::<1>()?[0], source)?
             }
-            "update.dpp" | "mov.dpp" => return self.dpp(usize::from(name == "update.dpp"), call),
+            "update.dpp" | "mov.dpp" => self.dpp(usize::from(name == "update.dpp"), call)?,
             "wave.reduce.umin" | "wave.reduce.umax" => {
                 let op = if name.ends_with("min") { IntOp::MinU } else { IntOp::MaxU };
                 b.collective(Collective::Reduce(op), Meeting::Converged, -1, &self.scalars(call, [I32])?)
             }
-            _ => return Ok(None),
-        };
-        Ok(Some(values))
+            _ => self.amdgcn_float(name, call)?,
+        })
     }
 
     pub(super) fn lane(&self) -> Value {
@@ -83,18 +82,11 @@ impl<'m> Lowering<'_, 'm> {
 
     /// A comparison whose third argument is LLVM's number for the predicate.
     fn numbered_comparison(&mut self, call: &Builtin<'m>) -> Result<Value> {
-        const FLOAT: [FloatPredicate; 16] = {
-            use FloatPredicate::*;
-            [False, Oeq, Ogt, Oge, Olt, Ole, One, Ord, Uno, Ueq, Ugt, Uge, Ult, Ule, Une, True]
-        };
-        const INT: [IntPredicate; 10] = {
-            use IntPredicate::*;
-            [Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle]
-        };
-        let b = self.b;
-        let votes = match call.literal(2)? as usize {
-            number @ ..16 => self.map_floats(call.operands()?, |[x, y]| compare_floats(b, FLOAT[number], x, y))?,
-            number @ 32..42 => self.map_ints(call.operands()?, |[x, y]| [compare_ints(INT[number - 32], x, y)])?,
+        let (b, number) = (self.b, call.literal(2)? as usize);
+        let votes = match (FloatPredicate::from_repr(number), number.checked_sub(32).and_then(IntPredicate::from_repr))
+        {
+            (Some(predicate), _) => self.map_floats(call.operands()?, |[x, y]| compare_floats(b, predicate, x, y))?,
+            (_, Some(predicate)) => self.map_ints(call.operands()?, |[x, y]| [compare_ints(predicate, x, y)])?,
             _ => return mistyped(),
         };
         Ok(votes[0])
@@ -102,9 +94,11 @@ impl<'m> Lowering<'_, 'm> {
 
     /// The arguments from `at` on are the value, the pattern, the masks of rows and banks, and whether a lane with no
     /// source gets 0. Any before is what the other lanes keep.
-    fn dpp(&mut self, at: usize, call: &Builtin<'m>) -> Result<Option<Values>> {
+    fn dpp(&mut self, at: usize, call: &Builtin<'m>) -> Result<Values> {
         let (b, lane) = (self.b, self.lane());
-        let Some((source, exists)) = lanes::data_parallel(b, lane, call.literal(at + 1)?) else { return Ok(None) };
+        let Some((source, exists)) = lanes::data_parallel(b, lane, call.literal(at + 1)?) else {
+            return call.unknown();
+        };
         let (old, value) = (&call.arguments[0].operand, &call.arguments[at].operand);
         same_types(&[old, value])?;
         let writes = lanes::is_unmasked(b, lane, call.literal(at + 2)?, call.literal(at + 3)?);
@@ -112,7 +106,7 @@ impl<'m> Lowering<'_, 'm> {
         let (old, moved) = (self.operand(old)?, self.read_lane(value, source)?);
         let zeros: Values = old.iter().map(|&leaf| b.constant(b.ty(leaf), 0)).collect();
         let new = self.choose(valid, &moved, if call.literal(at + 4)? == 0 { &old } else { &zeros });
-        Ok(Some(self.choose(writes, &new, &old)))
+        Ok(self.choose(writes, &new, &old))
     }
 }
 

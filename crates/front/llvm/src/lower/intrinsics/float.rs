@@ -12,9 +12,9 @@ use crate::lower::{Lowering, Result, mistyped, one};
 use crate::types::Scalar;
 
 impl<'m> Lowering<'_, 'm> {
-    pub(super) fn float_intrinsic(&mut self, name: &str, call: &Builtin<'m>) -> Result<Option<Values>> {
+    pub(super) fn float_intrinsic(&mut self, name: &str, call: &Builtin<'m>) -> Result<Values> {
         let b = self.b;
-        let values = match name {
+        match name {
             "fmuladd" => self.routine(Routine::Fma, &call.operands::<3>()?),
             "copysign" => self.map_floats(call.operands()?, |[x, sign]| b.copysign(x, sign)),
             _ if let Some(combine) = extreme(name) => self.map_floats(call.operands()?, |[x, y]| combine(b, x, y)),
@@ -24,11 +24,9 @@ impl<'m> Lowering<'_, 'm> {
                 Ok(whole.into_iter().flat_map(|x| self.float_to_int(x, true, bits).limbs).collect())
             }
             "fptosi.sat" | "fptoui.sat" => {
-                let bits @ ..=64 = self.result_bits(call)? else { return Ok(None) };
-                let floats = self.floats(call.operands::<1>()?[0])?.into_iter();
-                Ok(floats
-                    .map(|x| clamp(self.float_to_int(x, name == "fptosi.sat", 64), name == "fptosi.sat", bits))
-                    .collect())
+                let bits @ ..=64 = self.result_bits(call)? else { return call.unknown() };
+                let (floats, signed) = (self.floats(call.operands::<1>()?[0])?, name == "fptosi.sat");
+                Ok(floats.into_iter().map(|x| clamp(self.float_to_int(x, signed, 64), signed, bits)).collect())
             }
             "is.fpclass" => {
                 let classes = b.constant(Type::I32, call.literal(1)?.cast_unsigned());
@@ -45,31 +43,30 @@ impl<'m> Lowering<'_, 'm> {
                 let ([x, mode], (Scalar::Float(to), _)) = (call.operands()?, self.lanes(call.result)?) else {
                     return mistyped();
                 };
-                let Some(rounding) = rounding(mode) else { return Ok(None) };
+                let Some(rounding) = rounding(mode) else { return call.unknown() };
                 self.map_floats([x], |[x]| b.convert(Convert::Float(rounding), x, to))
             }
-            _ if let Some((_, name)) = name.rsplit_once("vector.reduce.") => return self.reduce_floats(name, call),
+            _ if let Some((_, name)) = name.rsplit_once("vector.reduce.") => self.reduce_floats(name, call),
             _ if let Ok(routine) = name.parse() => {
                 self.routine(routine, &call.arguments.iter().map(|argument| &argument.operand).collect::<Vec<_>>())
             }
-            _ => return Ok(None),
-        };
-        values.map(Some)
+            _ => call.unknown(),
+        }
     }
 
-    fn result_bits(&self, call: &Builtin<'m>) -> Result<u32> {
+    pub(super) fn result_bits(&self, call: &Builtin<'m>) -> Result<u32> {
         if let (Scalar::Int(bits), _) = self.lanes(call.result)? { Ok(bits) } else { mistyped() }
     }
 
     /// A sum or a product starts from a first argument, and goes through the lanes in order.
-    fn reduce_floats(&mut self, name: &str, call: &Builtin<'m>) -> Result<Option<Values>> {
+    fn reduce_floats(&mut self, name: &str, call: &Builtin<'m>) -> Result<Values> {
         let combine: Combine = match name.trim_start_matches("v2.") {
             "fadd" => |b, x, y| b.fadd(x, y),
             "fmul" => |b, x, y| b.fmul(x, y),
             "fmin" => |b, x, y| b.fmin(x, y),
             "fmax" => |b, x, y| b.fmax(x, y),
             _ if let Some(combine) = name.strip_prefix('f').and_then(extreme) => combine,
-            _ => return Ok(None),
+            _ => return call.unknown(),
         };
         let mut lanes = Values::new();
         for argument in call.arguments {
@@ -78,7 +75,7 @@ impl<'m> Lowering<'_, 'm> {
         if !lanes.iter().all(|&lane| call.results == [self.b.ty(lane)]) {
             return mistyped();
         }
-        Ok(lanes.into_iter().reduce(|x, y| combine(self.b, x, y)).map(one))
+        lanes.into_iter().reduce(|x, y| combine(self.b, x, y)).map_or_else(|| call.unknown(), |all| Ok(one(all)))
     }
 
     /// Applies a routine to each lane. The leaves are all lanes of its first result, then of its second.

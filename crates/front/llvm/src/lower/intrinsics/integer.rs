@@ -5,13 +5,12 @@ use crosswarp_ir::{IntCond, IntOp, OrBug, UnaryOp, Value, Values};
 use crate::lower::bits::Bits;
 use crate::lower::call::Builtin;
 use crate::lower::integer::Int;
-use crate::lower::{Lowering, Result, mistyped};
-use crate::types::Scalar;
+use crate::lower::{Lowering, Result};
 
 impl<'m> Lowering<'_, 'm> {
-    pub(super) fn integer_intrinsic(&mut self, name: &str, call: &Builtin<'m>) -> Result<Option<Values>> {
+    pub(super) fn integer_intrinsic(&mut self, name: &str, call: &Builtin<'m>) -> Result<Values> {
         let signed = name.starts_with('s');
-        let values = match name {
+        match name {
             "abs" => self.map_ints(call.operands()?, |[x]| x.abs().limbs),
             "ctlz" => self.map_ints(call.operands()?, |[x]| x.unary(UnaryOp::LeadingZeros).limbs),
             "cttz" => self.map_ints(call.operands()?, |[x]| x.unary(UnaryOp::TrailingZeros).limbs),
@@ -26,7 +25,7 @@ impl<'m> Lowering<'_, 'm> {
                 self.map_ints(call.operands()?, |[x, y]| x.binary(op, y).limbs)
             }
             "scmp" | "ucmp" => {
-                let (Scalar::Int(bits), _) = self.lanes(call.result)? else { return mistyped() };
+                let bits = self.result_bits(call)?;
                 self.map_ints(call.operands()?, |[x, y]| {
                     let cond = if signed { IntCond::LtS } else { IntCond::LtU };
                     let [less, greater] =
@@ -50,21 +49,14 @@ impl<'m> Lowering<'_, 'm> {
                 let lanes = self.ints(call.operands::<1>()?[0])?.into_iter();
                 Ok(lanes.reduce(|x, y| x.binary(op, &y)).or_bug("a vector has a lane").limbs)
             }
-            _ => return Ok(None),
-        };
-        values.map(Some)
+            _ => self.float_intrinsic(name, call),
+        }
     }
 }
 
 fn operation(name: &str) -> Option<IntOp> {
     Some(match name {
-        "add" => IntOp::Add,
-        "sub" => IntOp::Sub,
-        "mul" => IntOp::Mul,
-        "shl" => IntOp::Shl,
-        "and" => IntOp::And,
-        "or" => IntOp::Or,
-        "xor" => IntOp::Xor,
+        "add" | "sub" | "mul" | "shl" | "and" | "or" | "xor" => name.parse().ok()?,
         "smin" => IntOp::MinS,
         "smax" => IntOp::MaxS,
         "umin" => IntOp::MinU,

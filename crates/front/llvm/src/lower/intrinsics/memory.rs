@@ -9,13 +9,13 @@ use crate::lower::{Lowering, Result, mistyped, one};
 use crate::types::{Scalar, TypeData};
 
 impl<'m> Lowering<'_, 'm> {
-    pub(super) fn memory_intrinsic(&mut self, name: &str, call: &Builtin<'m>) -> Result<Option<Values>> {
+    pub(super) fn memory_intrinsic(&mut self, name: &str, call: &Builtin<'m>) -> Result<Values> {
         let b = self.b;
         match name {
             "memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline" => self.transfer(name, call)?,
             "stacksave" => {
                 let mark = b.get(self.stack_mark());
-                return Ok(Some(call.results.iter().map(|&ty| b.resize_u(mark, ty.as_int())).collect()));
+                return Ok(call.results.iter().map(|&ty| b.resize_u(mark, ty.as_int())).collect());
             }
             "stackrestore" => {
                 let [mark] = call.operands()?;
@@ -27,14 +27,13 @@ impl<'m> Lowering<'_, 'm> {
                 let [pointer, mask] = call.operands()?;
                 self.space_of(pointer.ty)?;
                 let (address, mask) = (self.operand(pointer)?[0], self.int(mask)?);
-                return Ok(Some(one(b.and(address, mask.resize_s(b.ty(address).bits()).value()))));
+                return Ok(one(b.and(address, mask.resize_s(b.ty(address).bits()).value())));
             }
-            "masked.load" | "masked.gather" | "masked.store" | "masked.scatter" => {
-                return self.masked_access(name.ends_with("load") || name.ends_with("gather"), call).map(Some);
-            }
-            _ => return Ok(None),
+            "masked.load" | "masked.gather" => return self.masked_access(true, call),
+            "masked.store" | "masked.scatter" => return self.masked_access(false, call),
+            _ => return self.integer_intrinsic(name, call),
         }
-        Ok(Some(Values::new()))
+        Ok(Values::new())
     }
 
     pub(super) fn transfer(&mut self, name: &str, call: &Builtin<'m>) -> Result<()> {

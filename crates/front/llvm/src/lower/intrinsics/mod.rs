@@ -28,6 +28,7 @@ impl<'m> Lowering<'_, 'm> {
         }
     }
 
+    /// Each family hands the names that it does not know to the next: memory, integers, floats.
     fn generic(&mut self, name: &str, call: &Builtin<'m>) -> Result<Values> {
         let b = self.b;
         let zeros = || Ok(call.results.iter().map(|&ty| b.constant(ty, 0)).collect());
@@ -68,11 +69,7 @@ impl<'m> Lowering<'_, 'm> {
             }
             "readcyclecounter" | "readsteadycounter" => Ok(b.service(Service::Clock, true, &[])),
             "get.rounding" | "flt.rounds" => Ok(one(b.constant(Type::I32, 1))),
-            _ => {
-                let found = self.memory_intrinsic(name, call).transpose();
-                let found = found.or_else(|| self.integer_intrinsic(name, call).transpose());
-                found.or_else(|| self.float_intrinsic(name, call).transpose()).unwrap_or_else(|| call.unknown())
-            }
+            _ => self.memory_intrinsic(name, call),
         }
     }
 }

@@ -33,10 +33,8 @@ impl<'m> Lowering<'_, 'm> {
             ["ldmatrix", ref modifiers @ .., "b16"] => {
                 let shared = self.space_of(call.operands::<1>()?[0].ty)? == Space::Shared;
                 let (space, count) = (if shared { ".shared" } else { "" }, call.results.len());
-                self.as_ptx(
-                    &format!("ldmatrix.{}{space}.b16 {{{}}}, [${count}];", modifiers.join("."), numbered(count)),
-                    call,
-                )
+                let opcode = format!("ldmatrix.{}{space}.b16", modifiers.join("."));
+                self.as_ptx(&format!("{opcode} {{{}}}, [${count}];", numbered(count)), call)
             }
             ["reflect"] => self.reflect(call),
             ["ldg" | "ldu", "global", ..] => {
