@@ -43,6 +43,12 @@ impl<'a> BufferOptions<'a> {
         Self { read_only, ..self }
     }
 
+    /// Whether little of it will be touched. On the host it may then be larger than the machine's memory.
+    #[must_use]
+    pub fn sparse(self, sparse: bool) -> Self {
+        Self { sparse, ..self }
+    }
+
     /// A power of two that its address is a multiple of, besides 256.
     #[must_use]
     pub fn aligned(self, align: u32) -> Self {

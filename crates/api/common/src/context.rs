@@ -2,13 +2,14 @@
 
 use std::cell::{Cell, RefCell};
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Weak};
 
 use crosswarp::ir::Space;
 use crosswarp::{Heap, limits};
 use parking_lot::Mutex;
 
 use crate::abi::{Error, Handle, Object, Result};
+use crate::graph::capture;
 use crate::memory;
 use crate::status::{CONTEXT_IS_DESTROYED, INVALID_CONTEXT, INVALID_VALUE, OUT_OF_MEMORY, UNSUPPORTED_LIMIT};
 use crate::stream::Stream;
@@ -25,7 +26,7 @@ const LIMITS: [(u64, u64); 7] = [
     (2, limits::LAUNCH_DEPTH as u64),
     (2048, limits::PENDING_LAUNCHES as u64),
     (64, 128),
-    (0, 0),
+    (0, u64::MAX),
 ];
 
 pub struct Context {
@@ -41,6 +42,8 @@ pub struct Context {
 impl Object for Context {
     const INVALID: Error = INVALID_CONTEXT;
 }
+
+static TIMELINES: Mutex<Vec<Weak<Timeline>>> = Mutex::new(Vec::new());
 
 thread_local! {
     // These have no destructor, since programs free memory in theirs.
@@ -58,6 +61,8 @@ impl Context {
     fn bind(handle: Handle<Self>, flags: u32) -> Result<Handle<Self>> {
         INVALID_VALUE.unless(flags & !KNOWN_FLAGS == 0)?;
         let timeline = Arc::<Timeline>::default();
+        TIMELINES.lock().retain(|timeline| timeline.strong_count() > 0);
+        TIMELINES.lock().push(Arc::downgrade(&timeline));
         let context = Self {
             handle,
             legacy_stream: Arc::new(Stream::legacy(handle, &timeline)),
@@ -104,6 +109,17 @@ impl Context {
         }
     }
 
+    /// Waits for the work of every context.
+    pub fn drain_all() {
+        let timelines: Vec<_> = TIMELINES.lock().iter().filter_map(Weak::upgrade).collect();
+        timelines.iter().for_each(|timeline| timeline.drain());
+    }
+
+    /// Waits for all its streams.
+    pub fn synchronize(&self) -> Result {
+        capture::admit_waiting_for(self.handle).and_then(|()| self.timeline.synchronize())
+    }
+
     pub fn flags(&self) -> u32 {
         self.flags.load(Ordering::Relaxed)
     }
@@ -118,10 +134,11 @@ impl Context {
 
     pub fn set_limit(&self, limit: u32, value: u64) -> Result {
         let is_heap = limit as usize == HEAP_LIMIT;
-        let &(_, most) = LIMITS.get(limit as usize).ok_or(UNSUPPORTED_LIMIT)?;
+        let &(_, most) = LIMITS.get(limit as usize).ok_or(INVALID_VALUE)?;
         let most = if is_heap { most.min(crate::memory_bytes()) } else { most };
         if value > most {
-            return Err(OUT_OF_MEMORY.because(format_args!("limit {limit} of a context can be {most} at most")));
+            let error = if is_heap { OUT_OF_MEMORY } else { INVALID_VALUE };
+            return Err(error.because(format_args!("limit {limit} of a context can be {most} at most")));
         }
         if is_heap {
             self.timeline.synchronize()?;
@@ -202,10 +219,14 @@ pub fn set_primary_flags(flags: u32) -> Result {
     PRIMARY.get().iter().try_for_each(|context| context.set_flags(flags))
 }
 
-/// Makes the primary context the calling thread's. A runtime API, which does this, never releases it.
-pub fn select_primary() -> Result {
+/// Retains the primary context for a runtime API, which never releases it.
+pub fn hold_primary() -> Result<Handle<Context>> {
     static RETAINED: LazyLock<Result<Handle<Context>>> = LazyLock::new(retain_primary);
-    RETAINED.map(|primary| CURRENT.set(primary))
+    *RETAINED
+}
+
+pub fn select_primary() -> Result {
+    hold_primary().map(|primary| CURRENT.set(primary))
 }
 
 /// Makes a call of a runtime API, in which a thread that needs a context and has none gets the primary one.

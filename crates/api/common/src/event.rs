@@ -1,21 +1,26 @@
 //! Events.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use parking_lot::Mutex;
 
 use crate::abi::{Error, Handle, Object, Result};
-use crate::capture::Capture;
 use crate::context::Context;
+use crate::graph::Operation;
+use crate::graph::capture::{self, Frontier};
 use crate::status::{
-    CAPTURED_EVENT, INVALID_HANDLE, INVALID_VALUE, NOT_READY, NOT_SUPPORTED, STREAM_CAPTURE_ISOLATION,
-    STREAM_CAPTURE_MERGE,
+    CAPTURED_EVENT, ILLEGAL_STATE, INVALID_HANDLE, INVALID_VALUE, NOT_READY, STREAM_CAPTURE_IMPLICIT,
+    STREAM_CAPTURE_ISOLATION, STREAM_CAPTURE_MERGE,
 };
 use crate::stream::Stream;
 use crate::timeline::{Completion, Timeline, Work};
 
 const DISABLE_TIMING: u32 = 2;
+const INTERPROCESS: u32 = 4;
 const KNOWN_FLAGS: u32 = 7;
+/// In a capture, recording or waiting with this flag makes a node, and no edge.
+const EXTERNAL: u32 = 1;
 
 pub struct Event {
     timeline: Arc<Timeline>,
@@ -27,7 +32,7 @@ pub struct Event {
 enum Record {
     None,
     After(Completion),
-    In(Arc<Capture>),
+    In(Frontier),
 }
 
 impl Object for Event {
@@ -36,46 +41,75 @@ impl Object for Event {
 
 impl Event {
     pub fn create(flags: u32) -> Result<Handle<Self>> {
-        INVALID_VALUE.unless(flags & !KNOWN_FLAGS == 0)?;
+        INVALID_VALUE.unless(flags & !KNOWN_FLAGS == 0 && flags & (INTERPROCESS | DISABLE_TIMING) != INTERPROCESS)?;
         let context = Context::current()?;
         let (timeline, is_timed) = (Arc::clone(&context.timeline), flags & DISABLE_TIMING == 0);
         Ok(Handle::fresh()
             .bind(Arc::new(Self { timeline, is_timed, record: Mutex::new(Record::None) }), context.handle))
     }
 
-    pub fn record(&self, stream: &Stream, flags: u32) -> Result {
-        refuse_external(flags)?;
-        INVALID_HANDLE.unless(Arc::ptr_eq(&self.timeline, &stream.timeline))?;
-        let record = match stream.capture() {
-            Some(capture) => Record::In(capture),
-            None => Record::After(stream.mark(Work::nothing(), None)?),
+    pub fn record(handle: Handle<Self>, stream: &Stream, flags: u32) -> Result {
+        let event = handle.get()?;
+        INVALID_HANDLE.unless(Arc::ptr_eq(&event.timeline, &stream.timeline))?;
+        if is_external(stream, flags)? {
+            return stream.submit(Operation::Record(handle));
+        }
+        let record = match stream.frontier() {
+            Some(frontier) => frontier.capture.health().map(|()| Record::In(frontier))?,
+            None => Record::After(stream.admit().and_then(|()| stream.mark(Work::nothing(), None))?),
         };
-        *self.record.lock() = record;
+        *event.record.lock() = record;
         Ok(())
     }
 
-    /// A graph runs its nodes in the order in which they were captured, so waiting within a capture only joins it.
-    pub fn hold_up(&self, stream: &Stream, flags: u32) -> Result {
-        refuse_external(flags)?;
-        let record = self.record.lock().clone();
-        match (record, stream.capture()) {
+    /// Has the stream's later work wait for the event's present record.
+    pub fn hold_up(handle: Handle<Self>, stream: &Stream, flags: u32) -> Result {
+        let record = handle.get()?.record.lock().clone();
+        if is_external(stream, flags)? {
+            return stream.submit(Operation::Wait(handle));
+        }
+        match (record, stream.frontier()) {
             (Record::None, _) => Ok(()),
-            (Record::After(completion), None) => stream.mark(Work::nothing(), Some(completion)).map(drop),
-            (Record::After(_), Some(capture)) => Err(capture.invalidate(STREAM_CAPTURE_ISOLATION)),
-            (Record::In(theirs), Some(own)) => STREAM_CAPTURE_MERGE.unless(Arc::ptr_eq(&theirs, &own)),
-            (Record::In(capture), None) => {
-                INVALID_VALUE.unless(!capture.has_ended() && !stream.is_legacy()).map(|()| stream.join(capture))
+            (Record::After(done), None) => {
+                stream.admit().and_then(|()| stream.mark(Work::nothing(), Some(done))).map(drop)
+            }
+            (Record::After(_), Some(own)) => Err(own.capture.invalidate(STREAM_CAPTURE_ISOLATION)),
+            (Record::In(theirs), _) if theirs.capture.has_ended() => Err(INVALID_VALUE),
+            (Record::In(theirs), _) if stream.is_legacy() => Err(theirs.capture.invalidate(STREAM_CAPTURE_IMPLICIT)),
+            (Record::In(theirs), Some(own)) if own.capture.id != theirs.capture.id => {
+                Err(own.capture.invalidate(theirs.capture.invalidate(STREAM_CAPTURE_MERGE)))
+            }
+            (Record::In(theirs), own) => {
+                stream.join(own.map_or_else(|| theirs.clone(), |own| own.merged(&theirs.nodes)));
+                Ok(())
             }
         }
     }
 
+    /// The work of a graph's node, which counts as the event's record from now.
+    pub(crate) fn recording_work(&self) -> Work {
+        let completion = Completion::default();
+        *self.record.lock() = Record::After(completion.clone());
+        Work::regardless(move |_| _ = completion.get_or_init(Instant::now))
+    }
+
+    /// The work of a graph's node, which waits for the event's present record.
+    pub(crate) fn waiting_work(&self) -> Work {
+        match self.record.lock().clone() {
+            Record::After(done) if done.get().is_none() => Work::regardless(move |_| _ = done.wait()).waiting(true),
+            _ => Work::nothing(),
+        }
+    }
+
     pub fn query(&self) -> Result {
-        NOT_READY.unless(self.completion()?.is_none_or(|completion| completion.get().is_some()))?;
+        let completion = self.completion().and_then(|it| capture::admit_unsafe_call().map(|()| it))?;
+        NOT_READY.unless(completion.is_none_or(|completion| completion.get().is_some()))?;
         self.timeline.wait_for(&[])
     }
 
     pub fn synchronize(&self) -> Result {
-        self.timeline.wait_for(self.completion()?.as_slice())
+        let completion = self.completion().and_then(|it| capture::admit_unsafe_call().map(|()| it))?;
+        self.timeline.wait_for(completion.as_slice())
     }
 
     pub fn milliseconds_to(&self, end: &Self) -> Result<f32> {
@@ -90,15 +124,13 @@ impl Event {
         match &*self.record.lock() {
             Record::None => Ok(None),
             Record::After(completion) => Ok(Some(completion.clone())),
-            Record::In(_) => Err(CAPTURED_EVENT),
+            Record::In(it) if it.capture.has_ended() => Err(INVALID_VALUE),
+            Record::In(it) => Err(it.capture.invalidate(CAPTURED_EVENT)),
         }
     }
 }
 
-fn refuse_external(flags: u32) -> Result {
-    match flags {
-        0 => Ok(()),
-        1 => Err(NOT_SUPPORTED.lacking("an external event in a graph")),
-        _ => Err(INVALID_VALUE),
-    }
+fn is_external(stream: &Stream, flags: u32) -> Result<bool> {
+    INVALID_VALUE.unless(flags <= EXTERNAL)?;
+    ILLEGAL_STATE.unless(flags == 0 || stream.capture().is_some()).map(|()| flags == EXTERNAL)
 }

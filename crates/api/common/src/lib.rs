@@ -5,27 +5,26 @@
 //! streams, events, memory and graphs, with [`abi`] to export them to C. OpenCL's queues have other semantics.
 
 pub mod abi;
-pub mod capture;
 mod checking;
 pub mod context;
-pub mod copy;
 pub mod event;
 mod exit;
 mod failures;
-pub mod fill;
 pub mod graph;
 pub mod memory;
 mod messages;
+pub mod model;
 mod printing;
 mod start;
 pub mod status;
 pub mod stream;
 mod tally;
 pub mod timeline;
-pub mod user_object;
 
 use std::num::NonZeroUsize;
+use std::str::FromStr;
 use std::sync::{LazyLock, Once};
+use std::time::Duration;
 
 use crosswarp::{Call, Control, Device, DeviceOptions, Error, ErrorKind, Result, RunOptions};
 
@@ -33,12 +32,30 @@ pub use crate::checking::{CHECK_VARIABLE, is_checking};
 pub use crate::exit::Pending;
 pub use crate::failures::{failed_call, launch_without_kernel, refused_code, refused_launch};
 pub use crate::messages::{report, say_once};
+use crate::model::Model;
 pub use crate::start::{is_started, start};
 use crate::tally::{Event, record};
 pub use crate::tally::{TALLY_VARIABLE, Tally};
 
 /// Has every launch compiled, however small, unless it is empty.
 const COMPILE_VARIABLE: &str = "CROSSWARP_ALWAYS_COMPILE";
+
+/// These have the values of `exec`'s options.
+pub const THREADS_VARIABLE: &str = "CROSSWARP_THREADS";
+pub const TIMEOUT_VARIABLE: &str = "CROSSWARP_TIMEOUT";
+
+fn setting<T: FromStr>(variable: &str) -> Result<Option<T>> {
+    let text = std::env::var(variable).ok().filter(|text| !text.is_empty());
+    text.map(|text| text.parse().map_err(|_| Error::invalid(format!("{variable} cannot be `{text}`")))).transpose()
+}
+
+fn timeout() -> Result<Option<Duration>> {
+    static TIMEOUT: LazyLock<Result<Option<Duration>>> = LazyLock::new(|| {
+        let timeout = setting(TIMEOUT_VARIABLE)?.map(Duration::try_from_secs_f64).transpose();
+        timeout.map_err(|error| Error::invalid(format!("{TIMEOUT_VARIABLE}: {error}")))
+    });
+    TIMEOUT.clone()
+}
 
 fn is_set(variable: &str) -> bool {
     std::env::var_os(variable).is_some_and(|value| !value.is_empty())
@@ -47,10 +64,7 @@ fn is_set(variable: &str) -> bool {
 /// The process's `cpu` device. The checker needs no compiler, so under it this is the interpreter.
 pub fn device() -> Result<&'static Device> {
     static DEVICE: LazyLock<Result<Device>> = LazyLock::new(|| {
-        let name = if is_checking() { "interp" } else { "cpu" };
-        let mut options = DeviceOptions::default();
-        options.interprets_small_launches = !is_set(COMPILE_VARIABLE);
-        Device::open_with(name, &options).inspect_err(|error| {
+        open().inspect_err(|error| {
             report(error);
             refused_code();
         })
@@ -58,10 +72,18 @@ pub fn device() -> Result<&'static Device> {
     DEVICE.as_ref().map_err(Error::clone)
 }
 
+fn open() -> Result<Device> {
+    Model::requested().map_err(Error::invalid).and(timeout())?;
+    let mut options = DeviceOptions::default().with_threads(setting(THREADS_VARIABLE)?);
+    options.interprets_small_launches = !is_set(COMPILE_VARIABLE);
+    Device::open_with(if is_checking() { "interp" } else { "cpu" }, &options)
+}
+
 /// Runs a launch, under the checker if there is one, and reports what goes wrong.
 pub fn run(call: &Call) -> Result<()> {
     static FIRST_LAUNCH: Once = Once::new();
     let options = RunOptions::default().with_control(&Control::never_cancelled()).with_print(printing::print);
+    let options = options.with_timeout(timeout()?);
     let outcome =
         if is_checking() { checking::run(call, options) } else { call.run_with(&options).inspect_err(report) };
     match &outcome {
@@ -79,6 +101,18 @@ pub fn memory_bytes() -> u64 {
 
 /// The threads that run a launch.
 pub fn cores() -> usize {
-    static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZeroUsize::get));
+    static CORES: LazyLock<usize> = LazyLock::new(|| {
+        let threads = setting(THREADS_VARIABLE).ok().flatten();
+        threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    });
     *CORES
+}
+
+/// The size of the largest cache, or 0 if the system does not tell.
+pub fn cache_bytes() -> u64 {
+    let size = |index| {
+        let text = std::fs::read_to_string(format!("/sys/devices/system/cpu/cpu0/cache/index{index}/size")).ok()?;
+        text.trim().strip_suffix('K')?.parse::<u64>().ok()
+    };
+    (0..).map_while(size).max().unwrap_or(0) << 10
 }

@@ -1,17 +1,21 @@
 //! Streams.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crosswarp::FloatMode;
 use parking_lot::Mutex;
 
 use crate::abi::{Error, Handle, Object, Result};
-use crate::capture::Capture;
 use crate::context::Context;
+use crate::graph::Operation;
+use crate::graph::capture::{self, Capture, Frontier};
 use crate::status::{INVALID_HANDLE, INVALID_VALUE, NOT_READY, STREAM_CAPTURE_UNSUPPORTED};
 use crate::timeline::{Completion, Kind, Queue, Timeline, Work};
 
+/// From the most urgent to the least. They are hints, which change nothing here.
+pub const PRIORITIES: [i32; 2] = [-5, 0];
 const LEGACY: usize = 1;
 const PER_THREAD: usize = 2;
 const NON_BLOCKING: u32 = 1;
@@ -21,7 +25,10 @@ pub struct Stream {
     pub timeline: Arc<Timeline>,
     pub context: Handle<Context>,
     queue: Queue,
-    capture: Mutex<Option<Arc<Capture>>>,
+    pub priority: i32,
+    /// What the program has set of the hints that `cuStreamSetAttribute` takes.
+    pub attributes: Mutex<BTreeMap<u32, [u64; 8]>>,
+    frontier: Mutex<Option<Frontier>>,
 }
 
 impl Object for Stream {
@@ -43,17 +50,32 @@ pub fn per_thread(call: impl FnOnce() -> Result) -> Result {
     outcome
 }
 
+pub fn is_per_thread() -> bool {
+    DEFAULT.get() == PER_THREAD
+}
+
 impl Stream {
     fn new(context: Handle<Context>, timeline: &Arc<Timeline>, kind: Kind) -> Self {
         let id = Handle::<Self>::fresh().number();
-        Self { id, timeline: Arc::clone(timeline), context, queue: Queue::new(id, kind), capture: Mutex::default() }
+        let (attributes, frontier) = Default::default();
+        Self {
+            id,
+            timeline: Arc::clone(timeline),
+            context,
+            queue: Queue::new(id, kind),
+            priority: 0,
+            attributes,
+            frontier,
+        }
     }
 
-    pub fn create(flags: u32) -> Result<Handle<Self>> {
+    pub fn create(flags: u32, priority: i32) -> Result<Handle<Self>> {
         INVALID_VALUE.unless(flags <= NON_BLOCKING)?;
         let context = Context::current()?;
         let kind = if flags == NON_BLOCKING { Kind::NonBlocking } else { Kind::Blocking };
-        Ok(Handle::fresh().bind(Arc::new(Self::new(context.handle, &context.timeline, kind)), context.handle))
+        let mut stream = Self::new(context.handle, &context.timeline, kind);
+        stream.priority = priority.clamp(PRIORITIES[0], PRIORITIES[1]);
+        Ok(Handle::fresh().bind(Arc::new(stream), context.handle))
     }
 
     pub(crate) fn legacy(context: Handle<Context>, timeline: &Arc<Timeline>) -> Self {
@@ -91,23 +113,30 @@ impl Stream {
         self.queue.kind() == Kind::Legacy
     }
 
-    /// Has `work` done in its turn, or adds it to the graph that is being captured.
-    pub fn submit(&self, work: Work) -> Result {
-        match self.capture() {
-            Some(capture) => capture.add(work),
-            None => self.mark(work, None).map(drop),
-        }
+    /// Has `operation` done after the stream's earlier work, or adds it to the graph that is being captured.
+    pub fn submit(&self, operation: impl Into<Operation>) -> Result {
+        self.enqueue(operation.into()).map(drop)
     }
 
     /// As [`Stream::submit`], and waits for it.
-    pub fn complete(&self, work: Work) -> Result {
-        match self.capture() {
-            Some(capture) => capture.add(work),
-            None => self.timeline.wait_for(&[self.mark(work, None)?]),
-        }
+    pub fn complete(&self, operation: impl Into<Operation>) -> Result {
+        self.enqueue(operation.into())?.map_or(Ok(()), |completion| self.timeline.wait_for(&[completion]))
     }
 
-    pub fn mark(&self, work: Work, after: Option<Completion>) -> Result<Completion> {
+    fn enqueue(&self, operation: Operation) -> Result<Option<Completion>> {
+        if let Some(frontier) = self.frontier.lock().as_mut().filter(|it| !it.capture.has_ended()) {
+            return frontier.add(operation).map(|()| None);
+        }
+        self.admit()?;
+        self.mark(operation.begin()?, None).map(Some)
+    }
+
+    /// Fails if work that is not captured would depend on a capture.
+    pub(crate) fn admit(&self) -> Result {
+        if self.is_legacy() { capture::admit_legacy_work(self.context) } else { Ok(()) }
+    }
+
+    pub(crate) fn mark(&self, work: Work, after: Option<Completion>) -> Result<Completion> {
         self.timeline.add(&self.queue, work, after)
     }
 
@@ -118,11 +147,18 @@ impl Stream {
 
     /// The capture that this stream is in.
     pub fn capture(&self) -> Option<Arc<Capture>> {
-        self.capture.lock().clone().filter(|capture| !capture.has_ended())
+        self.frontier().map(|frontier| frontier.capture)
     }
 
-    pub fn join(&self, capture: Arc<Capture>) {
-        *self.capture.lock() = Some(capture);
+    pub fn frontier(&self) -> Option<Frontier> {
+        self.frontier.lock().clone().filter(|frontier| !frontier.capture.has_ended())
+    }
+
+    pub fn join(&self, frontier: Frontier) {
+        if self.queue.kind() == Kind::Blocking {
+            frontier.capture.note_blocking_stream();
+        }
+        *self.frontier.lock() = Some(frontier);
     }
 
     pub fn synchronize(&self) -> Result {
@@ -137,15 +173,24 @@ impl Stream {
     pub fn add_callback(handle: Handle<Self>, callback: Option<Callback>, data: usize, flags: u32) -> Result {
         let (stream, callback) = (Self::named(handle)?, callback.filter(|_| flags == 0).ok_or(INVALID_VALUE)?);
         let mode = FloatMode::of_caller();
-        stream.pending()?;
-        stream.mark(Work::reporting(move |health| mode.call(|| callback(handle, health, data))), None).map(drop)
+        stream.refuse_capture()?;
+        let work = Work::regardless(move |health| mode.call(|| callback(handle, health, data)));
+        stream.mark(work.waiting(true), None).map(drop)
+    }
+
+    /// For what no graph can hold.
+    pub fn refuse_capture(&self) -> Result {
+        self.capture().map_or_else(|| self.admit(), |capture| Err(capture.invalidate(STREAM_CAPTURE_UNSUPPORTED)))
     }
 
     fn pending(&self) -> Result<Vec<Completion>> {
-        match self.capture() {
-            Some(capture) => Err(capture.invalidate(STREAM_CAPTURE_UNSUPPORTED)),
-            None => Ok(self.timeline.pending(&self.queue)),
-        }
+        self.refuse_capture().and_then(|()| capture::admit_unsafe_call()).map(|()| self.timeline.pending(&self.queue))
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        self.capture().iter().for_each(|capture| capture.abandon(self.id));
     }
 }
 
@@ -154,12 +199,23 @@ pub type Callback = extern "C" fn(Handle<Stream>, Result, usize);
 pub type HostFunction = Option<extern "C" fn(usize)>;
 
 /// A call of the program's own code, which may take its locks.
-pub fn host_work(function: HostFunction, data: usize) -> Result<Work> {
-    let function = function.ok_or(INVALID_VALUE)?;
-    let mode = FloatMode::of_caller();
-    let call = move || {
-        mode.call(|| function(data));
-        Ok(())
-    };
-    Ok(Work::new(call).waiting(true))
+#[derive(Clone, Copy)]
+pub struct HostCall {
+    pub function: extern "C" fn(usize),
+    pub data: usize,
+    mode: FloatMode,
+}
+
+impl HostCall {
+    pub fn operation(function: HostFunction, data: usize) -> Result<Operation> {
+        Ok(Operation::Host(Self { function: function.ok_or(INVALID_VALUE)?, data, mode: FloatMode::of_caller() }))
+    }
+
+    pub(crate) fn work(self) -> Work {
+        let call = move || {
+            self.mode.call(|| (self.function)(self.data));
+            Ok(())
+        };
+        Work::new(call).waiting(true)
+    }
 }

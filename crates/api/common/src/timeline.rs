@@ -41,33 +41,43 @@ impl Work {
         Self { task: Arc::new(move |health| if health.is_ok() { task() } else { Ok(()) }), may_wait: false }
     }
 
-    /// Work that tells the program how things stand.
-    pub fn reporting(tell: impl Fn(Result) + Send + Sync + 'static) -> Self {
+    /// Work that is done after a failure too, and told how things stand.
+    pub fn regardless(tell: impl Fn(Result) + Send + Sync + 'static) -> Self {
         let task = move |health| {
             tell(health);
             Ok(())
         };
-        Self { task: Arc::new(task), may_wait: true }
+        Self { task: Arc::new(task), may_wait: false }
     }
 
     pub fn nothing() -> Self {
         Self::new(|| Ok(()))
     }
 
-    pub fn sequence(parts: Vec<Self>) -> Self {
+    /// `held` lasts until the last part has run.
+    pub fn sequence(parts: Vec<Self>, held: impl Send + Sync + 'static) -> Self {
         let may_wait = parts.iter().any(|part| part.may_wait);
-        let run = move || {
-            let mut outcome = Ok(());
+        let task = move |mut health: Result| {
+            let (mut outcome, _) = (Ok(()), &held);
             for part in &parts {
-                match (part.task)(Ok(())) {
-                    Ok(()) => {}
-                    passing @ Err(Failure::Passing(_)) => outcome = passing,
-                    lasting => return lasting,
+                if let Err(failure) = part.run(health) {
+                    outcome = Err(failure);
+                    if let Failure::Lasting(error) = failure {
+                        health = Err(error);
+                    }
                 }
             }
             outcome
         };
-        Self::fallible(run).waiting(may_wait)
+        Self { task: Arc::new(task), may_wait }
+    }
+
+    pub(crate) fn run(&self, health: Result) -> Result<(), Failure> {
+        (self.task)(health)
+    }
+
+    pub(crate) fn may_wait(&self) -> bool {
+        self.may_wait
     }
 
     /// Says whether it might not end until the program or another stream has done something.
@@ -155,7 +165,7 @@ struct Job {
 impl Job {
     fn run(self) {
         self.after.iter().for_each(|earlier| _ = earlier.wait());
-        match enter(Err(Failure::Lasting(UNKNOWN)), || (self.work.task)(self.timeline.health())) {
+        match enter(Err(Failure::Lasting(UNKNOWN)), || self.work.run(self.timeline.health())) {
             Ok(()) => {}
             Err(Failure::Lasting(error)) => _ = self.timeline.lasting_failure.set(error),
             Err(Failure::Passing(error)) => *self.timeline.passing_failure.lock() = Some(error),

@@ -1,20 +1,27 @@
-//! What the device says of itself. Its limits are those of compute capability 8.0, so that what runs here fits a GPU.
+//! What the device says of itself. Its limits are those of the GPU that it claims to be, and the rest is the host's.
 
-/// As in `sm_80`.
-pub const ARCHITECTURE: u32 = 80;
-pub const CAPABILITY: [u32; 2] = [ARCHITECTURE / 10, ARCHITECTURE % 10];
+use crosswarp_api::memory::ALIGNMENT;
+use crosswarp_api::model::Model;
+
 pub const WARP_THREADS: u32 = 32;
 pub const BLOCK_THREADS: u32 = 1024;
 pub const BLOCK_SHAPE: [u32; 3] = [1024, 1024, 64];
 pub const GRID_SHAPE: [u32; 3] = [i32::MAX as u32, 65535, 65535];
 /// The shared memory that a block can have without asking for more.
 pub const SHARED_BYTES: u32 = 48 << 10;
-pub const MOST_SHARED_BYTES: u32 = PROCESSOR_SHARED_BYTES - RESERVED_SHARED_BYTES;
 pub const RESERVED_SHARED_BYTES: u32 = 1 << 10;
-pub const PROCESSOR_SHARED_BYTES: u32 = 164 << 10;
-pub const PROCESSOR_THREADS: u32 = 2048;
-pub const PROCESSOR_BLOCKS: u32 = 32;
 pub const PROCESSOR_REGISTERS: u32 = 64 << 10;
+/// In kHz. `%clock` counts nanoseconds.
+const CLOCK: u32 = 1_000_000;
+
+pub fn most_shared_bytes() -> u32 {
+    Model::claimed().shared_bytes - RESERVED_SHARED_BYTES
+}
+
+/// Programs size their tiles and the buffers that flush it by this, so it is never 0.
+fn cache_bytes() -> u32 {
+    crosswarp_api::cache_bytes().clamp(1 << 20, 1 << 30) as u32
+}
 
 /// One for each core. There are at least 16, as programs count on some for a cooperative launch, and at most so many
 /// that the largest such launch can be resident.
@@ -52,35 +59,46 @@ attributes! {
     WARP_SIZE 10 => WARP_THREADS,
     MAX_PITCH 11 => i32::MAX as u32,
     MAX_REGISTERS_PER_BLOCK 12 => PROCESSOR_REGISTERS,
-    // In kHz. `%clock` counts nanoseconds.
-    CLOCK_RATE 13 => 1_000_000,
-    TEXTURE_ALIGNMENT 14 => crosswarp_api::memory::ALIGNMENT,
+    CLOCK_RATE 13 => CLOCK,
+    TEXTURE_ALIGNMENT 14 => ALIGNMENT,
     GPU_OVERLAP 15 => 1,
     MULTIPROCESSOR_COUNT 16 => multiprocessors(),
-    INTEGRATED 18 => 1,
+    // It does not claim to be integrated, as programs then hand kernels their own ordinary memory.
     CAN_MAP_HOST_MEMORY 19 => 1,
+    SURFACE_ALIGNMENT 30 => ALIGNMENT,
     CONCURRENT_KERNELS 31 => 1,
-    MAX_THREADS_PER_MULTIPROCESSOR 39 => PROCESSOR_THREADS,
+    // The host does not tell of its memory, so these are those of two ordinary channels.
+    MEMORY_CLOCK_RATE 36 => 2_400_000,
+    GLOBAL_MEMORY_BUS_WIDTH 37 => 128,
+    L2_CACHE_SIZE 38 => cache_bytes(),
+    MAX_THREADS_PER_MULTIPROCESSOR 39 => Model::claimed().threads,
     ASYNC_ENGINE_COUNT 40 => 1,
     UNIFIED_ADDRESSING 41 => 1,
-    COMPUTE_CAPABILITY_MAJOR 75 => CAPABILITY[0],
-    COMPUTE_CAPABILITY_MINOR 76 => CAPABILITY[1],
+    TEXTURE_PITCH_ALIGNMENT 51 => 32,
+    COMPUTE_CAPABILITY_MAJOR 75 => Model::claimed().architecture / 10,
+    COMPUTE_CAPABILITY_MINOR 76 => Model::claimed().architecture % 10,
+    STREAM_PRIORITIES_SUPPORTED 78 => 1,
     GLOBAL_L1_CACHE_SUPPORTED 79 => 1,
     LOCAL_L1_CACHE_SUPPORTED 80 => 1,
-    MAX_SHARED_MEMORY_PER_MULTIPROCESSOR 81 => PROCESSOR_SHARED_BYTES,
+    MAX_SHARED_MEMORY_PER_MULTIPROCESSOR 81 => Model::claimed().shared_bytes,
     MAX_REGISTERS_PER_MULTIPROCESSOR 82 => PROCESSOR_REGISTERS,
     MANAGED_MEMORY 83 => 1,
     HOST_NATIVE_ATOMIC_SUPPORTED 86 => 1,
     SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO 87 => 2,
     CONCURRENT_MANAGED_ACCESS 89 => 1,
+    COMPUTE_PREEMPTION_SUPPORTED 90 => 1,
     CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM 91 => 1,
     COOPERATIVE_LAUNCH 95 => 1,
-    MAX_SHARED_MEMORY_PER_BLOCK_OPTIN 97 => MOST_SHARED_BYTES,
+    MAX_SHARED_MEMORY_PER_BLOCK_OPTIN 97 => most_shared_bytes(),
     HOST_REGISTER_SUPPORTED 99 => 1,
     DIRECT_MANAGED_MEM_ACCESS_FROM_HOST 101 => 1,
-    MAX_BLOCKS_PER_MULTIPROCESSOR 106 => PROCESSOR_BLOCKS,
+    VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED 102 => 1,
+    MAX_BLOCKS_PER_MULTIPROCESSOR 106 => Model::claimed().blocks,
+    MAX_PERSISTING_L2_CACHE_SIZE 108 => cache_bytes() / 2,
+    MAX_ACCESS_POLICY_WINDOW_SIZE 109 => 128 << 20,
     RESERVED_SHARED_MEMORY_PER_BLOCK 111 => RESERVED_SHARED_BYTES,
     READ_ONLY_HOST_REGISTER_SUPPORTED 113 => 1,
+    MEMORY_POOLS_SUPPORTED 115 => 1,
     CAN_USE_64_BIT_STREAM_MEM_OPS 122 => 1,
     CAN_USE_STREAM_WAIT_VALUE_NOR 123 => 1,
     MEM_SYNC_DOMAIN_COUNT 126 => 1,

@@ -2,9 +2,11 @@
 
 use crosswarp_api::abi::{Error, Result, enter};
 use crosswarp_api::status::*;
-use crosswarp_api::{context, is_started, start};
+use crosswarp_api::{context, is_started};
 
+use crate::device::start;
 use crate::errors;
+use crate::spellings::spelling;
 
 /// A call of the driver must follow `cuInit`. One of the runtime starts the driver itself, and remembers its error.
 #[inline]
@@ -13,7 +15,10 @@ pub fn guard(function: &str, body: impl FnOnce() -> Result) -> Result {
         true => start().and_then(|()| context::adopting_primary(body)),
         false => NOT_INITIALIZED.unless(is_started()).and_then(|()| body()),
     });
-    outcome.inspect_err(|&error| failed(function, error))
+    // Only release 12 has a code of its own for a launch's shape.
+    let respell =
+        |error| if error == INVALID_CONFIGURATION && !function.ends_with("_r12") { INVALID_VALUE } else { error };
+    outcome.map_err(respell).inspect_err(|&error| failed(function, error))
 }
 
 #[inline]
@@ -26,7 +31,7 @@ pub fn failed(function: &str, error: Error) {
     if is_of_runtime(function) {
         errors::remember(error);
     }
-    report_failed_call(function, error);
+    report_failed_call(function.trim_end_matches("_r12"), error);
 }
 
 /// Tells `exec` of a launch, a copy or a free that failed. Any other call may only be probing the driver.
@@ -38,7 +43,8 @@ fn report_failed_call(function: &str, error: Error) {
     }
     match error {
         // These tell of a kernel's fault, which has been reported.
-        ILLEGAL_ADDRESS | MISALIGNED_ADDRESS | ASSERT | HARDWARE_STACK_ERROR | INVALID_PC | LAUNCH_FAILED => {}
+        ILLEGAL_ADDRESS | MISALIGNED_ADDRESS | ASSERT | LAUNCH_TIMEOUT | HARDWARE_STACK_ERROR | INVALID_PC
+        | LAUNCH_FAILED => {}
         NOT_SUPPORTED | NO_BINARY_FOR_GPU | INVALID_PTX | INVALID_IMAGE | UNKNOWN => {
             if is_launch || crosswarp_api::is_checking() {
                 crosswarp_api::refused_launch();
@@ -48,7 +54,7 @@ fn report_failed_call(function: &str, error: Error) {
             if is_launch && matches!(error, INVALID_HANDLE | NO_DEVICE | NOT_INITIALIZED) {
                 crosswarp_api::launch_without_kernel();
             }
-            let spelling = spelling(error.code()).map(|it| it.description.to_string_lossy());
+            let spelling = spelling(error.code()).map(|it| it.description.trim_end_matches('\0'));
             crosswarp_api::failed_call(
                 function,
                 format_args!("error {} ({})", error.code(), spelling.unwrap_or_default()),

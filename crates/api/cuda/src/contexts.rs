@@ -7,6 +7,8 @@ use crosswarp_api::context::{self, Context};
 use crosswarp_api::exports;
 use crosswarp_api::status::{INVALID_CONTEXT, INVALID_VALUE, NOT_SUPPORTED};
 
+use crosswarp_api::stream::PRIORITIES;
+
 use crate::call::guard;
 use crate::device::Ordinal;
 
@@ -52,31 +54,40 @@ exports! {
     cudaGetDevice (device: Out<Ordinal>) => device.put(Ordinal::ONLY);
     cudaSetDevice (device: Ordinal) => device.check().and_then(|()| context::select_primary());
 
-    cuCtxSynchronize cudaDeviceSynchronize cudaThreadSynchronize () => Context::named(Handle::NULL)?.timeline.synchronize();
-    cuCtxSynchronize_v2 (context: Handle<Context>) => Context::named(context)?.timeline.synchronize();
+    cuCtxSynchronize cudaDeviceSynchronize cudaThreadSynchronize () => Context::named(Handle::NULL)?.synchronize();
+    cuCtxSynchronize_v2 (context: Handle<Context>) => Context::named(context)?.synchronize();
 
     cuCtxGetId (context: Handle<Context>, id: Out<usize>) => id.put(Context::named(context)?.handle.number());
     cuCtxGetApiVersion (context: Handle<Context>, version: Out<u32>) =>
         Context::named(context).and_then(|_| version.put(API_VERSION));
     cuCtxGetFlags cudaGetDeviceFlags (flags: Out<u32>) => flags.put(Context::current()?.flags());
     cuCtxSetFlags (flags: u32) => Context::current()?.set_flags(flags);
-    cuCtxGetLimit cudaDeviceGetLimit (value: Out<u64>, limit: u32) => value.put(Context::current()?.limit(limit)?);
-    cuCtxSetLimit cudaDeviceSetLimit (limit: u32, value: u64) => Context::current()?.set_limit(limit, value);
-    cuCtxGetCacheConfig cudaDeviceGetCacheConfig (config: Out<u32>) =>
+    cuCtxGetLimit cudaDeviceGetLimit cudaThreadGetLimit (value: Out<u64>, limit: u32) => value.put(Context::current()?.limit(limit)?);
+    cuCtxSetLimit cudaDeviceSetLimit cudaThreadSetLimit (limit: u32, value: u64) =>
+        Context::current()?.set_limit(limit, value);
+    cuCtxGetCacheConfig cudaDeviceGetCacheConfig cudaThreadGetCacheConfig (config: Out<u32>) =>
         config.put(Context::current()?.cache_config.load(Ordering::Relaxed));
-    cuCtxSetCacheConfig cudaDeviceSetCacheConfig (config: u32) =>
+    cuCtxSetCacheConfig cudaDeviceSetCacheConfig cudaThreadSetCacheConfig (config: u32) =>
         INVALID_VALUE.unless(config <= 3).and(Context::current()).map(|it| it.cache_config.store(config, Ordering::Relaxed));
     cuCtxGetStreamPriorityRange cudaDeviceGetStreamPriorityRange (least: Out<i32>, greatest: Out<i32>) =>
-        Context::current().map(|_| [least, greatest].into_iter().for_each(|priority| priority.offer(0)));
+        Context::current().map(|_| greatest.offer(PRIORITIES[0])).map(|()| least.offer(PRIORITIES[1]));
+    // Banks of shared memory have one size on these GPUs, and nothing persists in the cache.
+    cuCtxSetSharedMemConfig cudaDeviceSetSharedMemConfig (config: u32) => Context::current().and(INVALID_VALUE.unless(config <= 2));
+    cuCtxGetSharedMemConfig cudaDeviceGetSharedMemConfig (config: Out<u32>) => Context::current().and_then(|_| config.put(1));
+    cuCtxResetPersistingL2Cache cudaCtxResetPersistingL2Cache () => Context::current().map(drop);
 
     cuDevicePrimaryCtxRetain (out: Out<Handle<Context>>, device: Ordinal) =>
         device.check().and_then(|()| out.make(context::retain_primary));
     cuDevicePrimaryCtxRelease_v2 cuDevicePrimaryCtxRelease (device: Ordinal) =>
         device.check().and_then(|()| context::release_primary());
     cuDevicePrimaryCtxReset_v2 cuDevicePrimaryCtxReset (device: Ordinal) => device.check().and_then(|()| context::reset_primary());
-    cudaDeviceReset () => context::reset_primary();
+    cudaDeviceReset cudaThreadExit () => context::reset_primary();
     cuDevicePrimaryCtxSetFlags_v2 cuDevicePrimaryCtxSetFlags (device: Ordinal, flags: u32) =>
         device.check().and_then(|()| context::set_primary_flags(flags));
+    cudaInitDevice (device: Ordinal, flags: u32, are_flags_valid: u32) => {
+        device.check().and(INVALID_VALUE.unless(are_flags_valid <= 1))?;
+        context::hold_primary().and_then(|_| if are_flags_valid == 1 { context::set_primary_flags(flags) } else { Ok(()) })
+    };
     cudaSetDeviceFlags (flags: u32) => context::set_primary_flags(flags);
     cuDevicePrimaryCtxGetState (device: Ordinal, flags: Out<u32>, is_active: Out<i32>) => {
         let primary = device.check().map(|()| context::primary_use())?;

@@ -1,40 +1,77 @@
 //! Copying and setting memory.
 
 use crosswarp_api::abi::{Handle, In, Result};
-use crosswarp_api::copy::{Copy2d, Copy3d, DEVICE, End, HOST, Transfer, UNIFIED};
 use crosswarp_api::exports;
-use crosswarp_api::fill::set;
-use crosswarp_api::status::{INVALID_MEMCPY_DIRECTION, INVALID_VALUE};
+use crosswarp_api::memory::copy::{DEVICE, End, HOST, Transfer, UNIFIED};
+use crosswarp_api::memory::fill::Fill;
+use crosswarp_api::status::{INVALID_MEMCPY_DIRECTION, INVALID_PITCH_VALUE, INVALID_VALUE};
 use crosswarp_api::stream::Stream;
 
 use crate::call::guard;
+use crate::device::Ordinal;
+use crate::regions::{Copy2d, Copy3d, DEVICE_TO_DEVICE, Extent, PeerCopy3d, Pitched, RuntimeCopy3d, memories};
 use crate::registry;
-
-/// What a `cudaMemcpyKind` demands of the target and of the source.
-fn memories(direction: u32) -> Result<[u32; 2]> {
-    match direction {
-        0 | 4 => Ok([UNIFIED, UNIFIED]),
-        1 => Ok([DEVICE, UNIFIED]),
-        2 => Ok([UNIFIED, DEVICE]),
-        3 => Ok([DEVICE, DEVICE]),
-        _ => Err(INVALID_MEMCPY_DIRECTION),
-    }
-}
 
 /// Each end is an address and a pitch.
 fn plane(to: [u64; 2], from: [u64; 2], width: u64, height: u64, direction: u32) -> Result<Transfer> {
     let end = |memory, [address, pitch]: [u64; 2]| End { memory, address, pitches: [pitch, 0] };
     let [to_memory, from_memory] = memories(direction)?;
+    let too_wide = if height == 1 { INVALID_VALUE } else { INVALID_PITCH_VALUE };
+    too_wide.unless(height == 0 || width <= to[1].min(from[1]))?;
     Transfer::new(end(to_memory, to), end(from_memory, from), [width, height, 1])
 }
 
-fn linear(to: u64, from: u64, bytes: u64, direction: u32) -> Result<Transfer> {
-    plane([to, 0], [from, 0], bytes, 1, direction)
+pub fn linear(to: u64, from: u64, bytes: u64, direction: u32) -> Result<Transfer> {
+    plane([to, bytes], [from, bytes], bytes, 1, direction)
 }
 
-fn within(symbol: usize, offset: u64) -> Result<u64> {
-    let (address, bytes) = registry::variable(symbol)?;
-    INVALID_VALUE.unless(offset <= bytes).map(|()| address + offset)
+/// The address of bytes within a variable, which is at `side` of the copy: 0 for its target.
+fn within(symbol: usize, offset: u64, bytes: u64, direction: u32, side: usize) -> Result<u64> {
+    let (address, size) = registry::variable(symbol)?;
+    INVALID_VALUE.unless(offset <= size && bytes <= size - offset)?;
+    INVALID_MEMCPY_DIRECTION.unless(memories(direction)?[side] != HOST).map(|()| address + offset)
+}
+
+pub fn to_symbol(symbol: usize, from: u64, bytes: u64, offset: u64, direction: u32) -> Result<Transfer> {
+    linear(within(symbol, offset, bytes, direction, 0)?, from, bytes, direction)
+}
+
+pub fn from_symbol(to: u64, symbol: usize, bytes: u64, offset: u64, direction: u32) -> Result<Transfer> {
+    linear(to, within(symbol, offset, bytes, direction, 1)?, bytes, direction)
+}
+
+/// The copies of a batch may run in any order, and its attributes are hints.
+fn batch(to: In<u64>, from: In<u64>, sizes: In<u64>, count: usize, stream: Handle<Stream>) -> Result {
+    let transfer =
+        |at| Transfer::linear((UNIFIED, to.at(at).get()?), (UNIFIED, from.at(at).get()?), sizes.at(at).get()?);
+    INVALID_VALUE.unless(count > 0 && !Stream::named(stream)?.is_legacy())?;
+    (0..count).map(transfer).collect::<Result<Vec<_>>>()?.into_iter().try_for_each(|it| it.in_stream(stream))
+}
+
+/// One fill for each slice.
+fn fill_box(
+    target: Pitched,
+    value: u32,
+    Extent([width, height, depth]): Extent,
+    run: impl Fn(Fill) -> Result,
+) -> Result {
+    INVALID_VALUE.unless(depth <= 1 || height <= target.height)?;
+    let slice = |z: u64| target.address.saturating_add(z.saturating_mul(target.pitch).saturating_mul(target.height));
+    let fill = |z| Fill { pitch: target.pitch, height, ..Fill::row(slice(z), value as u8, width) };
+    let depth = if width == 0 || height == 0 { 0 } else { depth };
+    depth.checked_sub(1).map(|last| fill(last).checked()).transpose()?;
+    (0..depth).map(fill).try_for_each(run)
+}
+
+exports! {
+    cudaMemset3D [_ptds] (target: Pitched, value: u32, extent: Extent) => fill_box(target, value, extent, Fill::now);
+    cudaMemset3DAsync [_ptsz] (target: Pitched, value: u32, extent: Extent, stream: Handle<Stream>) =>
+        fill_box(target, value, extent, |fill| fill.in_stream(stream));
+    cuMemcpyBatchAsync_v2 cudaMemcpyBatchAsync [_ptsz]
+        (to: In<u64>, from: In<u64>, sizes: In<u64>, count: usize, hints: usize, starts: usize, runs: usize, stream: Handle<Stream>) =>
+        batch(to, from, sizes, count, stream);
+    cuMemcpyBatchAsync cudaMemcpyBatchAsync_r12 [_ptsz] (to: In<u64>, from: In<u64>, sizes: In<u64>, count: usize, hints: usize,
+        starts: usize, runs: usize, failed: usize, stream: Handle<Stream>) => batch(to, from, sizes, count, stream);
 }
 
 /// Exports both forms of each copy: the one that waits, and the one that takes a stream last.
@@ -53,32 +90,36 @@ copies! {
     cuMemcpyPeer, cuMemcpyPeerAsync (to: u64, to_context: usize, from: u64, from_context: usize, bytes: u64) =>
         Transfer::linear((DEVICE, to), (DEVICE, from), bytes);
     cuMemcpy2D_v2 cuMemcpy2DUnaligned_v2, cuMemcpy2DAsync_v2 (copy: In<Copy2d>) => copy.get()?.check();
-    cuMemcpy3D_v2, cuMemcpy3DAsync_v2 (copy: In<Copy3d>) => copy.get()?.check();
+    cuMemcpy3D_v2 cuMemcpy3DPeer, cuMemcpy3DAsync_v2 cuMemcpy3DPeerAsync (copy: In<Copy3d>) => copy.get()?.check();
 
     cudaMemcpy, cudaMemcpyAsync (to: u64, from: u64, bytes: u64, direction: u32) => linear(to, from, bytes, direction);
     cudaMemcpy2D, cudaMemcpy2DAsync (to: u64, to_pitch: u64, from: u64, from_pitch: u64, width: u64, height: u64, direction: u32) =>
         plane([to, to_pitch], [from, from_pitch], width, height, direction);
     cudaMemcpyToSymbol, cudaMemcpyToSymbolAsync (symbol: usize, from: u64, bytes: u64, offset: u64, direction: u32) =>
-        linear(within(symbol, offset)?, from, bytes, direction);
+        to_symbol(symbol, from, bytes, offset, direction);
     cudaMemcpyFromSymbol, cudaMemcpyFromSymbolAsync (to: u64, symbol: usize, bytes: u64, offset: u64, direction: u32) =>
-        linear(to, within(symbol, offset)?, bytes, direction);
+        from_symbol(to, symbol, bytes, offset, direction);
+    cudaMemcpy3D, cudaMemcpy3DAsync (copy: In<RuntimeCopy3d>) => copy.get()?.check();
+    cudaMemcpy3DPeer, cudaMemcpy3DPeerAsync (copy: In<PeerCopy3d>) => copy.get()?.check();
+    cudaMemcpyPeer, cudaMemcpyPeerAsync (to: u64, to_device: Ordinal, from: u64, from_device: Ordinal, bytes: u64) =>
+        to_device.check().and(from_device.check()).and_then(|()| linear(to, from, bytes, DEVICE_TO_DEVICE));
 }
 
 /// Exports the four forms of a fill with one type of element: a row or a plane, with or without a stream.
 macro_rules! fills {
     ($($ty:ty: $($row:ident)+, $($row_later:ident)+, $($plane:ident)+, $($plane_later:ident)+;)*) => {$(exports! {
-        $($row)+ [_ptds] (address: u64, value: u32, count: u64) => set(address, 0, value as $ty, [count, 1], None);
+        $($row)+ [_ptds] (address: u64, value: u32, count: u64) => Fill::row(address, value as $ty, count).now();
         $($row_later)+ [_ptsz] (address: u64, value: u32, count: u64, stream: Handle<Stream>) =>
-            set(address, 0, value as $ty, [count, 1], Some(stream));
+            Fill::row(address, value as $ty, count).in_stream(stream);
         $($plane)+ [_ptds] (address: u64, pitch: u64, value: u32, width: u64, height: u64) =>
-            set(address, pitch, value as $ty, [width, height], None);
+            Fill { pitch, height, ..Fill::row(address, value as $ty, width) }.now();
         $($plane_later)+ [_ptsz] (address: u64, pitch: u64, value: u32, width: u64, height: u64, stream: Handle<Stream>) =>
-            set(address, pitch, value as $ty, [width, height], Some(stream));
+            Fill { pitch, height, ..Fill::row(address, value as $ty, width) }.in_stream(stream);
     })*};
 }
 
 fills! {
-    u8: cuMemsetD8_v2 cudaMemset, cuMemsetD8Async cudaMemsetAsync, cuMemsetD2D8_v2 cudaMemset2D, cuMemsetD2D8Async;
+    u8: cuMemsetD8_v2 cudaMemset, cuMemsetD8Async cudaMemsetAsync, cuMemsetD2D8_v2 cudaMemset2D, cuMemsetD2D8Async cudaMemset2DAsync;
     u16: cuMemsetD16_v2, cuMemsetD16Async, cuMemsetD2D16_v2, cuMemsetD2D16Async;
     u32: cuMemsetD32_v2, cuMemsetD32Async, cuMemsetD2D32_v2, cuMemsetD2D32Async;
 }

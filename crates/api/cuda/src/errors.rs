@@ -1,13 +1,14 @@
 //! The names of errors in the runtime API, and each thread's last one.
 
 use std::cell::Cell;
-use std::ffi::CStr;
 
 use crosswarp_api::abi::{Error, Result};
 use crosswarp_api::export;
-use crosswarp_api::status::{NOT_READY, spelling};
+use crosswarp_api::status::NOT_READY;
 
-const UNRECOGNIZED: &CStr = c"unrecognized error code";
+use crate::spellings::spelling;
+
+const UNRECOGNIZED: &str = "unrecognized error code\0";
 
 thread_local! {
     static LAST: Cell<Result> = const { Cell::new(Ok(())) };
@@ -22,6 +23,6 @@ pub fn remember(error: Error) {
 export!("cudaGetLastError", () -> Result, LAST.replace(Ok(())));
 export!("cudaPeekAtLastError", () -> Result, LAST.get());
 export!("cudaGetErrorName", (code: u32) -> *const u8,
-    spelling(code).map_or(UNRECOGNIZED.as_ptr().cast(), |it| it.runtime_name.as_ptr()));
+    spelling(code).and_then(|it| it.runtime_name).unwrap_or(UNRECOGNIZED).as_ptr());
 export!("cudaGetErrorString", (code: u32) -> *const u8,
-    spelling(code).map_or(UNRECOGNIZED, |it| it.description).as_ptr().cast());
+    spelling(code).filter(|it| it.runtime_name.is_some()).map_or(UNRECOGNIZED, |it| it.description).as_ptr());

@@ -8,15 +8,14 @@ use std::sync::atomic::{AtomicI32, Ordering};
 use crosswarp::ir::{KernelId, Storage};
 use crosswarp::{Kernel, KernelInfo, ParamKind};
 
-use crate::attributes::{
-    ARCHITECTURE, BLOCK_THREADS, MOST_SHARED_BYTES, PROCESSOR_REGISTERS, PROCESSOR_THREADS, SHARED_BYTES,
-};
+use crate::attributes::{BLOCK_THREADS, PROCESSOR_REGISTERS, SHARED_BYTES, most_shared_bytes};
 use crate::call::guard;
 use crate::device::Ordinal;
 use crate::module::Module;
 use crosswarp_api::abi::{Error, Handle, Object, Out, Result};
 use crosswarp_api::context::Context;
 use crosswarp_api::entries;
+use crosswarp_api::model::Model;
 use crosswarp_api::status::{INVALID_HANDLE, INVALID_VALUE, NOT_SUPPORTED};
 
 const MAX_DYNAMIC_SHARED_BYTES: u32 = 8;
@@ -106,9 +105,9 @@ impl Function {
             2 => narrow(variables.filter(|data| data.storage == Storage::Constant).map(|data| data.size).sum()),
             3 => narrow(self.info().private_bytes()),
             // Registers never limit occupancy here, so a thread has its even share of them.
-            4 => (PROCESSOR_REGISTERS / PROCESSOR_THREADS) as i32,
-            5 => self.target().unwrap_or(ARCHITECTURE) as i32,
-            6 => ARCHITECTURE as i32,
+            4 => (PROCESSOR_REGISTERS / Model::claimed().threads / 8 * 8) as i32,
+            5 => self.target().unwrap_or(Model::claimed().architecture) as i32,
+            6 => Model::claimed().architecture.max(self.target().unwrap_or(0)) as i32,
             MAX_DYNAMIC_SHARED_BYTES => self.max_dynamic_shared_bytes() as i32,
             SHARED_MEMORY_CARVEOUT => self.carveout.load(Ordering::Relaxed),
             7..=LAST_ATTRIBUTE => 0,
@@ -130,7 +129,7 @@ entries!(
         let function = function.get()?;
         let (setting, range) = match attribute {
             MAX_DYNAMIC_SHARED_BYTES => {
-                let most = MOST_SHARED_BYTES.saturating_sub(function.static_shared_bytes);
+                let most = most_shared_bytes().saturating_sub(function.static_shared_bytes);
                 (&function.max_dynamic_shared_bytes, 0..=most as i32)
             }
             SHARED_MEMORY_CARVEOUT => (&function.carveout, -1..=100),

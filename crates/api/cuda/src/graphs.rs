@@ -1,151 +1,222 @@
-//! Building, capturing and launching graphs.
+//! The shape of graphs, and capturing and launching them.
 
-use crosswarp_api::abi::{Handle, In, Out, Result};
-use crosswarp_api::capture::Capture;
-use crosswarp_api::context::Context;
-use crosswarp_api::copy::Copy3d;
+use std::fmt::Write;
+
+use crosswarp_api::abi::{Handle, In, Out, Result, Text};
 use crosswarp_api::exports;
-use crosswarp_api::fill::fill;
-use crosswarp_api::graph::{Executable, Graph, Node};
-use crosswarp_api::status::INVALID_VALUE;
-use crosswarp_api::stream::{HostFunction, Stream, host_work};
-use crosswarp_api::timeline::Work;
-use crosswarp_api::user_object::{self, UserObject};
+use crosswarp_api::graph::capture::{self, Capture, Frontier};
+use crosswarp_api::graph::user_object::{self, UserObject};
+use crosswarp_api::graph::{Executable, Graph, Mismatch, Node};
+use crosswarp_api::status::{
+    GRAPH_EXEC_UPDATE_FAILURE, ILLEGAL_STATE, INVALID_VALUE, OPERATING_SYSTEM, STREAM_CAPTURE_IMPLICIT,
+};
+use crosswarp_api::stream::{HostFunction, Stream};
 
 use crate::call::guard;
-use crate::function::Function;
-use crate::launch::{self, Arguments, Shape};
 
-/// A `CUDA_KERNEL_NODE_PARAMS`. In its second version, a `CUkernel` follows that stands in for a null function.
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct KernelNode {
-    function: Handle<Function>,
-    shape: Shape,
-    arguments: Arguments,
+type Nodes = In<Handle<Node>>;
+/// The data of edges. Every edge is an ordinary one here, whose data is 0.
+type EdgeData = Out<u64>;
+
+fn put_nodes(out: Out<Handle<Node>>, data: EdgeData, count: Out<usize>, nodes: &[Handle<Node>]) -> Result {
+    out.put_list(count, nodes, Handle::NULL)?;
+    count.as_input().get().map(|count| (0..count).for_each(|index| data.at(index).offer(0)))
 }
 
-fn kernel_work(node: In<KernelNode>, version: u32) -> Result<Work> {
-    let KernelNode { function, shape, arguments } = node.get()?;
-    let function = if function == Handle::NULL && version == 2 { node.at(1).cast().get()? } else { function };
-    launch::prepare(&*Context::current()?, function, shape, arguments, false)
+fn put_edges(graph: Handle<Graph>, [from, to]: [Out<Handle<Node>>; 2], data: EdgeData, count: Out<usize>) -> Result {
+    let (sources, targets): (Vec<_>, Vec<_>) = graph.get()?.edges().into_iter().map(|[from, to]| (from, to)).unzip();
+    INVALID_VALUE.unless(from.is_null() == to.is_null())?;
+    from.put_list(count, &sources, Handle::NULL).and_then(|()| put_nodes(to, data, count, &targets))
 }
 
-/// A `CUDA_MEMSET_NODE_PARAMS`.
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct FillNode {
-    address: u64,
-    pitch: u64,
-    value: u32,
-    element_bytes: u32,
-    width: u64,
-    height: u64,
+fn change_edges(
+    graph: Handle<Graph>,
+    from: Nodes,
+    to: Nodes,
+    count: usize,
+    change: fn(&Graph, [Handle<Node>; 2]) -> Result,
+) -> Result {
+    let graph = graph.get()?;
+    (0..count).try_for_each(|index| change(&graph, [from.at(index).get()?, to.at(index).get()?]))
 }
 
-fn fill_work(node: In<FillNode>) -> Result<Work> {
-    let FillNode { address, pitch, value, element_bytes, width, height } = node.get()?;
-    match element_bytes {
-        1 => fill(address, pitch, value as u8, width, height),
-        2 => fill(address, pitch, value as u16, width, height),
-        4 => fill(address, pitch, value, width, height),
-        _ => Err(INVALID_VALUE),
-    }
-}
-
-/// A `CUDA_HOST_NODE_PARAMS`.
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct HostNode(HostFunction, usize);
-
-/// Exports the functions that add a kind of node to a graph, and that replace one in an executable graph.
-macro_rules! nodes {
-    ($($add:ident $($replace:ident)? ($($params:tt)*) => $work:expr;)*) => {$(
-        exports! {
-            $add (out: Out<Node>, graph: Handle<Graph>, after: In<Node>, count: usize, $($params)*) =>
-                out.make(|| graph.get()?.add(&after.all(count)?, $work?));
-        }
-        nodes!(@replace [$($replace)?] ($($params)*) $work);
-    )*};
-    (@replace [] $params:tt $work:expr) => {};
-    (@replace [$name:ident] ($($params:tt)*) $work:expr) => {
-        exports! { $name (executable: Handle<Executable>, node: Node, $($params)*) => executable.get()?.replace(node, $work?); }
+/// `result` gets a `CUgraphExecUpdateResult`, and `culprit` the node that differs.
+fn update(
+    executable: Handle<Executable>,
+    graph: Handle<Graph>,
+    result: Out<u32>,
+    culprit: Out<Handle<Node>>,
+) -> Result {
+    let (code, node) = match executable.get()?.update(&*graph.get()?)? {
+        Ok(()) => (0, Handle::NULL),
+        Err(Mismatch::Topology(node)) => (2, node),
+        Err(Mismatch::NodeType(node)) => (3, node),
     };
+    culprit.offer(node);
+    result.put(code).and(GRAPH_EXEC_UPDATE_FAILURE.unless(code == 0))
 }
 
-nodes! {
-    cuGraphAddEmptyNode () => Result::Ok(Work::nothing());
-    cuGraphAddKernelNode cuGraphExecKernelNodeSetParams (new: In<KernelNode>) => kernel_work(new, 1);
-    cuGraphAddKernelNode_v2 cuGraphExecKernelNodeSetParams_v2 (new: In<KernelNode>) => kernel_work(new, 2);
-    cuGraphAddMemcpyNode cuGraphExecMemcpyNodeSetParams (copy: In<Copy3d>) => copy.get()?.check().map(|it| it.into_work());
-    cuGraphAddMemsetNode cuGraphExecMemsetNodeSetParams (new: In<FillNode>) => fill_work(new);
-    cuGraphAddHostNode (new: In<HostNode>) => new.get().and_then(|HostNode(function, data)| host_work(function, data));
+fn write_dot(graph: &Graph, path: Text) -> Result {
+    let mut text = "digraph dot {\n".to_owned();
+    for node in graph.nodes() {
+        _ = writeln!(text, "\"{:#x}\" [label=\"{}\"];", node.number(), node.get()?.operation()?.name());
+    }
+    graph
+        .edges()
+        .iter()
+        .for_each(|[from, to]| _ = writeln!(text, "\"{:#x}\" -> \"{:#x}\";", from.number(), to.number()));
+    std::fs::write(path.path()?, text + "}\n").or(Err(OPERATING_SYSTEM))
 }
 
-/// The next node follows all of the graph's whatever it depends on, so the `lists` of dependencies are empty.
-fn describe(
-    stream: Handle<Stream>,
+/// Where a program wants the state of a capture. It may read the lists until its next call on the stream.
+struct CaptureInfo {
     status: Out<u32>,
     id: Out<usize>,
     graph: Out<Handle<Graph>>,
-    lists: &[Out<usize>],
-) -> Result {
-    let capture = Stream::named(stream)?.capture();
-    capture.iter().for_each(|capture| id.offer(capture.graph.number()));
-    graph.offer(capture.as_ref().map_or(Handle::NULL, |capture| capture.graph));
-    lists.iter().for_each(|out| out.offer(0));
-    status.put(capture.map_or(0, |capture| if capture.health().is_ok() { 1 } else { 2 }))
+    nodes: Out<*const Handle<Node>>,
+    edges: Out<*const u64>,
+    count: Out<usize>,
+}
+
+impl CaptureInfo {
+    const NONE: Self = Self {
+        status: Out::NULL,
+        id: Out::NULL,
+        graph: Out::NULL,
+        nodes: Out::NULL,
+        edges: Out::NULL,
+        count: Out::NULL,
+    };
+
+    fn describe(self, stream: Handle<Stream>) -> Result {
+        static ORDINARY_EDGES: [u64; 4096] = [0; _];
+        let stream = Stream::named(stream)?;
+        STREAM_CAPTURE_IMPLICIT.unless(!stream.is_legacy() || !capture::holds_up_legacy_stream(stream.context))?;
+        let Some(Frontier { capture, nodes }) = stream.frontier() else { return self.status.put(0) };
+        INVALID_VALUE.unless(self.edges.is_null() || nodes.len() <= ORDINARY_EDGES.len())?;
+        self.id.offer(capture.id);
+        self.graph.offer(capture.graph);
+        self.nodes.offer(nodes.as_ptr());
+        self.edges.offer(ORDINARY_EDGES.as_ptr());
+        self.count.offer(nodes.len());
+        self.status.put(if capture.health().is_ok() { 1 } else { 2 })
+    }
+}
+
+fn set_dependencies(stream: Handle<Stream>, nodes: Vec<Handle<Node>>, replaces: u32) -> Result {
+    let stream = Stream::named(stream)?;
+    let mut frontier = stream.frontier().ok_or(ILLEGAL_STATE)?;
+    let is_within =
+        |node: &Handle<Node>| node.get().and_then(|it| it.graph()).is_ok_and(|it| it.handle == frontier.capture.graph);
+    INVALID_VALUE.unless(replaces <= 1 && nodes.iter().all(is_within))?;
+    if replaces == 1 {
+        frontier.nodes = [].into();
+    }
+    stream.join(frontier.merged(&nodes));
+    Ok(())
 }
 
 exports! {
-    cuGraphCreate (out: Out<Handle<Graph>>, flags: u32) =>
-        out.make(|| INVALID_VALUE.unless(flags == 0).map(|()| Handle::new(Graph::default())));
+    cuGraphCreate cudaGraphCreate (out: Out<Handle<Graph>>, flags: u32) => out.make(|| INVALID_VALUE.unless(flags == 0).map(|()| Graph::create()));
     cuGraphDestroy cudaGraphDestroy (graph: Handle<Graph>) => graph.remove().map(drop);
-    // With no array, it only counts them.
-    cuGraphGetNodes cudaGraphGetNodes (graph: Handle<Graph>, out: Out<usize>, count: Out<usize>) => {
-        let nodes = graph.get()?.nodes();
-        let room = if out.is_null() { nodes.len() } else { count.as_input().get()? };
-        (0..room).for_each(|index| out.at(index).offer(nodes.get(index).copied().unwrap_or(0)));
-        count.put(room.min(nodes.len()))
-    };
+    cuGraphClone cudaGraphClone (out: Out<Handle<Graph>>, graph: Handle<Graph>) => out.make(|| graph.get()?.duplicate());
+    cuGraphNodeFindInClone cudaGraphNodeFindInClone (out: Out<Handle<Node>>, original: Handle<Node>, clone: Handle<Graph>) =>
+        out.put(clone.get()?.copy_of(original)?);
+    cuGraphDebugDotPrint cudaGraphDebugDotPrint (graph: Handle<Graph>, path: Text) => write_dot(&*graph.get()?, path);
 
-    // The flags and the log are about failures and features that cannot arise here.
-    cuGraphInstantiate cuGraphInstantiate_v2 cuGraphInstantiateWithFlags cudaGraphInstantiate cudaGraphInstantiateWithFlags
-        (out: Out<Handle<Executable>>, graph: Handle<Graph>) => out.make(|| Ok(graph.get()?.instantiate()));
-    cuGraphInstantiateWithParams [_ptsz] (out: Out<Handle<Executable>>, graph: Handle<Graph>, report: Out<usize>) => {
+    cuGraphGetNodes cudaGraphGetNodes (graph: Handle<Graph>, out: Out<Handle<Node>>, count: Out<usize>) =>
+        put_nodes(out, Out::NULL, count, &graph.get()?.nodes());
+    cuGraphGetRootNodes cudaGraphGetRootNodes (graph: Handle<Graph>, out: Out<Handle<Node>>, count: Out<usize>) =>
+        put_nodes(out, Out::NULL, count, &graph.get()?.roots());
+    cuGraphNodeGetType cudaGraphNodeGetType (node: Handle<Node>, kind: Out<u32>) => kind.put(node.get()?.operation()?.kind());
+    cuGraphNodeGetContainingGraph cudaGraphNodeGetContainingGraph (node: Handle<Node>, out: Out<Handle<Graph>>) =>
+        out.put(node.get()?.graph()?.handle);
+    cuGraphDestroyNode cudaGraphDestroyNode (node: Handle<Node>) => node.get()?.destroy();
+
+    cuGraphGetEdges cudaGraphGetEdges_r12 (graph: Handle<Graph>, from: Out<Handle<Node>>, to: Out<Handle<Node>>, count: Out<usize>) =>
+        put_edges(graph, [from, to], Out::NULL, count);
+    cuGraphGetEdges_v2 cudaGraphGetEdges cudaGraphGetEdges_v2
+        (graph: Handle<Graph>, from: Out<Handle<Node>>, to: Out<Handle<Node>>, data: EdgeData, count: Out<usize>) =>
+        put_edges(graph, [from, to], data, count);
+    cuGraphNodeGetDependencies cudaGraphNodeGetDependencies_r12 (node: Handle<Node>, out: Out<Handle<Node>>, count: Out<usize>) =>
+        put_nodes(out, Out::NULL, count, &node.get()?.dependencies()?);
+    cuGraphNodeGetDependencies_v2 cudaGraphNodeGetDependencies cudaGraphNodeGetDependencies_v2
+        (node: Handle<Node>, out: Out<Handle<Node>>, data: EdgeData, count: Out<usize>) =>
+        put_nodes(out, data, count, &node.get()?.dependencies()?);
+    cuGraphNodeGetDependentNodes cudaGraphNodeGetDependentNodes_r12 (node: Handle<Node>, out: Out<Handle<Node>>, count: Out<usize>) =>
+        put_nodes(out, Out::NULL, count, &node.get()?.dependents()?);
+    cuGraphNodeGetDependentNodes_v2 cudaGraphNodeGetDependentNodes cudaGraphNodeGetDependentNodes_v2
+        (node: Handle<Node>, out: Out<Handle<Node>>, data: EdgeData, count: Out<usize>) =>
+        put_nodes(out, data, count, &node.get()?.dependents()?);
+    cuGraphAddDependencies cudaGraphAddDependencies_r12 (graph: Handle<Graph>, from: Nodes, to: Nodes, count: usize) =>
+        change_edges(graph, from, to, count, Graph::add_edge);
+    cuGraphAddDependencies_v2 cudaGraphAddDependencies cudaGraphAddDependencies_v2
+        (graph: Handle<Graph>, from: Nodes, to: Nodes, data: usize, count: usize) => change_edges(graph, from, to, count, Graph::add_edge);
+    cuGraphRemoveDependencies cudaGraphRemoveDependencies_r12 (graph: Handle<Graph>, from: Nodes, to: Nodes, count: usize) =>
+        change_edges(graph, from, to, count, Graph::remove_edge);
+    cuGraphRemoveDependencies_v2 cudaGraphRemoveDependencies cudaGraphRemoveDependencies_v2
+        (graph: Handle<Graph>, from: Nodes, to: Nodes, data: usize, count: usize) => change_edges(graph, from, to, count, Graph::remove_edge);
+
+    // The log of these is about failures that cannot arise here.
+    cuGraphInstantiate cuGraphInstantiate_v2 (out: Out<Handle<Executable>>, graph: Handle<Graph>) =>
+        out.make(|| Executable::create(&*graph.get()?, 0));
+    cuGraphInstantiateWithFlags cudaGraphInstantiate cudaGraphInstantiateWithFlags
+        (out: Out<Handle<Executable>>, graph: Handle<Graph>, flags: u64) => out.make(|| Executable::create(&*graph.get()?, flags));
+    cuGraphInstantiateWithParams cudaGraphInstantiateWithParams [_ptsz] (out: Out<Handle<Executable>>, graph: Handle<Graph>, report: Out<u64>) => {
         // After the flags and a stream come the node at fault and the result.
-        let outcome = out.make(|| Ok(graph.get()?.instantiate()));
+        let outcome = out.make(|| Executable::create(&*graph.get()?, report.as_input().get()?));
         report.at(2).put(0).and(report.at(3).cast::<u32>().put(outcome.is_err().into())).and(outcome)
     };
     cuGraphExecDestroy cudaGraphExecDestroy (executable: Handle<Executable>) => executable.remove().map(drop);
-    cuGraphUpload [_ptsz] (executable: Handle<Executable>, stream: Handle<Stream>) =>
+    cuGraphExecGetFlags cudaGraphExecGetFlags (executable: Handle<Executable>, flags: Out<u64>) => flags.put(executable.get()?.flags);
+    cuGraphExecUpdate (executable: Handle<Executable>, graph: Handle<Graph>, culprit: Out<Handle<Node>>, result: Out<u32>) =>
+        update(executable, graph, result, culprit);
+    cuGraphExecUpdate_v2 cudaGraphExecUpdate (executable: Handle<Executable>, graph: Handle<Graph>, report: Out<usize>) =>
+        report.at(2).put(0).and_then(|()| update(executable, graph, report.cast(), report.at(1).cast()));
+    cuGraphNodeSetEnabled cudaGraphNodeSetEnabled (executable: Handle<Executable>, node: Handle<Node>, is_enabled: u32) =>
+        executable.get()?.node(node)?.set_enabled(is_enabled != 0);
+    cuGraphNodeGetEnabled cudaGraphNodeGetEnabled (executable: Handle<Executable>, node: Handle<Node>, is_enabled: Out<u32>) =>
+        is_enabled.put(executable.get()?.node(node)?.is_enabled()?.into());
+    cuGraphUpload cudaGraphUpload [_ptsz] (executable: Handle<Executable>, stream: Handle<Stream>) =>
         executable.get().and(Stream::named(stream)).map(drop);
     cuGraphLaunch cudaGraphLaunch [_ptsz] (executable: Handle<Executable>, stream: Handle<Stream>) =>
         executable.get()?.launch(&*Stream::named(stream)?);
 
-    // The mode only says which unsafe calls are refused meanwhile, and none is unsafe here.
-    cuStreamBeginCapture cuStreamBeginCapture_v2 cudaStreamBeginCapture [_ptsz] (stream: Handle<Stream>) =>
-        Capture::begin(&*Stream::named(stream)?);
+    cuStreamBeginCapture [_ptsz] (stream: Handle<Stream>) => Capture::begin(&*Stream::named(stream)?, Handle::NULL, Vec::new(), 0);
+    cuStreamBeginCapture_v2 cudaStreamBeginCapture [_ptsz] (stream: Handle<Stream>, mode: u32) =>
+        Capture::begin(&*Stream::named(stream)?, Handle::NULL, Vec::new(), mode);
+    cuStreamBeginCaptureToGraph cudaStreamBeginCaptureToGraph [_ptsz]
+        (stream: Handle<Stream>, graph: Handle<Graph>, after: Nodes, data: usize, count: usize, mode: u32) =>
+        Capture::begin(&*Stream::named(stream)?, graph.get()?.handle, after.all(count)?, mode);
     cuStreamEndCapture cudaStreamEndCapture [_ptsz] (stream: Handle<Stream>, out: Out<Handle<Graph>>) => {
-        out.offer(Handle::NULL);
-        out.put(Capture::end(&*Stream::named(stream)?)?)
+        let ended = Capture::end(&*Stream::named(stream)?);
+        out.offer(ended.unwrap_or(Handle::NULL));
+        ended.map(drop)
     };
-    cuStreamIsCapturing cudaStreamIsCapturing [_ptsz] (stream: Handle<Stream>, status: Out<u32>) =>
-        describe(stream, status, Out::NULL, Out::NULL, &[]);
-    cuStreamGetCaptureInfo [_ptsz] (stream: Handle<Stream>, status: Out<u32>, id: Out<usize>) =>
-        describe(stream, status, id, Out::NULL, &[]);
-    cuStreamGetCaptureInfo_v2 [_ptsz]
-        (stream: Handle<Stream>, status: Out<u32>, id: Out<usize>, graph: Out<Handle<Graph>>, nodes: Out<usize>, count: Out<usize>) =>
-        describe(stream, status, id, graph, &[nodes, count]);
-    cuStreamGetCaptureInfo_v3 [_ptsz] (stream: Handle<Stream>, status: Out<u32>, id: Out<usize>, graph: Out<Handle<Graph>>,
-        nodes: Out<usize>, edges: Out<usize>, count: Out<usize>) => describe(stream, status, id, graph, &[nodes, edges, count]);
+    cuThreadExchangeStreamCaptureMode cudaThreadExchangeStreamCaptureMode (mode: Out<u32>) =>
+        mode.put(capture::exchange_thread_mode(mode.as_input().get()?)?);
+    cuStreamUpdateCaptureDependencies cudaStreamUpdateCaptureDependencies_r12 [_ptsz]
+        (stream: Handle<Stream>, nodes: Nodes, count: usize, flags: u32) => set_dependencies(stream, nodes.all(count)?, flags);
+    cuStreamUpdateCaptureDependencies_v2 cudaStreamUpdateCaptureDependencies cudaStreamUpdateCaptureDependencies_v2 [_ptsz]
+        (stream: Handle<Stream>, nodes: Nodes, data: usize, count: usize, flags: u32) => set_dependencies(stream, nodes.all(count)?, flags);
 
-    cuUserObjectCreate (out: Out<Handle<UserObject>>, data: usize, destroy: HostFunction, count: u32) =>
+    cuStreamIsCapturing cudaStreamIsCapturing [_ptsz] (stream: Handle<Stream>, status: Out<u32>) =>
+        CaptureInfo { status, ..CaptureInfo::NONE }.describe(stream);
+    cuStreamGetCaptureInfo cudaStreamGetCaptureInfo_r12 [_ptsz] (stream: Handle<Stream>, status: Out<u32>, id: Out<usize>) =>
+        CaptureInfo { status, id, ..CaptureInfo::NONE }.describe(stream);
+    cuStreamGetCaptureInfo_v2 cudaStreamGetCaptureInfo_v2 [_ptsz] (stream: Handle<Stream>, status: Out<u32>, id: Out<usize>,
+        graph: Out<Handle<Graph>>, nodes: Out<*const Handle<Node>>, count: Out<usize>) =>
+        CaptureInfo { status, id, graph, nodes, edges: Out::NULL, count }.describe(stream);
+    cuStreamGetCaptureInfo_v3 cudaStreamGetCaptureInfo cudaStreamGetCaptureInfo_v3 [_ptsz] (stream: Handle<Stream>, status: Out<u32>,
+        id: Out<usize>, graph: Out<Handle<Graph>>, nodes: Out<*const Handle<Node>>, edges: Out<*const u64>, count: Out<usize>) =>
+        CaptureInfo { status, id, graph, nodes, edges, count }.describe(stream);
+
+    cuUserObjectCreate cudaUserObjectCreate (out: Out<Handle<UserObject>>, data: usize, destroy: HostFunction, count: u32) =>
         out.make(|| user_object::create(data, destroy, count));
-    cuUserObjectRetain (object: Handle<UserObject>, count: u32) => user_object::retain(object, count);
-    cuUserObjectRelease (object: Handle<UserObject>, count: u32) => user_object::release(object, count);
-    cuGraphRetainUserObject (graph: Handle<Graph>, object: Handle<UserObject>, count: u32, flags: u32) =>
+    cuUserObjectRetain cudaUserObjectRetain (object: Handle<UserObject>, count: u32) => user_object::retain(object, count);
+    cuUserObjectRelease cudaUserObjectRelease (object: Handle<UserObject>, count: u32) => user_object::release(object, count);
+    cuGraphRetainUserObject cudaGraphRetainUserObject (graph: Handle<Graph>, object: Handle<UserObject>, count: u32, flags: u32) =>
         user_object::retain_in(&*graph.get()?, object, count, flags);
-    cuGraphReleaseUserObject (graph: Handle<Graph>, object: Handle<UserObject>, count: u32) =>
+    cuGraphReleaseUserObject cudaGraphReleaseUserObject (graph: Handle<Graph>, object: Handle<UserObject>, count: u32) =>
         user_object::release_in(&*graph.get()?, object, count);
 }

@@ -6,8 +6,8 @@ use crosswarp::Source;
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectSection};
 
-use crate::attributes::ARCHITECTURE;
 use crosswarp_api::abi::{Error, In, Result};
+use crosswarp_api::model::Model;
 use crosswarp_api::status::{INVALID_IMAGE, NO_BINARY_FOR_GPU};
 
 const ELF: &[u8] = b"\x7fELF";
@@ -149,7 +149,7 @@ impl Entry<'_> {
 /// Takes what a GPU would: the code for the latest architecture that the device claims to be, or else for the earliest
 /// after that. Code with an architecture's own features comes first, and nothing else can stand in for it.
 fn in_fat_binary(image: &[u8], name: &str) -> Result<Vec<Ptx>> {
-    let own = u64::from(ARCHITECTURE);
+    let own = u64::from(Model::claimed().architecture);
     let mut rest = image.get(field(image, 6, 2)? as usize..fat_binary_size(image)?).ok_or(INVALID_IMAGE)?;
     let mut entries = Vec::new();
     while !rest.is_empty() {

@@ -6,6 +6,7 @@ use parking_lot::Mutex;
 use crate::attributes::{BLOCK_SHAPE, GRID_SHAPE, multiprocessors};
 use crate::call::guard;
 use crate::function::Function;
+use crate::kernel_node::KernelNode;
 use crate::occupancy;
 use crosswarp_api::abi::{Handle, In, Result};
 use crosswarp_api::context::Context;
@@ -52,7 +53,7 @@ impl Shape {
 }
 
 impl Arguments {
-    fn read<'call>(self, function: &Function) -> Result<Vec<Arg<'call>>> {
+    pub fn read<'call>(self, function: &Function) -> Result<Vec<Arg<'call>>> {
         let places = function.layout.iter().cloned();
         if self.extra.is_null() {
             return places
@@ -80,42 +81,55 @@ impl Arguments {
     }
 }
 
+/// `symbol` is what the program called the function.
 pub fn submit(
     stream: Handle<Stream>,
-    function: Handle<Function>,
+    [function, symbol]: [Handle<Function>; 2],
     shape: Shape,
     arguments: Arguments,
     is_cooperative: bool,
 ) -> Result {
     let stream = Stream::named(stream)?;
-    stream.submit(prepare(&*stream.context.get()?, function, shape, arguments, is_cooperative)?)
+    let (context, launch) = (stream.context.get()?, Request { function, shape, arguments, is_cooperative });
+    match stream.capture() {
+        Some(capture) => {
+            stream.submit(KernelNode::operation(&context, launch, symbol).map_err(|it| capture.invalidate(it))?)
+        }
+        None => stream.submit(launch.prepare(&context)?),
+    }
 }
 
-/// Checks a launch, and copies its arguments.
-pub fn prepare(
-    context: &Context,
-    function: Handle<Function>,
-    shape: Shape,
-    arguments: Arguments,
-    is_cooperative: bool,
-) -> Result<Work> {
-    let function = function.get()?;
-    INVALID_VALUE.unless(shape.fits_device() && shape.shared_bytes <= function.max_dynamic_shared_bytes())?;
-    let launch = Launch::new(shape.grid, shape.block).with_shared_bytes(shape.shared_bytes);
-    let kernel = function.kernel_in(context)?;
-    let call = kernel.bind(launch, &arguments.read(&function)?).map_err(status::refusal)?;
-    let mut workspace = None;
-    if is_cooperative {
-        let room =
-            occupancy::resident_blocks(&function, shape.threads(), shape.shared_bytes.into()) * multiprocessors();
-        COOPERATIVE_LAUNCH_TOO_LARGE.unless(shape.grid.into_iter().fold(1, u32::saturating_mul) <= room)?;
-        workspace = kernel.instance().variable(GRID_WORKSPACE).ok();
+/// A launch, whose arguments are still the program's.
+#[derive(Clone, Copy)]
+pub struct Request {
+    pub function: Handle<Function>,
+    pub shape: Shape,
+    pub arguments: Arguments,
+    pub is_cooperative: bool,
+}
+
+impl Request {
+    /// Checks it, and copies its arguments.
+    pub fn prepare(self, context: &Context) -> Result<Work> {
+        let Self { function, shape, arguments, is_cooperative } = self;
+        let function = function.get()?;
+        INVALID_VALUE.unless(shape.fits_device() && shape.shared_bytes <= function.max_dynamic_shared_bytes())?;
+        let launch = Launch::new(shape.grid, shape.block).with_shared_bytes(shape.shared_bytes);
+        let kernel = function.kernel_in(context)?;
+        let call = kernel.bind(launch, &arguments.read(&function)?).map_err(status::refusal)?;
+        let mut workspace = None;
+        if is_cooperative {
+            let room =
+                occupancy::resident_blocks(&function, shape.threads(), shape.shared_bytes.into()) * multiprocessors();
+            COOPERATIVE_LAUNCH_TOO_LARGE.unless(shape.grid.into_iter().fold(1, u32::saturating_mul) <= room)?;
+            workspace = kernel.instance().variable(GRID_WORKSPACE).ok();
+        }
+        let work = match workspace {
+            Some(workspace) => Work::fallible(move || run_cooperatively(&call, &workspace)),
+            None => Work::fallible(move || run(&call)),
+        };
+        Ok(work.waiting(function.may_wait()))
     }
-    let work = match workspace {
-        Some(workspace) => Work::fallible(move || run_cooperatively(&call, &workspace)),
-        None => Work::fallible(move || run(&call)),
-    };
-    Ok(work.waiting(function.may_wait()))
 }
 
 fn run(call: &Call) -> Result<(), Failure> {
@@ -131,25 +145,29 @@ fn run_cooperatively(call: &Call, workspace: &Buffer) -> Result<(), Failure> {
     run(call).and(set_size(0))
 }
 
-/// A `CUlaunchAttribute`, with the first words of its value.
+/// A `CUlaunchAttribute`.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Attribute {
     id: u32,
-    padding: u32,
-    value: [u32; 16],
+    value: [u64; 8],
 }
 
-/// Whether the attributes ask for a cooperative launch. Most others are hints.
+/// What an attribute says of a cooperative launch, if anything. Most others are hints.
+pub fn asks_for_cooperation(id: u32, value: [u64; 8]) -> Result<Option<bool>> {
+    let words = [value[0] as u32, (value[0] >> 32) as u32, value[1] as u32];
+    match id {
+        2 => Ok(Some(words[0] != 0)),
+        0 | 1 | 3 | 5 | 6 | 8..=10 | 14 | 16 => Ok(None),
+        4 if words == [1; 3] => Ok(None),
+        4 => Err(NOT_SUPPORTED.lacking("a cluster of thread blocks")),
+        _ => Err(NOT_SUPPORTED.lacking(format_args!("launch attribute {id}"))),
+    }
+}
+
 pub fn is_cooperative(attributes: In<Attribute>, count: u32) -> Result<bool> {
-    attributes.all(count as usize)?.into_iter().try_fold(false, |so_far, attribute| match attribute {
-        Attribute { id: 2, value: [wanted, ..], .. } => Ok(wanted != 0),
-        Attribute { id: 0 | 1 | 3 | 5 | 6 | 8..=10 | 14 | 16, .. } | Attribute { id: 4, value: [1, 1, 1, ..], .. } => {
-            Ok(so_far)
-        }
-        Attribute { id: 4, .. } => Err(NOT_SUPPORTED.lacking("a cluster of thread blocks")),
-        Attribute { id, .. } => Err(NOT_SUPPORTED.lacking(format_args!("launch attribute {id}"))),
-    })
+    let mut attributes = attributes.all(count as usize)?.into_iter();
+    attributes.try_fold(false, |so_far, it| Ok(asks_for_cooperation(it.id, it.value)?.unwrap_or(so_far)))
 }
 
 /// A `CUlaunchConfig`.
@@ -178,7 +196,7 @@ entries!(
         extra: In<In<u8>>,
     ) {
         let shape = Shape { grid: [grid_x, grid_y, grid_z], block: [x, y, z], shared_bytes };
-        submit(stream, function, shape, Arguments { each, extra }, false)
+        submit(stream, [function; 2], shape, Arguments { each, extra }, false)
     }
 
     #[per_thread(_ptsz)]
@@ -195,7 +213,7 @@ entries!(
         each: In<In<u8>>,
     ) {
         let shape = Shape { grid: [grid_x, grid_y, grid_z], block: [x, y, z], shared_bytes };
-        submit(stream, function, shape, Arguments { each, extra: In::NULL }, true)
+        submit(stream, [function; 2], shape, Arguments { each, extra: In::NULL }, true)
     }
 
     #[per_thread(_ptsz)]
@@ -207,6 +225,6 @@ entries!(
     ) {
         let Configuration { shape, stream, attributes, attribute_count } = configuration.get()?;
         let is_cooperative = is_cooperative(attributes, attribute_count)?;
-        submit(stream, function, shape, Arguments { each, extra }, is_cooperative)
+        submit(stream, [function; 2], shape, Arguments { each, extra }, is_cooperative)
     }
 );

@@ -3,7 +3,10 @@
 //!
 //! NVIDIA's own runtime needs a private interface of its driver, so it cannot run on ours. The two APIs number their
 //! errors alike and share their objects, so a module here has both: `cu` starts the driver's names, and `cuda` the
-//! runtime's. What they have in common with HIP is in `crosswarp_api`.
+//! runtime's. Where release 12 of the runtime gives a name other parameters than release 13, its form is
+//! exported with `_r12` after the name, and `exec` sends that release's programs there.
+//!
+//! What the APIs have in common with HIP is in `crosswarp_api`.
 
 #![allow(non_snake_case, reason = "the names are NVIDIA's")]
 #![allow(clippy::too_many_arguments, reason = "so are the signatures")]
@@ -17,18 +20,25 @@ mod errors;
 mod function;
 mod graphs;
 mod image;
+mod kernel_node;
 mod launch;
 mod link;
 mod lookup;
+mod managed;
 mod memory;
 mod module;
+mod nodes;
 mod occupancy;
 mod pointer;
+mod pools;
 mod properties;
+mod regions;
 mod registry;
+mod spellings;
 mod streams;
 mod symbols;
 mod unsupported;
+mod virtual_memory;
 
 // It only exports functions.
 use crosswarp_cuda_libraries as _;

@@ -11,7 +11,9 @@ use object::{Object, ObjectSymbol, ReadCache};
 
 use crosswarp_api::abi::{Out, Result, Text, enter};
 use crosswarp_api::entries;
-use crosswarp_api::status::{self, INVALID_VALUE, NOT_FOUND, NOT_SUPPORTED, UNKNOWN};
+use crosswarp_api::status::{INVALID_VALUE, NOT_FOUND, NOT_SUPPORTED, UNKNOWN};
+
+use crate::spellings::spelling;
 
 /// The release of CUDA whose `cuda.h` this follows.
 pub const VERSION: i32 = 13050;
@@ -23,13 +25,28 @@ const INTRODUCED: &[(&str, i32)] = &[
     ("cuCtxGetDevice_v2", 13000),
     ("cuCtxSynchronize_v2", 13000),
     ("cuGetProcAddress_v2", 12000),
+    ("cuGraphAddDependencies_v2", 12030),
+    ("cuGraphAddKernelNode_v2", 12000),
+    ("cuGraphAddNode_v2", 12030),
+    ("cuGraphAddNode_v3", 13050),
+    ("cuGraphExecKernelNodeSetParams_v2", 12000),
+    ("cuGraphExecUpdate_v2", 12000),
+    ("cuGraphGetEdges_v2", 12030),
+    ("cuGraphKernelNodeGetParams_v2", 12000),
+    ("cuGraphKernelNodeSetParams_v2", 12000),
+    ("cuGraphNodeGetDependencies_v2", 12030),
+    ("cuGraphNodeGetDependentNodes_v2", 12030),
+    ("cuGraphNodeSetParams_v2", 13050),
+    ("cuGraphRemoveDependencies_v2", 12030),
     ("cuLaunchHostFunc_v2", 13010),
     ("cuMemAdvise_v2", 12020),
+    ("cuMemcpyBatchAsync_v2", 13000),
     ("cuMemPrefetchAsync_v2", 12020),
     ("cuStreamBeginCapture_v2", 10010),
     ("cuStreamGetCaptureInfo_v2", 11030),
     ("cuStreamGetCaptureInfo_v3", 12030),
     ("cuStreamGetCtx_v2", 12050),
+    ("cuStreamUpdateCaptureDependencies_v2", 12030),
 ];
 const PER_THREAD_DEFAULT_STREAM: u64 = 2;
 
@@ -39,7 +56,7 @@ fn guard(_: &str, body: impl FnOnce() -> Result) -> Result {
 
 entries!(
     fn cuInit(flags: u32) {
-        INVALID_VALUE.unless(flags == 0).and_then(|()| crosswarp_api::start())
+        INVALID_VALUE.unless(flags == 0).and_then(|()| crate::device::start())
     }
 
     #[also(cudaDriverGetVersion, cudaRuntimeGetVersion)]
@@ -48,11 +65,11 @@ entries!(
     }
 
     fn cuGetErrorName(code: u32, name: Out<*const u8>) {
-        put_or_null(name, status::spelling(code).map(|it| it.driver_name.as_ptr()))
+        put_or_null(name, spelling(code).and_then(|it| it.driver_name).map(str::as_ptr))
     }
 
     fn cuGetErrorString(code: u32, text: Out<*const u8>) {
-        put_or_null(text, status::spelling(code).map(|it| it.description.as_ptr().cast()))
+        put_or_null(text, spelling(code).filter(|it| it.driver_name.is_some()).map(|it| it.description.as_ptr()))
     }
 
     fn cuGetProcAddress(name: Text, function: Out<usize>, version: i32, flags: u64) {
@@ -65,6 +82,36 @@ entries!(
         let address = find(&name.get()?, version, flags)?;
         is_missing.offer(address.is_none().into());
         function.put(address.unwrap_or(0))
+    }
+
+    /// That of the last runtime of release 12.
+    fn cudaRuntimeGetVersion_r12(version: Out<i32>) {
+        version.put(12090)
+    }
+
+    #[per_thread(_ptsz)]
+    fn cudaGetDriverEntryPointByVersion(
+        name: Text,
+        function: Out<usize>,
+        version: i32,
+        flags: u64,
+        is_missing: Out<u32>,
+    ) {
+        let is_own_default = flags == 0 && crosswarp_api::stream::is_per_thread();
+        // A program goes on to call what it is given, with no `cuInit` of its own.
+        _ = crate::device::start();
+        cuGetProcAddress_v2(
+            name,
+            function,
+            version,
+            if is_own_default { PER_THREAD_DEFAULT_STREAM } else { flags },
+            is_missing,
+        )
+    }
+
+    #[per_thread(_ptsz)]
+    fn cudaGetDriverEntryPoint(name: Text, function: Out<usize>, flags: u64, is_missing: Out<u32>) {
+        cudaGetDriverEntryPointByVersion(name, function, 12090, flags, is_missing)
     }
 
     fn cuGetExportTable(table: Out<usize>, _id: usize) {

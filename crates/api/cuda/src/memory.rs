@@ -1,13 +1,13 @@
 //! Allocating memory.
 
-use crosswarp_api::abi::{Handle, Out, Result};
+use crosswarp_api::abi::{Out, Result};
 use crosswarp_api::context::Context;
 use crosswarp_api::memory::{self, Kind};
 use crosswarp_api::status::INVALID_VALUE;
-use crosswarp_api::stream::Stream;
 use crosswarp_api::{export, exports};
 
 use crate::call::guard;
+use crate::regions::{Extent, Pitched};
 
 /// The driver refuses to allocate no bytes, where the runtime gives a null pointer.
 fn some(address: Result<u64>) -> Result<u64> {
@@ -30,11 +30,11 @@ exports! {
     cuMemAllocPitch_v2 (out: Out<u64>, pitch: Out<u64>, width: u64, height: u64, element_bytes: u32) =>
         INVALID_VALUE.unless(matches!(element_bytes, 4 | 8 | 16)).and_then(|()| out.make(|| some(rows(pitch, width, height))));
     cudaMallocPitch (out: Out<u64>, pitch: Out<u64>, width: u64, height: u64) => out.make(|| rows(pitch, width, height));
+    cudaMalloc3D (out: Out<Pitched>, extent: Extent) => out.make(|| {
+        let Extent([width, height, depth]) = extent;
+        memory::allocate_rows(width, height.saturating_mul(depth)).map(|(address, pitch)| Pitched { address, pitch, width, height })
+    });
     cuMemFree_v2 cudaFree (address: u64) => memory::free(address, &[Kind::Device, Kind::Managed]);
-
-    cuMemAllocAsync cudaMallocAsync [_ptsz] (out: Out<u64>, bytes: u64, stream: Handle<Stream>) =>
-        out.make(|| memory::allocate_in(stream, bytes));
-    cuMemFreeAsync cudaFreeAsync [_ptsz] (address: u64, stream: Handle<Stream>) => memory::free_in(stream, address);
 
     cuMemAllocHost_v2 cudaMallocHost (out: Out<u64>, bytes: u64) => out.make(|| memory::allocate(bytes, Kind::Pinned, 0));
     cuMemHostAlloc cudaHostAlloc (out: Out<u64>, bytes: u64, flags: u32) => out.make(|| memory::allocate(bytes, Kind::Pinned, flags));

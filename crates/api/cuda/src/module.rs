@@ -161,18 +161,20 @@ entries!(
         out.make(|| Module::load(&options.compile(image::at(image, UNNAMED)?)?, context.handle))
     }
 
+    #[also(cudaLibraryLoadData)]
     fn cuLibraryLoadData(out: Out<Handle<Module>>, image: In<u8>, names: In<u32>, values: Out<usize>, count: u32) {
         let options = Options::new(count, names, values)?;
         out.make(|| Module::load(&options.compile(image::at(image, UNNAMED)?)?, Handle::NULL))
     }
 
+    #[also(cudaLibraryLoadFromFile)]
     fn cuLibraryLoadFromFile(out: Out<Handle<Module>>, path: Text, names: In<u32>, values: Out<usize>, count: u32) {
         let options = Options::new(count, names, values)?;
         out.make(|| Module::load(&options.compile(in_file(path)?)?, Handle::NULL))
     }
 
     /// It waits for the work that may use the module's variables.
-    #[also(cuLibraryUnload)]
+    #[also(cuLibraryUnload, cudaLibraryUnload)]
     fn cuModuleUnload(module: Handle<Module>) {
         for loaded in module.remove()?.loaded.lock().iter().filter_map(|loaded| loaded.get().ok()) {
             if !loaded.variables.is_empty() {
@@ -187,22 +189,22 @@ entries!(
         out.put(library)
     }
 
-    #[also(cuLibraryGetKernel)]
+    #[also(cuLibraryGetKernel, cudaLibraryGetKernel)]
     fn cuModuleGetFunction(out: Out<Handle<Function>>, module: Handle<Module>, name: Text) {
         out.put(module.get()?.function(&name.get()?)?)
     }
 
-    #[also(cuLibraryGetKernelCount)]
+    #[also(cuLibraryGetKernelCount, cudaLibraryGetKernelCount)]
     fn cuModuleGetFunctionCount(count: Out<u32>, module: Handle<Module>) {
         count.put(module.get()?.functions.len() as u32)
     }
 
-    #[also(cuLibraryEnumerateKernels)]
+    #[also(cuLibraryEnumerateKernels, cudaLibraryEnumerateKernels)]
     fn cuModuleEnumerateFunctions(out: Out<Handle<Function>>, room: u32, module: Handle<Module>) {
         out.put_all(module.get()?.functions.iter().copied().take(room as usize))
     }
 
-    #[also(cuLibraryGetGlobal)]
+    #[also(cuLibraryGetGlobal, cudaLibraryGetGlobal)]
     fn cuModuleGetGlobal_v2(address: Out<u64>, bytes: Out<u64>, module: Handle<Module>, name: Text) {
         INVALID_VALUE.unless(!address.is_null() || !bytes.is_null())?;
         let found = module.get()?.variable(&name.get()?)?;
@@ -211,6 +213,7 @@ entries!(
         Ok(())
     }
 
+    #[also(cudaLibraryGetManaged)]
     fn cuLibraryGetManaged(address: Out<u64>, bytes: Out<u64>, module: Handle<Module>, name: Text) {
         module.get()?.managed_variable(&name.get()?)?;
         cuModuleGetGlobal_v2(address, bytes, module, name)

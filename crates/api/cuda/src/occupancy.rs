@@ -1,12 +1,11 @@
 //! How many blocks a multiprocessor holds, by the rules of the GPU whose limits the device has.
 
-use crate::attributes::{
-    PROCESSOR_BLOCKS, PROCESSOR_SHARED_BYTES, PROCESSOR_THREADS, RESERVED_SHARED_BYTES, WARP_THREADS, multiprocessors,
-};
+use crate::attributes::{RESERVED_SHARED_BYTES, WARP_THREADS, multiprocessors};
 use crate::call::guard;
 use crate::function::Function;
 use crosswarp_api::abi::{Handle, Out};
 use crosswarp_api::entries;
+use crosswarp_api::model::Model;
 use crosswarp_api::status::INVALID_VALUE;
 
 pub fn resident_blocks(function: &Function, threads: u32, dynamic_shared_bytes: u64) -> u32 {
@@ -16,9 +15,10 @@ pub fn resident_blocks(function: &Function, threads: u32, dynamic_shared_bytes: 
         return 0;
     }
     let shared_bytes = function.static_shared_bytes.saturating_add(dynamic_shared_bytes as u32 + RESERVED_SHARED_BYTES);
-    PROCESSOR_BLOCKS
-        .min(PROCESSOR_THREADS / threads.next_multiple_of(WARP_THREADS))
-        .min(PROCESSOR_SHARED_BYTES / shared_bytes)
+    Model::claimed()
+        .blocks
+        .min(Model::claimed().threads / threads.next_multiple_of(WARP_THREADS))
+        .min(Model::claimed().shared_bytes / shared_bytes)
 }
 
 entries!(
@@ -60,7 +60,7 @@ entries!(
     fn cuOccupancyAvailableDynamicSMemPerBlock(bytes: Out<u64>, function: Handle<Function>, blocks: u32, threads: u32) {
         let function = function.get()?;
         INVALID_VALUE.unless((1..=resident_blocks(&function, threads, 0)).contains(&blocks))?;
-        let left = PROCESSOR_SHARED_BYTES / blocks - RESERVED_SHARED_BYTES - function.static_shared_bytes;
+        let left = Model::claimed().shared_bytes / blocks - RESERVED_SHARED_BYTES - function.static_shared_bytes;
         bytes.put(left.min(function.max_dynamic_shared_bytes()).into())
     }
 );

@@ -49,7 +49,7 @@ fn find(symbol: usize) -> Option<Result<(Arc<Module>, String)>> {
 pub fn function(symbol: Handle<Function>) -> Result<Handle<Function>> {
     match find(symbol.number()) {
         Some(found) => found.and_then(|(module, name)| module.function(&name).or(Err(INVALID_DEVICE_FUNCTION))),
-        None => symbol.get().map(|_| symbol).or(Err(INVALID_DEVICE_FUNCTION)),
+        None => INVALID_DEVICE_FUNCTION.unless(symbol != Handle::NULL).and(symbol.get()).map(|_| symbol),
     }
 }
 

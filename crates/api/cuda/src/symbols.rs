@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use crate::call::guard;
-use crate::function::{Function, cuFuncSetAttribute, cuFuncSetCacheConfig};
+use crate::function::{self, Function, cuFuncSetAttribute, cuFuncSetCacheConfig};
 use crate::launch::{self, Arguments, Attribute, Shape};
 use crate::occupancy::cuOccupancyMaxActiveBlocksPerMultiprocessor;
 use crate::registry;
@@ -58,7 +58,7 @@ impl Configuration {
         INVALID_CONFIGURATION.unless(shape.fits_device())?;
         launch::submit(
             self.stream,
-            registry::function(symbol)?,
+            [registry::function(symbol)?, symbol],
             shape,
             Arguments { each, extra: In::NULL },
             is_cooperative,
@@ -93,7 +93,7 @@ entries!(
         out.put(registry::function(symbol)?)
     }
 
-    #[also(__cudaLaunchKernel)]
+    #[also(__cudaLaunchKernel, cudaLaunchKernel_r12, __cudaLaunchKernel_r12)]
     #[per_thread(_ptsz)]
     fn cudaLaunchKernel(
         symbol: Symbol,
@@ -106,6 +106,7 @@ entries!(
         Configuration { grid, block, shared_bytes, stream }.launch(symbol, each, false)
     }
 
+    #[also(cudaLaunchCooperativeKernel_r12)]
     #[per_thread(_ptsz)]
     fn cudaLaunchCooperativeKernel(
         symbol: Symbol,
@@ -118,6 +119,7 @@ entries!(
         Configuration { grid, block, shared_bytes, stream }.launch(symbol, each, true)
     }
 
+    #[also(cudaLaunchKernelExC_r12)]
     #[per_thread(_ptsz)]
     fn cudaLaunchKernelExC(extended: In<Extended>, symbol: Symbol, each: In<In<u8>>) {
         let Extended { configuration, attributes, attribute_count } = extended.get()?;
@@ -139,10 +141,28 @@ entries!(
         out.put(Attributes { sizes, numbers, about_clusters: [0; 6] })
     }
 
+    #[also(cudaKernelSetAttributeForDevice)]
     fn cudaFuncSetAttribute(symbol: Symbol, attribute: u32, value: i32) {
         cuFuncSetAttribute(registry::function(symbol)?, attribute, value)
     }
 
+    fn cudaFuncGetName(name: Out<*const std::ffi::c_char>, symbol: Symbol) {
+        function::cuFuncGetName(name, registry::function(symbol)?)
+    }
+
+    fn cudaFuncGetParamCount(symbol: Symbol, count: Out<usize>) {
+        function::cuFuncGetParamCount(registry::function(symbol)?, count)
+    }
+
+    fn cudaFuncGetParamInfo(symbol: Symbol, index: usize, offset: Out<usize>, size: Out<usize>) {
+        function::cuFuncGetParamInfo(registry::function(symbol)?, index, offset, size)
+    }
+
+    fn cudaOccupancyAvailableDynamicSMemPerBlock(bytes: Out<u64>, symbol: Symbol, blocks: u32, threads: u32) {
+        crate::occupancy::cuOccupancyAvailableDynamicSMemPerBlock(bytes, registry::function(symbol)?, blocks, threads)
+    }
+
+    #[also(cudaFuncSetSharedMemConfig)]
     fn cudaFuncSetCacheConfig(symbol: Symbol, config: u32) {
         cuFuncSetCacheConfig(registry::function(symbol)?, config)
     }

@@ -182,7 +182,7 @@ pub fn info(_: Ref<Device>, name: cl_device_info, answer: Answer) -> Result {
         CL_DEVICE_MEM_BASE_ADDR_ALIGN => answer.is(8 * BASE_ALIGN as cl_uint),
         CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE => answer.is(BASE_ALIGN as cl_uint),
         CL_DEVICE_GLOBAL_MEM_CACHE_TYPE => answer.is(CL_READ_WRITE_CACHE),
-        CL_DEVICE_GLOBAL_MEM_CACHE_SIZE => answer.is(host::cache_bytes()),
+        CL_DEVICE_GLOBAL_MEM_CACHE_SIZE => answer.is(api::cache_bytes()),
         CL_DEVICE_LOCAL_MEM_TYPE => answer.is(CL_GLOBAL),
         CL_DEVICE_LOCAL_MEM_SIZE => answer.is(u64::from(limits::SHARED_BYTES)),
         CL_DEVICE_SVM_CAPABILITIES => {

@@ -20,15 +20,6 @@ pub fn megahertz() -> u32 {
     stated.map_or(0, |megahertz: f64| megahertz as u32)
 }
 
-/// The size of the largest cache, or 0 if the system does not tell.
-pub fn cache_bytes() -> u64 {
-    let size = |index| {
-        let text = std::fs::read_to_string(format!("/sys/devices/system/cpu/cpu0/cache/index{index}/size")).ok()?;
-        text.trim().strip_suffix('K')?.parse::<u64>().ok()
-    };
-    (0..).map_while(size).max().unwrap_or(0) << 10
-}
-
 /// The size of a vector register.
 pub fn vector_bytes() -> u32 {
     #[cfg(target_arch = "x86_64")]

@@ -9,13 +9,16 @@
 #include <map>
 #include <string>
 
-#define REQUIRE(condition) \
-    ((condition) ? (void)0 : (fprintf(stderr, "line %d: not so: %s\n", __LINE__, #condition), exit(1)))
-#define GIVES(call, code) \
-    do { \
-        long got = (long)(call); \
-        if (got != (long)(code)) fprintf(stderr, "line %d: %s gave %ld, not %s\n", __LINE__, #call, got, #code), exit(1); \
-    } while (0)
+static int failures;
+
+static void compare(int line, const char *what, long got, long wanted) {
+    if (got != wanted) failures++, fprintf(stderr, "line %d: %s gave %ld, not %ld\n", line, what, got, wanted);
+}
+
+#define GIVES(call, code) compare(__LINE__, #call, (long)(call), (long)(code))
+#define REQUIRE(condition) compare(__LINE__, #condition, !!(condition), true)
+// For a launch, whose error is only the thread's last.
+#define LEAVES(code, ...) (cudaGetLastError(), __VA_ARGS__, compare(__LINE__, #__VA_ARGS__, cudaGetLastError(), code))
 #define OK(call) GIVES(call, 0)
 
 static std::map<std::string, void (*)()> cases;
@@ -57,5 +60,6 @@ struct Gate {
 int main(int, char **words) {
     alarm(120);
     cases.at(words[1])();
-    puts("passed");
+    puts(failures ? "failed" : "passed");
+    return failures != 0;
 }

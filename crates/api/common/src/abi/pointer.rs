@@ -49,6 +49,16 @@ impl<T> Out<T> {
         values.into_iter().enumerate().try_for_each(|(index, value)| self.at(index).put(value))
     }
 
+    /// Answers a query for a list: with no array, by its length; else with as much as `count` says there is room for.
+    pub fn put_list(self, count: Out<usize>, values: &[T], padding: T) -> Result
+    where
+        T: Copy,
+    {
+        let room = if self.is_null() { values.len() } else { count.as_input().get()? };
+        (0..room).for_each(|index| self.at(index).offer(values.get(index).copied().unwrap_or(padding)));
+        count.put(room.min(values.len()))
+    }
+
     pub fn at(self, index: usize) -> Self {
         if self.is_null() { self } else { Self(self.0.wrapping_add(index)) }
     }
@@ -78,6 +88,14 @@ impl Out<u8> {
 
 impl<T> In<T> {
     pub const NULL: Self = Self(std::ptr::null());
+
+    /// For what we keep on the program's behalf.
+    ///
+    /// # Safety
+    /// It must be as good as the program's own pointer, for as long as the result is used.
+    pub const unsafe fn new(pointer: *const T) -> Self {
+        Self(pointer)
+    }
 
     pub fn get(self) -> Result<T>
     where

@@ -1,20 +1,26 @@
 //! Allocating memory. Every kind is the process's own, at one address for the host and for kernels.
 
+pub mod copy;
+pub mod fill;
+pub mod mapped;
+pub mod pool;
+
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Weak};
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use crosswarp::{Buffer, BufferOptions};
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 
+use self::mapped::Reservation;
+use self::pool::Lease;
 use crate::abi::{Handle, Result};
 use crate::context::Context;
+use crate::graph::capture::admit_unsafe_call;
 use crate::status::{
-    HOST_MEMORY_ALREADY_REGISTERED, HOST_MEMORY_NOT_REGISTERED, ILLEGAL_ADDRESS, INVALID_VALUE, NO_DEVICE,
-    NOT_SUPPORTED, OUT_OF_MEMORY,
+    HOST_MEMORY_ALREADY_REGISTERED, HOST_MEMORY_NOT_REGISTERED, INVALID_VALUE, NO_DEVICE, OUT_OF_MEMORY,
 };
-use crate::stream::Stream;
-use crate::timeline::Work;
 
 /// Every allocation starts at a multiple of this, and so does each row of a pitched one.
 pub const ALIGNMENT: u32 = 512;
@@ -33,6 +39,19 @@ pub enum Kind {
     Registered,
     /// A module's.
     Variable,
+    /// A range of addresses, into which the program maps memory itself.
+    Reserved,
+}
+
+impl Kind {
+    /// Whether the program can reach it only through calls.
+    pub fn is_on_device(self) -> bool {
+        matches!(self, Self::Device | Self::Variable | Self::Reserved)
+    }
+
+    pub fn is_on_host(self) -> bool {
+        matches!(self, Self::Pinned | Self::Registered)
+    }
 }
 
 pub struct Block {
@@ -41,6 +60,26 @@ pub struct Block {
     pub flags: u32,
     pub context: Handle<Context>,
     pub id: u64,
+    /// Copies that wait are synchronous here whatever this says, but programs read it back.
+    pub syncs_memory_operations: AtomicBool,
+    /// Where the program wishes managed memory to be, oldest first.
+    pub hints: Mutex<Vec<(Range<u64>, Hint)>>,
+    source: Source,
+}
+
+/// A location is a device's ordinal, or -1 for the host.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Hint {
+    ReadMostly(bool),
+    Preferred(Option<i32>),
+    AccessedBy(i32, bool),
+    Prefetched(i32),
+}
+
+enum Source {
+    Own,
+    Pool(Box<Lease>),
+    Reservation(Box<Reservation>),
 }
 
 static BLOCKS: RwLock<BTreeMap<u64, Arc<Block>>> = RwLock::new(BTreeMap::new());
@@ -58,40 +97,36 @@ impl Block {
         let block = Self::at(address).ok_or(INVALID_VALUE)?;
         let offset = address - block.buffer.address();
         INVALID_VALUE.unless(bytes <= block.buffer.len() - offset)?;
+        if let Source::Reservation(reservation) = &block.source {
+            INVALID_VALUE.unless(reservation.is_accessible(address..address + bytes))?;
+        }
         Ok((block, offset))
-    }
-
-    /// The block that earlier work was given, for that work to run now.
-    pub fn revive(block: &Weak<Self>) -> Result<Arc<Self>> {
-        block.upgrade().ok_or_else(|| {
-            crate::failed_call("a copy or a fill", "memory that had been freed");
-            ILLEGAL_ADDRESS.because("a copy or a fill runs after its memory has been freed or unregistered")
-        })
-    }
-
-    /// Whether the program can reach it only through calls.
-    pub fn is_on_device(&self) -> bool {
-        matches!(self.kind, Kind::Device | Kind::Variable)
-    }
-
-    pub fn is_on_host(&self) -> bool {
-        matches!(self.kind, Kind::Pinned | Kind::Registered)
     }
 }
 
-/// Makes a block, and gives its address. `make` gets the name by which faults know it.
-fn add(kind: Kind, flags: u32, context: Handle<Context>, make: impl FnOnce(&str) -> Result<Buffer>) -> Result<u64> {
+/// Makes a block. `make` gets the name by which faults know it.
+fn add(
+    (kind, flags, source): (Kind, u32, Source),
+    context: Handle<Context>,
+    make: impl FnOnce(&str) -> Result<Buffer>,
+) -> Result<u64> {
     static COUNT: AtomicU64 = AtomicU64::new(1);
-    let id = COUNT.fetch_add(1, Ordering::Relaxed);
+    let (id, (syncs_memory_operations, hints)) = (COUNT.fetch_add(1, Ordering::Relaxed), Default::default());
     let buffer = make(&format!("allocation {id}"))?;
     let address = buffer.address();
-    BLOCKS.write().entry(address).or_insert_with(|| Arc::new(Block { buffer, kind, flags, context, id }));
+    let block = Block { buffer, kind, flags, context, id, syncs_memory_operations, hints, source };
+    BLOCKS.write().entry(address).or_insert_with(|| Arc::new(block));
     Ok(address)
+}
+
+fn new_buffer(name: &str, bytes: u64) -> Result<Buffer> {
+    let options = BufferOptions::named(name).aligned(if bytes >= LARGE_BYTES { PAGE_BYTES } else { ALIGNMENT });
+    crate::device().or(Err(NO_DEVICE))?.allocate_with(bytes, &options).or(Err(OUT_OF_MEMORY))
 }
 
 /// Lets copies reach a module's variable, until [`forget_variable`].
 pub fn add_variable(buffer: Buffer, context: Handle<Context>) -> Result<u64> {
-    add(Kind::Variable, 0, context, |_| Ok(buffer))
+    add((Kind::Variable, 0, Source::Own), context, |_| Ok(buffer))
 }
 
 /// One that contexts share is known for as long as the first of them lasts.
@@ -100,7 +135,8 @@ pub fn forget_variable(address: u64, context: Handle<Context>) {
 }
 
 fn forget(address: u64) {
-    BLOCKS.write().remove(&address);
+    let block = BLOCKS.write().remove(&address);
+    drop(block);
 }
 
 pub(crate) fn free_all(context: Handle<Context>) {
@@ -117,17 +153,15 @@ pub fn allocate(bytes: u64, kind: Kind, flags: u32) -> Result<u64> {
     if bytes == 0 {
         return Ok(0);
     }
-    let (device, align) =
-        (crate::device().or(Err(NO_DEVICE))?, if bytes >= LARGE_BYTES { PAGE_BYTES } else { ALIGNMENT });
-    add(kind, flags, context.handle, |name| {
-        device.allocate_with(bytes, &BufferOptions::named(name).aligned(align)).or(Err(OUT_OF_MEMORY))
-    })
+    admit_unsafe_call()?;
+    add((kind, flags, Source::Own), context.handle, |name| new_buffer(name, bytes))
 }
 
 /// The address and the pitch.
 pub fn allocate_rows(width: u64, rows: u64) -> Result<(u64, u64)> {
     let pitch = width.checked_next_multiple_of(ALIGNMENT.into()).ok_or(OUT_OF_MEMORY)?;
-    Ok((allocate(pitch.saturating_mul(rows), Kind::Device, 0)?, pitch))
+    let address = allocate(pitch.saturating_mul(rows), Kind::Device, 0)?;
+    Ok((address, if address == 0 { 0 } else { pitch }))
 }
 
 fn starting_at(address: u64, kinds: &[Kind]) -> Result<Arc<Block>> {
@@ -139,55 +173,41 @@ pub fn free(address: u64, kinds: &[Kind]) -> Result {
     if address == 0 {
         return Context::current().map(drop);
     }
-    let health = starting_at(address, kinds)?.context.get()?.timeline.synchronize();
-    forget(address);
-    health
-}
-
-pub fn allocate_in(stream: Handle<Stream>, bytes: u64) -> Result<u64> {
-    refuse_capture(stream).and_then(|_| allocate(bytes, Kind::Device, 0))
-}
-
-pub fn free_in(stream: Handle<Stream>, address: u64) -> Result {
-    if address != 0 {
-        starting_at(address, &[Kind::Device])?;
-    }
-    refuse_capture(stream)?.submit(Work::new(move || {
+    let block = starting_at(address, kinds)?;
+    admit_unsafe_call()?;
+    let is_kept = pool::give_back(&block)?;
+    let health = block.context.get()?.timeline.synchronize();
+    if !is_kept {
         forget(address);
-        Ok(())
-    }))
+    }
+    health
 }
 
 #[allow(unsafe_code)]
 pub fn register(address: u64, bytes: u64, flags: u32) -> Result {
     let (context, device) = (Context::current()?, crate::device().or(Err(NO_DEVICE))?);
     INVALID_VALUE.unless(address != 0 && bytes > 0 && flags & !REGISTER_FLAGS == 0)?;
+    INVALID_VALUE.unless(Block::at(address).is_none_or(|block| block.kind == Kind::Registered))?;
+    admit_unsafe_call()?;
     let adopt = |name: &str| {
         let options = BufferOptions::named(name).read_only(flags & REGISTER_READ_ONLY != 0);
         // SAFETY: a program must keep its memory until it has unregistered it, and that waits for the launches.
         unsafe { device.adopt(address as *mut u8, bytes, &options) }.or(Err(HOST_MEMORY_ALREADY_REGISTERED))
     };
-    add(Kind::Registered, flags, context.handle, adopt).map(drop)
+    add((Kind::Registered, flags, Source::Own), context.handle, adopt).map(drop)
 }
 
 pub fn unregister(address: u64) -> Result {
-    starting_at(address, &[Kind::Registered]).or(Err(HOST_MEMORY_NOT_REGISTERED))?;
+    Block::at(address).ok_or(HOST_MEMORY_NOT_REGISTERED)?;
     free(address, &[Kind::Registered])
 }
 
 pub fn host_block(address: u64) -> Result<Arc<Block>> {
-    Block::at(address).filter(|block| block.is_on_host()).ok_or(INVALID_VALUE)
+    Block::at(address).filter(|block| block.kind.is_on_host()).ok_or(INVALID_VALUE)
 }
 
 pub fn free_bytes() -> u64 {
-    let used = BLOCKS.read().values().filter(|it| it.kind != Kind::Registered).map(|it| it.buffer.len()).sum();
-    crate::memory_bytes().saturating_sub(used)
-}
-
-fn refuse_capture(stream: Handle<Stream>) -> Result<Arc<Stream>> {
-    let stream = Stream::named(stream)?;
-    match stream.capture() {
-        Some(capture) => Err(capture.invalidate(NOT_SUPPORTED.lacking("allocating or freeing memory in a graph"))),
-        None => Ok(stream),
-    }
+    let is_ours = |block: &&Arc<Block>| !matches!(block.kind, Kind::Registered | Kind::Reserved);
+    let used: u64 = BLOCKS.read().values().filter(is_ours).map(|block| block.buffer.len()).sum();
+    crate::memory_bytes().saturating_sub(used + mapped::created_bytes())
 }

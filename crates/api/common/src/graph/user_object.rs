@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::Graph;
 use crate::abi::{Error, Handle, Object, Result};
-use crate::graph::Graph;
 use crate::status::INVALID_VALUE;
 use crate::stream::HostFunction;
 

@@ -1,0 +1,178 @@
+//! The structures by which programs describe copies of planes and boxes.
+
+use crosswarp_api::abi::Result;
+use crosswarp_api::memory::copy::{ARRAY, DEVICE, End, HOST, Transfer, UNIFIED};
+use crosswarp_api::status::{INVALID_MEMCPY_DIRECTION, INVALID_PITCH_VALUE, INVALID_VALUE};
+
+use crate::device::Ordinal;
+
+/// Half of a `CUDA_MEMCPY2D`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Plane {
+    origin: [u64; 2],
+    memory: u32,
+    host: u64,
+    device: u64,
+    array: u64,
+    pitch: u64,
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Copy2d {
+    from: Plane,
+    to: Plane,
+    shape: [u64; 2],
+}
+
+/// Half of a `CUDA_MEMCPY3D`, or of its twin for peers.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+struct Volume {
+    origin: [u64; 3],
+    level: u64,
+    memory: u32,
+    host: u64,
+    device: u64,
+    array: u64,
+    context: u64,
+    pitch: u64,
+    height: u64,
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Copy3d {
+    from: Volume,
+    to: Volume,
+    shape: [u64; 3],
+}
+
+/// A `cudaPitchedPtr`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Pitched {
+    pub address: u64,
+    pub pitch: u64,
+    pub width: u64,
+    pub height: u64,
+}
+
+/// A `cudaExtent`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Extent(pub [u64; 3]);
+
+/// Half of a `cudaMemcpy3DParms`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Side {
+    array: u64,
+    origin: [u64; 3],
+    pointer: Pitched,
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct RuntimeCopy3d {
+    from: Side,
+    to: Side,
+    shape: [u64; 3],
+    direction: u32,
+}
+
+/// A `cudaMemcpy3DPeerParms`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct PeerCopy3d {
+    from: Side,
+    from_device: Ordinal,
+    to: Side,
+    to_device: Ordinal,
+    shape: [u64; 3],
+}
+
+/// For each `cudaMemcpyKind`, what it demands of the target and of the source.
+const DIRECTIONS: [[u32; 2]; 5] = [[HOST, HOST], [DEVICE, HOST], [HOST, DEVICE], [DEVICE, DEVICE], [UNIFIED, UNIFIED]];
+pub const DEVICE_TO_DEVICE: u32 = 3;
+
+pub fn memories(direction: u32) -> Result<[u32; 2]> {
+    DIRECTIONS.get(direction as usize).copied().ok_or(INVALID_MEMCPY_DIRECTION)
+}
+
+fn rows_and_slices(end: End, width: u64) -> (u64, u64) {
+    let pitch = end.pitches[0].max(width);
+    (pitch, end.pitches[1].checked_div(pitch).unwrap_or(0))
+}
+
+impl Copy2d {
+    pub fn check(self) -> Result<Transfer> {
+        let end = |it: Plane| {
+            let start = if it.memory == HOST { it.host } else { it.device };
+            End::within(it.memory, start, [it.origin[0], it.origin[1], 0], it.pitch, 0)
+        };
+        Transfer::new(end(self.to), end(self.from), [self.shape[0], self.shape[1], 1])
+    }
+}
+
+impl Copy3d {
+    pub fn check(self) -> Result<Transfer> {
+        let end = |it: Volume| {
+            End::within(it.memory, if it.memory == HOST { it.host } else { it.device }, it.origin, it.pitch, it.height)
+        };
+        Transfer::new(end(self.to), end(self.from), self.shape)
+    }
+
+    /// Its origins are part of its addresses.
+    pub fn of(transfer: Transfer) -> Self {
+        let volume = |end: End| {
+            let (pitch, height) = rows_and_slices(end, transfer.shape[0]);
+            let (host, device) = if end.memory == HOST { (end.address, 0) } else { (0, end.address) };
+            Volume { memory: end.memory, host, device, pitch, height, ..Volume::default() }
+        };
+        Self { from: volume(transfer.from), to: volume(transfer.to), shape: transfer.shape }
+    }
+}
+
+impl RuntimeCopy3d {
+    pub fn check(self) -> Result<Transfer> {
+        let ([width, height, depth], [to, from]) = (self.shape, memories(self.direction)?);
+        let end = |memory, Side { array, origin, pointer }| {
+            INVALID_VALUE.unless(array == 0 || pointer.address == 0)?;
+            let (has_rows, has_slices) = (array == 0 && (height > 1 || depth > 1), array == 0 && depth > 1);
+            INVALID_PITCH_VALUE
+                .unless((!has_rows || pointer.pitch >= width) && (!has_slices || pointer.height >= height))?;
+            Ok(End::within(
+                if array == 0 { memory } else { ARRAY },
+                pointer.address | array,
+                origin,
+                pointer.pitch,
+                pointer.height,
+            ))
+        };
+        Transfer::new(end(to, self.to)?, end(from, self.from)?, self.shape)
+    }
+
+    /// Its origins are part of its addresses.
+    pub fn of(transfer: Transfer) -> Self {
+        let side = |end: End| {
+            let (width, (pitch, height)) = (transfer.shape[0], rows_and_slices(end, transfer.shape[0]));
+            Side {
+                array: 0,
+                origin: [0; 3],
+                pointer: Pitched { address: end.address, pitch, width, height: height.max(1) },
+            }
+        };
+        let direction = DIRECTIONS.iter().position(|&it| it == [transfer.to.memory, transfer.from.memory]).unwrap_or(4);
+        Self { from: side(transfer.from), to: side(transfer.to), shape: transfer.shape, direction: direction as u32 }
+    }
+}
+
+impl PeerCopy3d {
+    pub fn check(self) -> Result<Transfer> {
+        let Self { from, to, shape, .. } = self;
+        self.from_device.check().and(self.to_device.check())?;
+        RuntimeCopy3d { from, to, shape, direction: DEVICE_TO_DEVICE }.check()
+    }
+}
