@@ -66,12 +66,16 @@ def download(address, count=4):
     return array.tolist()
 
 
-def test_every_name_in_the_header_is_exported(toolkit):
-    library = ctypes.CDLL("libcuda.so.1")
+@pytest.mark.parametrize(
+    ("soname", "file", "result", "least"),
+    [("libcuda.so.1", "cuda.h", "CUresult", 400), ("libcudart.so.13", "cuda_runtime_api.h", "cudaError_t", 280)],
+)
+def test_every_name_in_the_header_is_exported(toolkit, soname, file, result, least):
+    library = ctypes.CDLL(soname)
     for options in [[], ["-DCUDA_API_PER_THREAD_DEFAULT_STREAM"]]:
-        header = subprocess.check_output(["cc", "-E", "-P", *options, toolkit / "include/cuda.h"], text=True)
-        names = re.findall(r"CUresult\s+(cu\w+)\s*\(", header)
-        assert len(names) > 400
+        header = subprocess.check_output(["cc", "-E", "-P", *options, toolkit / "include" / file], text=True)
+        names = re.findall(result + r"\s+(cu\w+)\s*\(", header)
+        assert len(names) > least
         assert [name for name in names if not hasattr(library, name)] == []
 
 

@@ -78,7 +78,10 @@ entries!(
         NOT_FOUND.unless(address.is_some())
     }
 
+    #[per_thread(_ptsz)]
     fn cuGetProcAddress_v2(name: Text, function: Out<usize>, version: i32, flags: u64, is_missing: Out<u32>) {
+        let flags =
+            if flags == 0 && crosswarp_api::stream::is_per_thread() { PER_THREAD_DEFAULT_STREAM } else { flags };
         let address = find(&name.get()?, version, flags)?;
         is_missing.offer(address.is_none().into());
         function.put(address.unwrap_or(0))
@@ -97,16 +100,9 @@ entries!(
         flags: u64,
         is_missing: Out<u32>,
     ) {
-        let is_own_default = flags == 0 && crosswarp_api::stream::is_per_thread();
         // A program goes on to call what it is given, with no `cuInit` of its own.
         _ = crate::device::start();
-        cuGetProcAddress_v2(
-            name,
-            function,
-            version,
-            if is_own_default { PER_THREAD_DEFAULT_STREAM } else { flags },
-            is_missing,
-        )
+        cuGetProcAddress_v2(name, function, version, flags, is_missing)
     }
 
     #[per_thread(_ptsz)]

@@ -64,8 +64,8 @@ fn request(clang: &Clang, input: &Input<'_>, options: &Options) -> Result<String
     let program = clang.path().canonicalize()?;
     let file = program.metadata()?;
     let compiler = (&program, file.len(), file.modified()?, ENVIRONMENT.map(std::env::var_os));
-    // These two files decide what clang is asked.
-    let ours = [include_str!("invocation.rs"), include_str!("device_launch.rs")];
+    // These files decide what clang is asked.
+    let ours = [include_str!("invocation.rs"), include_str!("device_launch.rs"), include_str!("host_code.rs")];
     let ours = Key::new(ours.into_iter().chain(headers::all().flat_map(<[&str; 2]>::from)).map(str::as_bytes));
     let place = std::path::absolute(Path::new(".").join(input.name))?;
     let headers = Key::new(input.headers.iter().flat_map(|header| [header.name, header.text]).map(str::as_bytes));

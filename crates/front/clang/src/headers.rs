@@ -53,6 +53,16 @@ pub fn write(folder: &Path) -> io::Result<()> {
     all().try_for_each(|(name, text)| write_one(&folder.join(name), &format!("{PREFIX}{name}"), text))
 }
 
+/// For a library of the host. Kernels may count on it for the types that it shares with them.
+pub fn write_stand_in(folder: &Path, name: &str) -> io::Result<()> {
+    let text = if name.starts_with("cu") {
+        "#include <cuComplex.h>\n#include <cuda_bf16.h>\n#include <cuda_fp16.h>\n"
+    } else {
+        ""
+    };
+    write_one(&folder.join(FALLBACKS).join(name), &format!("{PREFIX}{name}"), text)
+}
+
 pub fn write_given(folder: &Path, headers: &[Header<'_>]) -> Result<(), Error> {
     headers.iter().rev().try_for_each(|&Header { name, text }| {
         if !Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {

@@ -1,12 +1,13 @@
 //! Running clang.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use crate::options::Options;
-use crate::{Clang, Error, Input, Language, Output, device_launch, headers, process};
+use crate::{Clang, Error, Input, Language, Output, device_launch, headers, host_code, process, read_file};
 
 /// `-O1` makes clang emit the bodies of C's `inline` functions. No pass runs. Lifetime markers would only add
 /// branches, wherever a jump leaves a variable's scope. The driver compiles in its own process, as it could not wait for
@@ -32,6 +33,11 @@ const CUDA: &str = "-x cuda --cuda-device-only -nocudainc -nocudalib --cuda-path
     -include crosswarp/prelude.h";
 const CUDA_ARCHITECTURE: &str = "--cuda-gpu-arch=sm_80";
 
+/// nvcc includes parts of the host's library unasked, which is too slow to do for every file.
+const WITH_HOST_LIBRARY: [&str; 3] = ["-include", "crosswarp/host_library.h", "-ferror-limit=500"];
+/// Each missing header takes one, and each link in a chain of declarations that need one another.
+const MAX_ATTEMPTS: usize = 24;
+
 pub struct Compiled {
     pub output: Output,
     /// The files that were included, but for ours, as seen from the source's folder.
@@ -46,15 +52,14 @@ pub fn compile(clang: &Clang, input: &Input<'_>, options: &Options) -> Result<Co
     match input.language {
         Language::OpenCl if options.has("-cl-std=") => invocation.run(input.text, &[]),
         Language::OpenCl => {
-            or_else(invocation.run(input.text, &["-cl-std=CL1.2"]), |_| invocation.run(input.text, &["-cl-std=CL2.0"]))
+            or_else(invocation.run(input.text, &["-cl-std=CL1.2"]), || invocation.run(input.text, &["-cl-std=CL2.0"]))
         }
         Language::Cuda => {
             headers::write(&invocation.headers())?;
-            or_else(invocation.run(input.text, &[]), |errors| {
-                let text = device_launch::rewrite(input.name, input.text, errors);
-                // nvcc includes parts of the host's library unasked, which is too slow to do for every file.
-                invocation.run(&text, &["-include", "crosswarp/host_library.h"])
-            })
+            match invocation.run(input.text, &[]) {
+                Err(Error::Rejected(errors)) => invocation.run_without_host_errors(&errors),
+                outcome => outcome,
+            }
         }
     }
 }
@@ -62,11 +67,11 @@ pub fn compile(clang: &Clang, input: &Input<'_>, options: &Options) -> Result<Co
 /// If both attempts are rejected, gives the errors of the one that came closer.
 fn or_else(
     first: Result<Compiled, Error>,
-    second: impl FnOnce(&str) -> Result<Compiled, Error>,
+    second: impl FnOnce() -> Result<Compiled, Error>,
 ) -> Result<Compiled, Error> {
     let Err(Error::Rejected(errors)) = first else { return first };
     let count = |errors: &str| errors.matches("error: ").count();
-    match second(&errors) {
+    match second() {
         Err(Error::Rejected(others)) if count(&others) >= count(&errors) => Err(Error::Rejected(errors)),
         second => second,
     }
@@ -82,6 +87,57 @@ struct Invocation<'a> {
 impl Invocation<'_> {
     fn headers(&self) -> PathBuf {
         self.scratch.join("include")
+    }
+
+    /// Compiles again and again, each time without the host code that the last errors were in.
+    fn run_without_host_errors(&self, first_errors: &str) -> Result<Compiled, Error> {
+        let main = self.input.name;
+        let mut texts =
+            BTreeMap::from([(main.to_owned(), device_launch::rewrite(main, self.input.text, first_errors))]);
+        let (mut last_errors, mut has_left_out) = (String::new(), false);
+        for _ in 0..MAX_ATTEMPTS {
+            let mut extra = Vec::from(WITH_HOST_LIBRARY.map(str::to_owned));
+            for (index, (name, text)) in texts.iter().enumerate().filter(|(_, (name, _))| *name != main) {
+                let copy = self.scratch.join(format!("header-{index}"));
+                fs::write(&copy, text)?;
+                extra.extend(
+                    ["-Xclang", "-remap-file", "-Xclang", &format!("{name};{}", copy.display())].map(str::to_owned),
+                );
+            }
+            let errors = match self.run(&texts[main], &Vec::from_iter(extra.iter().map(String::as_str))) {
+                Err(Error::Rejected(errors)) => errors,
+                Ok(mut compiled) if has_left_out => {
+                    compiled.output.warnings =
+                        format!("note: host code of {main} that does not compile here was left out");
+                    return Ok(compiled);
+                }
+                outcome => return outcome,
+            };
+            // What was left out was device code after all, and the earlier errors say what is wrong with it.
+            if errors.contains("__host__ function '__crosswarp") {
+                break;
+            }
+            last_errors = errors;
+            if let Some(name) = host_code::missing_header(&last_errors) {
+                headers::write_stand_in(&self.headers(), name)?;
+                continue;
+            }
+            let respelt = device_launch::rewrite(main, &texts[main], &last_errors);
+            if respelt != texts[main] {
+                texts.insert(main.to_owned(), respelt);
+                continue;
+            }
+            let without = |(name, places): (&str, Vec<_>)| {
+                let read = || Some(String::from_utf8_lossy(&read_file(&self.input.folder().join(name))?).into_owned());
+                Some((name.to_owned(), host_code::without(&texts.get(name).cloned().or_else(read)?, &places)?))
+            };
+            match host_code::places(&last_errors).into_iter().map(without).collect::<Option<Vec<_>>>() {
+                Some(changed) if !changed.is_empty() => texts.extend(changed),
+                _ => break,
+            }
+            has_left_out = true;
+        }
+        Err(Error::Rejected(last_errors))
     }
 
     fn run(&self, text: &str, extra: &[&str]) -> Result<Compiled, Error> {

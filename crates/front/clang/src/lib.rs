@@ -8,6 +8,7 @@
 mod cached;
 mod device_launch;
 mod headers;
+mod host_code;
 mod invocation;
 mod locate;
 mod options;

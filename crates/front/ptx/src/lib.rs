@@ -10,6 +10,7 @@ mod inline;
 mod instructions;
 mod link;
 mod lower;
+mod outline;
 mod runtime;
 mod syntax;
 mod types;
@@ -20,6 +21,7 @@ pub use crate::inline::{InlineAssembly, Preamble};
 pub use crate::instructions::instruction_table;
 pub use crate::link::link;
 pub use crate::lower::GRID_WORKSPACE;
+pub use crate::outline::Outline;
 pub use crate::runtime::runtime_function;
 
 /// Reads the module in `text`, which messages call `name`.
