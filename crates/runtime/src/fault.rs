@@ -109,7 +109,7 @@ impl Context<'_> {
     pub fn fault(&self, site: Site, kind: FaultKind) -> Stopped {
         self.fail(Error::Fault(Box::new(Fault {
             kernel: self.kernel().name.clone(),
-            span: site.span,
+            span: site.span.without_callers(),
             excerpts: self.module().sources.diagnose(site.span, "").excerpts,
             group: self.launch().group_id(site.group),
             thread: self.launch().thread_id(site.thread),
@@ -182,6 +182,7 @@ impl Fault {
             message: format!("kernel `{}` faulted: {}", self.kernel, self.kind),
             excerpts: self.excerpts.clone(),
             notes: std::iter::once(thread).chain(address).collect(),
+            is_internal: false,
         }
     }
 }
@@ -235,6 +236,7 @@ impl fmt::Display for FaultKind {
             Self::Trap(Trap::HeapFull, bytes) => write!(f, "the heap is full: it has no room for {bytes} bytes"),
             Self::Trap(Trap::DivisionByZero, _) => f.write_str("division by zero"),
             Self::Trap(Trap::NoSuchThread, index) => write!(f, "the group has no thread {index}"),
+            Self::Trap(Trap::NotCooperative, _) => f.write_str("a grid can synchronise only in a cooperative launch"),
             Self::Assertion { condition, file, line, function } => {
                 write!(f, "assertion `{condition}` failed at {file}:{line}, in `{function}`")
             }

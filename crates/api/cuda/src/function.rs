@@ -87,18 +87,11 @@ impl Function {
         *self.may_wait.get_or_init(|| self.info().may_wait())
     }
 
-    /// The number in its file's `.target sm_NN`. CUB picks by it the launch shapes that the code was compiled for.
-    fn target(&self) -> Option<u32> {
-        let file = self.info().ir().span.line?.file;
-        let text = self.code.ir().sources.files[file].text.as_deref()?;
-        let target = text.lines().find_map(|line| line.trim_start().strip_prefix(".target"))?;
-        target.split(|c: char| !c.is_ascii_digit()).find_map(|digits| digits.parse().ok())
-    }
-
     /// A `CUfunction_attribute`.
     pub fn attribute(&self, attribute: u32) -> Result<i32> {
         let narrow = |number: u64| i32::try_from(number).unwrap_or(i32::MAX);
         let variables = self.code.ir().globals.values();
+        let architecture = self.info().ir().architecture.unwrap_or(Model::claimed().architecture);
         Ok(match attribute {
             0 => self.max_threads() as i32,
             1 => narrow(self.static_shared_bytes.into()),
@@ -106,8 +99,9 @@ impl Function {
             3 => narrow(self.info().private_bytes()),
             // Registers never limit occupancy here, so a thread has its even share of them.
             4 => (PROCESSOR_REGISTERS / Model::claimed().threads / 8 * 8) as i32,
-            5 => self.target().unwrap_or(Model::claimed().architecture) as i32,
-            6 => Model::claimed().architecture.max(self.target().unwrap_or(0)) as i32,
+            // CUB picks by this the launch shapes that the code was compiled for.
+            5 => architecture as i32,
+            6 => Model::claimed().architecture.max(architecture) as i32,
             MAX_DYNAMIC_SHARED_BYTES => self.max_dynamic_shared_bytes() as i32,
             SHARED_MEMORY_CARVEOUT => self.carveout.load(Ordering::Relaxed),
             7..=LAST_ATTRIBUTE => 0,

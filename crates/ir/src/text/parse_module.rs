@@ -74,7 +74,7 @@ type Reference<'t> = (SymbolName, Token<'t>);
 impl Declarations<'_> {
     pub fn span(&self, cursor: &mut Cursor<'_>) -> Result<Span> {
         let here = self.own_file.map(|file| Span::at(file, cursor.peek(0).line));
-        Ok(cursor.span(&self.files)?.or(here.unwrap_or_default()))
+        Ok(cursor.span(&self.files, &self.module.sources)?.or(here.unwrap_or_default()))
     }
 
     pub fn symbol(&self, (name, token): &Reference<'_>) -> Result<Symbol> {
@@ -219,6 +219,9 @@ impl<'t> Reader<'t> {
         }
         for (mut kernel, target) in self.kernels {
             kernel.function = declared.function(&target)?;
+            if declared.module.bank.is_some() {
+                kernel.mark_banks_param();
+            }
             check_kernel(&kernel, &declared.module).map_err(|why| target.1.error(why))?;
             declared.module.kernels.push(kernel);
         }

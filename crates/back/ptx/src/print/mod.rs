@@ -119,7 +119,9 @@ fn declare_param(name: &str, kind: ParamKind) -> String {
     let bits = kind.ty().bits().max(8);
     match kind {
         ParamKind::Signed(_) => format!(".s{bits} {name}"),
-        ParamKind::Int(_) | ParamKind::Unsigned(_) | ParamKind::Pointer => format!(".u{bits} {name}"),
+        ParamKind::Int(_) | ParamKind::Unsigned(_) | ParamKind::Pointer | ParamKind::Banks => {
+            format!(".u{bits} {name}")
+        }
         ParamKind::Float(Type::BF16) | ParamKind::Bits(_) => format!(".b{bits} {name}"),
         ParamKind::Float(_) => format!(".f{bits} {name}"),
         ParamKind::Local => format!(".u32 .ptr .shared .align 16 {name}"),
@@ -206,6 +208,7 @@ impl Printer<'_> {
         match inst.op {
             Op::Load(access) | Op::Store(access) | Op::Atomic(_, access) => self.access(inst, access),
             Op::Fence(order, scope) => self.fence("", order, scope),
+            Op::SpinHint(scope) => self.fence("", crosswarp_ir::Order::AcquireRelease, scope),
             Op::Yield => {}
             Op::Barrier => emit!(self, "barrier.sync 0"),
             Op::NamedBarrier { wait } => self.named_barrier(inst, wait),
