@@ -22,6 +22,9 @@ pub fn language(bytes: &[u8]) -> Option<Language> {
     if is_bitcode(bytes) {
         return Some(Language::Llvm);
     }
+    if crosswarp_front_fatbin::is_binary(bytes) {
+        return Some(Language::Ptx);
+    }
     let text = String::from_utf8_lossy(bytes);
     let mut in_comment = false;
     let lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']);

@@ -10,7 +10,8 @@ use crate::{Error, ErrorKind, ReadOptions, Result, Source, detect, llvm};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[non_exhaustive]
 pub enum Language {
-    /// NVIDIA's PTX, in one or more files.
+    /// NVIDIA's PTX, in one or more files. Each may be text, or a fat binary, object file, archive or executable that
+    /// holds PTX.
     #[strum(to_string = "PTX")]
     Ptx,
     /// AMD's assembly for the gfx9 family, in a `.s` or `.amdgcn` file.

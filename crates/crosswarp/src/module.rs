@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crosswarp_analysis::waiting::{Writers, kernel_polls};
 use crosswarp_ir::{self as ir, Diagnostic, KernelId, Param};
+use itertools::Itertools;
 
 use crate::language::Reading;
 use crate::{DefaultFloatMode, Error, ErrorKind, Language, Result, RunOptions, Source, names};
@@ -81,6 +82,10 @@ impl Module {
             return limits.limit(&format!("reading {}", first.name()), move || Self::read(&sources, &options))?;
         }
         let language = Language::of_all(sources)?;
+        if language == Language::Ptx && sources.iter().any(Source::is_binary) {
+            let texts = sources.iter().map(Source::unpack).flatten_ok().collect::<Result<Vec<_>>>()?;
+            return Ok(Self { name: first.name().into(), ..Self::read(&texts, options)? });
+        }
         let explain = |error| sources.iter().fold(error, |error, source| source.explain(error));
         let reading = catch_bug(first.name(), || language.read(sources, options))?.map_err(explain)?;
         sources.iter().try_for_each(|source| source.check_pasting(language, &reading.ir))?;

@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use crosswarp_front_fatbin::{self as fatbin, Wanted};
+
 use crate::{Error, ErrorKind, Result};
 
 /// The contents of a file, and the name that messages call it by.
@@ -11,6 +13,8 @@ use crate::{Error, ErrorKind, Result};
 pub struct Source {
     name: String,
     bytes: Vec<u8>,
+    /// What came out of a binary is text, whatever it starts with.
+    is_unpacked: bool,
 }
 
 impl Source {
@@ -24,7 +28,7 @@ impl Source {
     pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Result<Self> {
         let (name, bytes) = (name.into(), bytes.into());
         check_size(&name, bytes.len() as u64)?;
-        Ok(Self { name, bytes })
+        Ok(Self { name, bytes, is_unpacked: false })
     }
 
     /// Reads a file.
@@ -67,6 +71,26 @@ impl Source {
             return Err(Error::plain(ErrorKind::Module, message));
         }
         Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    }
+
+    /// Whether it is a fat binary, or a file that may hold some.
+    pub(crate) fn is_binary(&self) -> bool {
+        fatbin::is_binary(&self.bytes) && !self.is_unpacked
+    }
+
+    /// The PTX in a binary, as an `sm_80` GPU would choose it. Text is left as it is.
+    pub(crate) fn unpack(&self) -> Result<Vec<Self>> {
+        if !self.is_binary() {
+            return Ok(vec![self.clone()]);
+        }
+        let wanted = Wanted { name: &self.name, architecture: 80, most_bytes: Self::MAX_BYTES };
+        let files = fatbin::extract(&self.bytes, wanted).map_err(|error| {
+            let advice = "Crosswarp reads PTX: build with `-arch=compute_80`, or any `-arch=sm_NN`, which keeps both";
+            let advice = (error == fatbin::Error::NoPtx).then(|| advice.to_owned());
+            Error::plain(ErrorKind::Module, format!("{} {error}", self.name)).with_notes(advice)
+        })?;
+        let source = |(name, text): fatbin::Ptx| Self { name: name + ".ptx", bytes: text.into(), is_unpacked: true };
+        Ok(files.into_iter().map(source).collect())
     }
 
     /// The name's extension, in lower case.

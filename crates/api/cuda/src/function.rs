@@ -29,6 +29,8 @@ pub struct Function {
     pub layout: Vec<Range<usize>>,
     pub static_shared_bytes: u32,
     module: Handle<Module>,
+    /// Its place among the module's kernels.
+    index: usize,
     name: CString,
     max_dynamic_shared_bytes: AtomicI32,
     carveout: AtomicI32,
@@ -40,7 +42,7 @@ impl Object for Function {
 }
 
 impl Function {
-    pub fn new(code: &crosswarp::Module, info: KernelInfo<'_>, module: Handle<Module>) -> Self {
+    pub fn new(code: &crosswarp::Module, info: KernelInfo<'_>, (module, index): (Handle<Module>, usize)) -> Self {
         let layout = info.params().iter().scan(0, |end: &mut usize, param| {
             let (size, align) = match param.kind {
                 ParamKind::Bytes { size, align } => (size, align),
@@ -55,6 +57,7 @@ impl Function {
             layout: layout.collect(),
             static_shared_bytes,
             module,
+            index,
             name: CString::new(info.name()).unwrap_or_default(),
             max_dynamic_shared_bytes: AtomicI32::new(SHARED_BYTES.saturating_sub(static_shared_bytes) as i32),
             carveout: AtomicI32::new(-1),
@@ -66,7 +69,7 @@ impl Function {
 
     /// The kernel with the variables that it has in `context`.
     pub fn kernel_in(&self, context: &Context) -> Result<Kernel> {
-        self.module.get()?.loaded_in(context)?.kernel(self.info())
+        self.module.get()?.kernel_in(context, self.index, &self.code, self.info().name())
     }
 
     fn info(&self) -> KernelInfo<'_> {

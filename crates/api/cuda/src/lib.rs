@@ -13,6 +13,7 @@
 
 mod attributes;
 mod call;
+mod code;
 mod contexts;
 mod copies;
 mod device;

@@ -1,12 +1,15 @@
 //! Turning PTX into a module, with the options and logs of the driver's compiler and linker.
 
+use std::sync::Arc;
 use std::time::Instant;
 
-use crosswarp::{ErrorKind, ReadOptions, Source};
+use crosswarp::Source;
+use crosswarp_front_fatbin::Ptx;
 use parking_lot::Mutex;
 
 use crate::call::guard;
-use crate::image::{self, Ptx};
+use crate::code::Code;
+use crate::image;
 use crosswarp_api::abi::{Error, Handle, In, Object, Out, Result, Text};
 use crosswarp_api::entries;
 use crosswarp_api::status::{self, FILE_NOT_FOUND, INVALID_HANDLE, INVALID_VALUE, NOT_SUPPORTED};
@@ -43,39 +46,26 @@ impl Options {
         self.names.iter().position(|&it| it == name).map(|index| self.values.at(index))
     }
 
-    /// Links `files`, and fills in the logs.
-    pub fn compile(&self, files: Vec<Ptx>) -> Result<crosswarp::Module> {
+    /// Links the `files` of an image, and fills in the logs, even if the image was refused.
+    pub fn compile(&self, files: Result<Vec<Ptx>>) -> Result<Arc<Code>> {
         let start = Instant::now();
-        let outcome = read(files);
-        let errors = outcome.as_ref().err().map(ToString::to_string).unwrap_or_default();
-        for ((log, text), room) in [(INFO_LOG, ""), (ERROR_LOG, &errors)].into_iter().zip(self.room) {
+        let outcome = Code::read(self.log_refusal(files)?);
+        self.log(&outcome.as_ref().err().map(ToString::to_string).unwrap_or_default());
+        self.value(WALL_TIME).into_iter().for_each(|time| time.cast().offer(start.elapsed().as_secs_f32() * 1e3));
+        outcome.map_err(status::refusal)
+    }
+
+    fn log_refusal(&self, files: Result<Vec<Ptx>>) -> Result<Vec<Ptx>> {
+        files.inspect_err(|_| self.log("the image holds no PTX that can be read"))
+    }
+
+    fn log(&self, errors: &str) {
+        for ((log, text), room) in [(INFO_LOG, ""), (ERROR_LOG, errors)].into_iter().zip(self.room) {
             let buffer = self.value(log).and_then(|value| value.cast::<Out<u8>>().as_input().get().ok());
             let length = buffer.and_then(|buffer| buffer.put_text(text, room).ok());
             length.zip(self.value(log + 1)).into_iter().for_each(|(length, size)| size.offer(length));
         }
-        self.value(WALL_TIME).into_iter().for_each(|time| time.cast().offer(start.elapsed().as_secs_f32() * 1e3));
-        outcome.map_err(status::refusal)
     }
-}
-
-/// A kernel that cannot run fails at its launch, so that it does not take the others with it. If none can, this fails.
-pub fn read(files: Vec<Ptx>) -> crosswarp::Result<crosswarp::Module> {
-    // What was just linked is usually loaded next.
-    static LAST: Mutex<Option<(Vec<Ptx>, crosswarp::Module)>> = Mutex::new(None);
-
-    if let Some((_, module)) = LAST.lock().take_if(|(last, _)| *last == files) {
-        return Ok(module);
-    }
-    let sources =
-        files.iter().map(|(name, text)| Source::new(format!("{}.ptx", name.trim_end_matches(".ptx")), &**text));
-    let module = crosswarp::Module::read(&sources.collect::<crosswarp::Result<Vec<_>>>()?, &ReadOptions::default())?;
-    let obstacles: Option<Vec<_>> = module.kernels().map(|kernel| kernel.obstacles().next()).collect();
-    if let Some(obstacle) = obstacles.into_iter().flatten().next() {
-        crosswarp_api::refused_code();
-        return Err(crosswarp::Error::new(ErrorKind::Module, obstacle));
-    }
-    *LAST.lock() = Some((files, module.clone()));
-    Ok(module)
 }
 
 /// The contents of a file, and its name for messages.
@@ -102,7 +92,7 @@ impl Linker {
         }
         // Crosswarp supplies the device runtime itself.
         if !name.ends_with("cudadevrt.a") {
-            let files = image::within(image, name)?;
+            let files = self.options.log_refusal(image::within(image, name))?;
             self.files.lock().extend(files);
         }
         Ok(())
@@ -130,7 +120,7 @@ entries!(
     fn cuLinkComplete(linker: Handle<Linker>, out: Out<*const u8>, size: Out<usize>) {
         let linker = linker.get()?;
         let (files, mut image) = (linker.files.lock(), linker.image.lock());
-        linker.options.compile(files.clone())?;
+        linker.options.compile(Ok(files.clone()))?;
         *image = image::linked(&files);
         size.offer(image.len());
         out.put(image.as_ptr())

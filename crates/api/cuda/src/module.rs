@@ -3,14 +3,15 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
-use crosswarp::ir::EntityRef;
-use crosswarp::{Buffer, Instance, Kernel, KernelInfo, LoadOptions};
+use crosswarp::{Buffer, Instance, Kernel, LoadOptions};
+use crosswarp_front_fatbin::Ptx;
 use parking_lot::Mutex;
 
 use crate::call::guard;
+use crate::code::Code;
 use crate::device::device;
 use crate::function::Function;
-use crate::image::{self, Ptx};
+use crate::image;
 use crate::link::{self, Options};
 use crosswarp_api::abi::{Error, Handle, In, Object, Out, Result, Text};
 use crosswarp_api::context::Context;
@@ -23,11 +24,13 @@ const UNNAMED: &str = "module";
 const LAZY_LOADING: u32 = 2;
 
 pub struct Module {
-    code: crosswarp::Module,
+    handle: Handle<Self>,
+    code: Arc<Code>,
     /// The null handle for a library.
     context: Handle<Context>,
-    functions: Vec<Handle<Function>>,
-    by_name: HashMap<String, Handle<Function>>,
+    /// Each is read when it is first asked for.
+    functions: Vec<OnceLock<Result<Handle<Function>>>>,
+    by_name: HashMap<String, usize>,
     /// Each ends with its context.
     loaded: Mutex<Vec<Handle<Loaded>>>,
     /// The variables that all contexts share.
@@ -37,7 +40,7 @@ pub struct Module {
 /// A module in a context.
 pub struct Loaded {
     context: Handle<Context>,
-    instance: Instance,
+    base: Instance,
     kernels: Vec<OnceLock<Kernel>>,
     variables: HashMap<String, Buffer>,
 }
@@ -52,12 +55,12 @@ impl Object for Loaded {
 
 impl Module {
     /// A library has the null handle for its context.
-    fn load(code: &crosswarp::Module, context: Handle<Context>) -> Result<Handle<Self>> {
+    fn load(code: Arc<Code>, context: Handle<Context>) -> Result<Handle<Self>> {
         let handle = Handle::fresh();
-        let functions: Vec<_> = code.kernels().map(|info| Handle::new(Function::new(code, info, handle))).collect();
-        let by_name = code.kernels().map(|info| info.name().to_owned()).zip(functions.iter().copied()).collect();
+        let functions = code.kernels.iter().map(|_| OnceLock::new()).collect();
+        let by_name = code.kernels.iter().cloned().zip(0..).collect();
         let (loaded, managed) = Default::default();
-        let module = Self { code: code.clone(), context, functions, by_name, loaded, managed };
+        let module = Self { handle, code, context, functions, by_name, loaded, managed };
         if context != Handle::NULL {
             module.loaded_in(&*context.get()?)?;
         }
@@ -65,7 +68,7 @@ impl Module {
     }
 
     pub fn load_plain(files: Vec<Ptx>, context: Handle<Context>) -> Result<Handle<Self>> {
-        Self::load(&link::read(files).map_err(status::refusal)?, context)
+        Self::load(Code::read(files).map_err(status::refusal)?, context)
     }
 
     pub fn loaded_in(&self, context: &Context) -> Result<Arc<Loaded>> {
@@ -81,20 +84,45 @@ impl Module {
             managed.iter().filter_map(|name| Some((name.clone(), others.first()?.variables.get(name)?.clone())));
         let shared = shared.collect();
         let options = LoadOptions::default().with_heap(&context.heap).with_variables(&shared);
-        let instance = device()?.load_with(&self.code, &options).map_err(status::refusal)?;
+        let instance = device()?.load_with(&self.code.base, &options).map_err(status::refusal)?;
         let mut variables = HashMap::new();
         for (name, buffer) in instance.variables() {
             memory::add_variable(buffer.clone(), context.handle)?;
             variables.entry(name.to_owned()).or_insert(buffer);
         }
         let kernels = self.functions.iter().map(|_| OnceLock::new()).collect();
-        let loaded = Arc::new(Loaded { context: context.handle, instance, kernels, variables });
+        let loaded = Arc::new(Loaded { context: context.handle, base: instance, kernels, variables });
         handles.push(Handle::fresh().bind(Arc::clone(&loaded), context.handle));
         Ok(loaded)
     }
 
     pub fn function(&self, name: &str) -> Result<Handle<Function>> {
-        self.by_name.get(name).copied().ok_or(NOT_FOUND)
+        self.function_at(*self.by_name.get(name).ok_or(NOT_FOUND)?)
+    }
+
+    fn function_at(&self, index: usize) -> Result<Handle<Function>> {
+        *self.functions[index].get_or_init(|| {
+            let name = &self.code.kernels[index];
+            let apart = self.code.read_apart(name).map_err(status::refusal)?;
+            let (code, position) = apart.as_ref().map_or((&self.code.base, index), |code| (code, 0));
+            let info = code.kernels().nth(position).ok_or(NOT_FOUND)?;
+            Ok(Handle::new(Function::new(code, info, (self.handle, index))))
+        })
+    }
+
+    /// The kernel at `index`, which `code` has as `name`, with the variables that it has in `context`.
+    pub fn kernel_in(&self, context: &Context, index: usize, code: &crosswarp::Module, name: &str) -> Result<Kernel> {
+        let loaded = self.loaded_in(context)?;
+        if let Some(kernel) = loaded.kernels[index].get() {
+            return Ok(kernel.clone());
+        }
+        let kernel = if self.code.base.kernels().len() == 0 {
+            let options = LoadOptions::default().with_heap(&context.heap).with_variables(&loaded.variables);
+            device()?.load_with(code, &options).and_then(|instance| instance.kernel(name))
+        } else {
+            loaded.base.kernel(name)
+        };
+        kernel.map(|new| loaded.kernels[index].get_or_init(|| new).clone()).map_err(status::refusal)
     }
 
     /// Its address and size in the current context.
@@ -116,26 +144,14 @@ impl Module {
 
 impl Drop for Module {
     fn drop(&mut self) {
-        self.functions.iter().for_each(|function| _ = function.remove());
+        self.functions.iter().filter_map(|slot| slot.get()?.ok()).for_each(|function| _ = function.remove());
         self.loaded.get_mut().iter().for_each(|loaded| _ = loaded.remove());
-    }
-}
-
-impl Loaded {
-    pub fn kernel(&self, info: KernelInfo<'_>) -> Result<Kernel> {
-        let slot = &self.kernels[info.id().index()];
-        match slot.get() {
-            Some(kernel) => Ok(kernel.clone()),
-            None => {
-                self.instance.kernel(info.name()).map(|new| slot.get_or_init(|| new).clone()).map_err(status::refusal)
-            }
-        }
     }
 }
 
 impl Drop for Loaded {
     fn drop(&mut self) {
-        self.instance.variables().for_each(|(_, buffer)| memory::forget_variable(buffer.address(), self.context));
+        self.base.variables().for_each(|(_, buffer)| memory::forget_variable(buffer.address(), self.context));
     }
 }
 
@@ -158,19 +174,19 @@ entries!(
 
     fn cuModuleLoadDataEx(out: Out<Handle<Module>>, image: In<u8>, count: u32, names: In<u32>, values: Out<usize>) {
         let (context, options) = (Context::current()?, Options::new(count, names, values)?);
-        out.make(|| Module::load(&options.compile(image::at(image, UNNAMED)?)?, context.handle))
+        out.make(|| Module::load(options.compile(image::at(image, UNNAMED))?, context.handle))
     }
 
     #[also(cudaLibraryLoadData)]
     fn cuLibraryLoadData(out: Out<Handle<Module>>, image: In<u8>, names: In<u32>, values: Out<usize>, count: u32) {
         let options = Options::new(count, names, values)?;
-        out.make(|| Module::load(&options.compile(image::at(image, UNNAMED)?)?, Handle::NULL))
+        out.make(|| Module::load(options.compile(image::at(image, UNNAMED))?, Handle::NULL))
     }
 
     #[also(cudaLibraryLoadFromFile)]
     fn cuLibraryLoadFromFile(out: Out<Handle<Module>>, path: Text, names: In<u32>, values: Out<usize>, count: u32) {
         let options = Options::new(count, names, values)?;
-        out.make(|| Module::load(&options.compile(in_file(path)?)?, Handle::NULL))
+        out.make(|| Module::load(options.compile(in_file(path))?, Handle::NULL))
     }
 
     /// It waits for the work that may use the module's variables.
@@ -201,7 +217,9 @@ entries!(
 
     #[also(cuLibraryEnumerateKernels, cudaLibraryEnumerateKernels)]
     fn cuModuleEnumerateFunctions(out: Out<Handle<Function>>, room: u32, module: Handle<Module>) {
-        out.put_all(module.get()?.functions.iter().copied().take(room as usize))
+        let module = module.get()?;
+        let functions = (0..module.functions.len().min(room as usize)).map(|index| module.function_at(index));
+        out.put_all(functions.collect::<Result<Vec<_>>>()?)
     }
 
     #[also(cuLibraryGetGlobal, cudaLibraryGetGlobal)]

@@ -5,7 +5,7 @@
 use crosswarp_ir::{self as ir, Diagnostic, Module, Op, Special, Storage, Symbol};
 use smallvec::smallvec;
 
-const PREFIX: &str = "// crosswarp: ";
+pub const PREFIX: &str = "// crosswarp: ";
 
 /// Completes a module that was read from `text`. Other compilers' PTX has no notes.
 pub fn apply(module: &mut Module, name: &str, text: &str) -> Result<(), Diagnostic> {

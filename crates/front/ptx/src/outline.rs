@@ -12,7 +12,6 @@ pub struct Outline {
     sections: Vec<Range<usize>>,
     /// The functions that variables and aliases name.
     always_needed: Vec<usize>,
-    calls_through_addresses: bool,
 }
 
 struct Definition {
@@ -26,7 +25,8 @@ fn is_in_name(byte: u8) -> bool {
 }
 
 impl Outline {
-    /// `None` if the braces do not match, which the parser has a better message for.
+    /// `None` if the kernels must be read together, or the braces do not match, which the parser has a better message
+    /// for.
     pub fn new(text: &str) -> Option<Self> {
         let (mut functions, mut sections, mut initializers) = (Vec::new(), Vec::new(), Vec::new());
         let (bytes, mut at, mut depth) = (text.as_bytes(), 0, 0usize);
@@ -77,9 +77,16 @@ impl Outline {
             at = end;
         }
         let by_name = functions.iter().enumerate().map(|(index, it)| (text[it.name.clone()].into(), index)).collect();
-        let calls_through_addresses =
+        // Each reading gives functions, and the variables inside them, addresses of its own.
+        let has_variable = |it: &Definition| {
+            ["\t.global ", "\n.global ", "  .global "].iter().any(|start| text[it.whole.clone()].contains(start))
+        };
+        let passes_functions =
             [".callprototype", ".calltargets", "cudaLaunchDevice", "CDP2"].iter().any(|it| text.contains(it));
-        let outline = Self { functions, by_name, sections, always_needed: Vec::new(), calls_through_addresses };
+        if passes_functions || functions.iter().any(has_variable) || text.contains(crate::notes::PREFIX) {
+            return None;
+        }
+        let outline = Self { functions, by_name, sections, always_needed: Vec::new() };
         let always_needed = initializers.into_iter().flat_map(|range| outline.named_in(&text[range])).collect();
         (depth == 0).then_some(Self { always_needed, ..outline })
     }
@@ -87,12 +94,6 @@ impl Outline {
     /// The names of the kernels, in order. `text` is the one that was outlined.
     pub fn kernels<'t>(&self, text: &'t str) -> impl Iterator<Item = &'t str> {
         self.functions.iter().filter(|it| it.is_kernel).map(|it| &text[it.name.clone()])
-    }
-
-    /// Whether one kernel may hand the address of a function to another. They must then be read together, as each
-    /// reading gives functions addresses of its own.
-    pub fn calls_through_addresses(&self) -> bool {
-        self.calls_through_addresses
     }
 
     /// The text with all its variables, and only the functions that `kernel` reaches. Lines keep their numbers.
