@@ -1,5 +1,4 @@
 import os
-import shutil
 import subprocess
 import sysconfig
 from pathlib import Path
@@ -11,8 +10,8 @@ import pytest
 def execute():
     """Runs a program under `crosswarp exec`, and gives its status and output."""
 
-    def run(*command, check=False, env=None):
-        words = ["crosswarp", "exec", *(["--check"] if check else []), "--", *map(str, command)]
+    def run(*command, check=False, options=(), env=None):
+        words = ["crosswarp", "exec", *(["--check"] if check else []), *options, "--", *map(str, command)]
         return subprocess.run(words, capture_output=True, text=True, timeout=600, env=os.environ | (env or {}))
 
     return run
@@ -26,13 +25,13 @@ def toolkit():
 
 @pytest.fixture(scope="session")
 def nvcc(toolkit, tmp_path_factory):
-    """Builds a program on the shared runtime, and gives its path."""
-    driver = Path(shutil.which("crosswarp")).with_name("deps")
+    """Builds a program with nvcc's defaults and these options, and gives its path."""
 
     def build(source, *options):
         program = tmp_path_factory.mktemp("nvcc") / source.stem
-        linking = [f"-L{toolkit}/lib", f"-L{driver}", f"-Xlinker=-rpath={driver}", "-cudart=none", "-l:libcudart.so.13"]
-        subprocess.run([toolkit / "bin/nvcc", source, *linking, *options, "-o", program], check=True)
+        # The tests run under `exec`, where nvcc would otherwise keep PTX whatever it is told.
+        env = {name: value for name, value in os.environ.items() if name not in ("NVCC_APPEND_FLAGS", "LD_AUDIT")}
+        subprocess.run([toolkit / "bin/nvcc", source, f"-L{toolkit}/lib", *options, "-o", program], check=True, env=env)
         return program
 
     return build

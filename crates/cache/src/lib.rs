@@ -18,6 +18,14 @@ pub const FOLDER_VARIABLE: &str = "CROSSWARP_CACHE";
 /// Entries are spread over this many folders, each bounded alone, so that a write lists only a small one.
 const SHARDS: u8 = 16;
 
+/// Where [`Cache::user`] lies.
+pub fn user_folder() -> Option<PathBuf> {
+    match std::env::var_os(FOLDER_VARIABLE) {
+        Some(folder) => (!folder.is_empty()).then(|| folder.into()),
+        None => Some(dirs::cache_dir()?.join("crosswarp")),
+    }
+}
+
 /// A digest of everything that an entry depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Key(blake3::Hash);
@@ -48,12 +56,7 @@ impl Cache {
 
     /// The user's cache, unless it is turned off or the user has no folder for caches.
     pub fn user() -> Option<Self> {
-        let folder = match std::env::var_os(FOLDER_VARIABLE) {
-            Some(folder) if folder.is_empty() => return None,
-            Some(folder) => folder.into(),
-            None => dirs::cache_dir()?.join("crosswarp"),
-        };
-        Some(Self::new(folder, Self::DEFAULT_CAPACITY))
+        Some(Self::new(user_folder()?, Self::DEFAULT_CAPACITY))
     }
 
     pub fn new(folder: PathBuf, capacity: u64) -> Self {

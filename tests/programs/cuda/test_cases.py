@@ -12,7 +12,7 @@ CASES = [(source, name) for source in SOURCES for name in re.findall(r"^CASE\((\
 
 @pytest.fixture(scope="module")
 def built(nvcc):
-    return functools.cache(lambda source: nvcc(source, "-arch=sm_80", "-lcrosswarp_cuda"))
+    return functools.cache(lambda source: nvcc(source, "-arch=sm_80", "-lcuda"))
 
 
 @pytest.mark.parametrize(("source", "name"), CASES, ids=[name for _, name in CASES])

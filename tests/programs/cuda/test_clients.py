@@ -1,7 +1,6 @@
 """Whole programs on real clients."""
 
 import re
-import subprocess
 import sys
 from pathlib import Path
 
@@ -38,26 +37,7 @@ def test_cudarc(execute, toolkit):
     assert (done.returncode, done.stdout, done.stderr) == (0, f"{n * (n + 1) * (2 * n + 1) // 6}\n", "")
 
 
-@pytest.fixture(scope="module")
-def build(toolkit, tmp_path_factory):
-    """Links `runtime.cu` with these options."""
-    folder, nvcc = tmp_path_factory.mktemp("runtime"), toolkit / "bin/nvcc"
-    subprocess.run([nvcc, "-c", HERE / "runtime.cu", "-o", folder / "runtime.o"], check=True)
-
-    def link(*options):
-        subprocess.run([nvcc, folder / "runtime.o", f"-L{toolkit}/lib", *options, "-o", folder / "runtime"], check=True)
-        return folder / "runtime"
-
-    return link
-
-
-def test_a_program_on_the_shared_runtime(execute, build):
-    done = execute(build("-cudart", "none", "-l:libcudart.so.13"))
+def test_a_program_on_the_runtime(execute, nvcc):
+    done = execute(nvcc(HERE / "runtime.cu"))
     assert (done.returncode, done.stdout) == (0, "from the host, from the device, verified\n"), done.stderr
     assert "out-of-bounds read of 4 bytes" in done.stderr
-
-
-def test_the_static_runtime_gets_its_cause_and_remedy(execute, build):
-    done = execute(build())
-    assert done.returncode == 1
-    assert "linked statically" in done.stderr and "-cudart shared" in done.stderr

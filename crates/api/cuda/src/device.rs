@@ -17,7 +17,7 @@ use crate::properties::{self, Release};
 
 pub const NAME: &str = "Crosswarp CPU";
 pub const UUID: [u8; 16] = *b"Crosswarp CPU #0";
-const BUS_ID: &str = "0000:00:00.0";
+pub const BUS_ID: &str = "0000:00:00.0";
 
 pub fn device() -> Result<&'static Device> {
     crosswarp_api::device().map_err(|_| NO_DEVICE)

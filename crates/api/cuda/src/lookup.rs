@@ -3,15 +3,11 @@
 #![allow(unsafe_code)]
 
 use std::ffi::{CString, c_void};
-use std::fs::File;
-use std::path::PathBuf;
 use std::sync::LazyLock;
-
-use object::{Object, ObjectSymbol, ReadCache};
 
 use crosswarp_api::abi::{Out, Result, Text, enter};
 use crosswarp_api::entries;
-use crosswarp_api::status::{INVALID_VALUE, NOT_FOUND, NOT_SUPPORTED, UNKNOWN};
+use crosswarp_api::status::{INVALID_VALUE, NOT_FOUND, UNKNOWN};
 
 use crate::spellings::spelling;
 
@@ -113,33 +109,7 @@ entries!(
     fn cudaGetDriverEntryPoint(name: Text, function: Out<usize>, flags: u64, is_missing: Out<u32>) {
         cudaGetDriverEntryPointByVersion(name, function, 12090, flags, is_missing)
     }
-
-    fn cuGetExportTable(table: Out<usize>, _id: usize) {
-        table.put(0)?;
-        // Compilers ask for it too, and do without it.
-        let Some(path) = file_with_own_runtime() else { return Err(NOT_SUPPORTED) };
-        crosswarp_api::refused_code();
-        Err(NOT_SUPPORTED.because(format_args!("{} {OWN_RUNTIME}", path.display())))
-    }
 );
-
-const OWN_RUNTIME: &str = "has NVIDIA's CUDA runtime linked statically. That needs a private interface of NVIDIA's driver \
-    (cuGetExportTable), which Crosswarp cannot offer. Link the runtime dynamically (`nvcc -cudart shared`), so that \
-    Crosswarp's takes its place, or use the driver API";
-
-/// A loaded file that registers kernels, and not with a shared runtime.
-fn file_with_own_runtime() -> Option<PathBuf> {
-    let has_own_runtime = |path: &&str| {
-        let Ok(data) = File::open(path).map(ReadCache::new) else { return false };
-        object::File::parse(&data).is_ok_and(|file| {
-            let is_shared = |symbol: object::Symbol<'_, '_, _>| symbol.name() == Ok("__cudaRegisterFatBinary");
-            file.section_by_name(".nvFatBinSegment").is_some() && !file.dynamic_symbols().any(is_shared)
-        })
-    };
-    let maps = std::fs::read_to_string("/proc/self/maps").ok()?;
-    let code = maps.lines().filter(|line| line.contains(" r-xp "));
-    code.filter_map(|line| Some(&line[line.find('/')?..])).find(has_own_runtime).map(PathBuf::from)
-}
 
 fn put_or_null(out: Out<*const u8>, text: Option<*const u8>) -> Result {
     out.put(text.unwrap_or(std::ptr::null()))?;

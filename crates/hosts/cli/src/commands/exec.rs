@@ -3,12 +3,15 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::io;
+use std::num::NonZeroUsize;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
+use std::time::Duration;
 
 use crosswarp::{Error, Result};
-use crosswarp_api::{CHECK_VARIABLE, TALLY_VARIABLE, Tally};
+use crosswarp_api::model::{MODEL_VARIABLE, Model};
+use crosswarp_api::{CHECK_VARIABLE, TALLY_VARIABLE, THREADS_VARIABLE, TIMEOUT_VARIABLE, Tally};
 use itertools::Itertools;
 use rustix::process::{Pid, Signal, kill_process};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
@@ -16,6 +19,7 @@ use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
 use crate::drivers;
+use crate::options::parse_seconds;
 use crate::status::Status;
 use crate::terminal::{self, BAD, GOOD};
 
@@ -25,6 +29,15 @@ pub struct Args {
     /// Run its kernels under the checker, and fail if that finds anything
     #[arg(long)]
     check: bool,
+    /// The NVIDIA GPU whose compute capability and limits the device claims, such as sm_90 [default: sm_80]
+    #[arg(long, value_name = "NAME", value_parser = |name: &str| Model::named(name).map(|model| model.name))]
+    gpu: Option<&'static str>,
+    /// How many threads run a launch [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// Fail a launch that takes longer than this; compiling counts
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    timeout: Option<Duration>,
     /// The program and its arguments
     #[arg(value_name = "PROGRAM", required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
@@ -40,6 +53,9 @@ pub fn run(args: &Args) -> Result<u8> {
     drivers::offer(folder.path(), &mut command)?;
     File::create(&tally).map_err(|error| Error::io("create", &tally, &error))?;
     command.env(TALLY_VARIABLE, &tally);
+    command.envs(args.gpu.map(|name| (MODEL_VARIABLE, name)));
+    command.envs(args.threads.map(|threads| (THREADS_VARIABLE, threads.to_string())));
+    command.envs(args.timeout.map(|timeout| (TIMEOUT_VARIABLE, timeout.as_secs_f64().to_string())));
     // An `exec --check` further out covers this program too.
     let is_checking = args.check || crosswarp_api::is_checking();
     if is_checking {

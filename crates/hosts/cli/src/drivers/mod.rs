@@ -1,5 +1,6 @@
-//! Making a program find Crosswarp's libraries where it looks for the vendors'.
+//! Making a program find Crosswarp's libraries where it looks for the vendors'. See `docs/internals/exec.md`.
 
+mod folder;
 mod stand_in;
 
 use std::env;
@@ -8,53 +9,47 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crosswarp::{Error, ErrorKind, Result};
+use crosswarp_stand_ins::{LOADER, NVCC_FLAGS, flags_that_keep_ptx};
+
+use self::folder::Folder;
 
 /// Names the folder that holds the libraries, where that is not the command's own.
 pub const LIBRARIES_VARIABLE: &str = "CROSSWARP_LIBRARIES";
 
-const CUDA: &str = "libcrosswarp_cuda.so";
-const OPENCL: &str = "libcrosswarp_opencl.so";
+/// The paths of Crosswarp's own libraries.
+struct Libraries {
+    cuda: PathBuf,
+    opencl: PathBuf,
+    loader: PathBuf,
+}
 
-/// The libraries that ours replaces. Each is also offered under its name without the version.
-const REPLACED: &[&str] =
-    &["libcuda.so.1", "libcudart.so.12", "libcudart.so.13", "libcufft.so.11", "libcufft.so.12", "libcurand.so.10"];
-/// NVIDIA's linker turns PTX into machine code. Where it is empty, programs hand their PTX to the driver's instead.
-/// They load it by its path, so only a copy that is there first takes its place.
-const EMPTIED: &[&str] = &["libnvJitLink.so.12", "libnvJitLink.so.13"];
+/// Has `command` use the stand-ins. They are written to `scratch` if no lasting folder can hold them.
+pub fn offer(scratch: &Path, command: &mut Command) -> Result<()> {
+    let (cuda, opencl) = (locate("libcrosswarp_cuda.so")?, locate("libcrosswarp_opencl.so")?);
+    let folder = Folder::prepare(&Libraries { cuda, opencl, loader: locate(LOADER)? }, scratch)?;
 
-/// Fills `folder` with stand-ins, and has `command` use them.
-pub fn offer(folder: &Path, command: &mut Command) -> Result<()> {
-    // The loader splits its lists at these, and knows no escape.
-    if folder.to_string_lossy().contains([' ', ':', ';']) {
-        return Err(Error::invalid(format!(
-            "the loader cannot search {}; set TMPDIR to a plainer path",
-            folder.display()
-        )));
-    }
-    let write = |name: &str, target: Option<&Path>| {
-        let path = folder.join(name);
-        stand_in::write(&path, name, target).map_err(|error| Error::io("write", &path, &error))
-    };
-    let cuda = locate(CUDA)?;
-    for name in REPLACED {
-        write(name, Some(&cuda))?;
-        write(name.rsplit_once('.').map_or(name, |(unversioned, _)| unversioned), Some(&cuda))?;
-    }
-    EMPTIED.iter().try_for_each(|name| write(name, None))?;
-    prepend(command, "LD_LIBRARY_PATH", [folder.to_owned()]);
-    prepend(command, "LD_PRELOAD", EMPTIED.iter().map(|name| folder.join(name)));
+    // Of nested commands, the innermost serves the program.
+    let auditors = list("LD_AUDIT").into_iter().filter(|path| !path.ends_with(LOADER));
+    set_list(command, "LD_AUDIT", auditors.chain([folder.libraries().join(LOADER)]));
+    let without_ours = |variable| list(variable).into_iter().filter(|path| !folder.contains(path));
+    let searched = [folder.libraries()].into_iter().chain(without_ours("LD_LIBRARY_PATH"));
+    set_list(command, "LD_LIBRARY_PATH", searched.chain([folder.unversioned()]));
+    set_list(command, "LIBRARY_PATH", without_ours("LIBRARY_PATH").chain([folder.libraries()]));
+    let usual = env::var_os("PATH").is_none().then(|| ["/usr/bin", "/bin"].map(PathBuf::from)).into_iter().flatten();
+    set_list(command, "PATH", [folder.programs()].into_iter().chain(without_ours("PATH")).chain(usual));
+    command.env(NVCC_FLAGS, flags_that_keep_ptx(&env::var_os(NVCC_FLAGS).unwrap_or_default(), "".as_ref()));
 
     // The loaders of Khronos and of ocl-icd both read every `.icd` file in this folder, and then no other.
-    let (icd, opencl) = (folder.join("crosswarp.icd"), locate(OPENCL)?);
-    std::fs::write(&icd, opencl.as_os_str().as_encoded_bytes()).map_err(|error| Error::io("write", &icd, &error))?;
-    command.env("OCL_ICD_VENDORS", folder.join("")).env_remove("OCL_ICD_FILENAMES");
+    command.env("OCL_ICD_VENDORS", folder.vendors().join("")).env_remove("OCL_ICD_FILENAMES");
     Ok(())
 }
 
-fn prepend(command: &mut Command, variable: &str, paths: impl IntoIterator<Item = PathBuf>) {
-    let old = env::var_os(variable).filter(|old| !old.is_empty());
-    let all: Vec<OsString> = paths.into_iter().map(OsString::from).chain(old).collect();
-    command.env(variable, all.join(":".as_ref()));
+fn list(variable: &str) -> Vec<PathBuf> {
+    env::var_os(variable).filter(|list| !list.is_empty()).iter().flat_map(env::split_paths).collect()
+}
+
+fn set_list(command: &mut Command, variable: &str, paths: impl Iterator<Item = PathBuf>) {
+    command.env(variable, paths.map(OsString::from).collect::<Vec<_>>().join(":".as_ref()));
 }
 
 /// Cargo leaves the libraries that a command depends on in `deps`, and only sometimes beside it too.
