@@ -1,4 +1,4 @@
-"""What the tests of cuFFT and cuRAND share."""
+"""What the tests of the math libraries share."""
 
 import ctypes
 from ctypes import byref, c_size_t, c_void_p
@@ -9,11 +9,15 @@ import pytest
 runtime = ctypes.CDLL("libcudart.so.12")
 
 
+def end_context():
+    assert runtime.cudaDeviceReset() == 0
+    ctypes.CDLL("libcuda.so.1").cuCtxSetCurrent(None)
+
+
 @pytest.fixture(autouse=True)
 def leave_no_context():
     yield
-    assert runtime.cudaDeviceReset() == 0
-    ctypes.CDLL("libcuda.so.1").cuCtxSetCurrent(None)
+    end_context()
 
 
 def managed(shape, dtype, contents=0):

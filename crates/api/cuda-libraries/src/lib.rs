@@ -3,6 +3,7 @@
 #![allow(non_snake_case, reason = "the names are NVIDIA's")]
 #![allow(clippy::too_many_arguments, reason = "so are the signatures")]
 
+mod blas;
 mod fft;
 mod library;
 mod random;

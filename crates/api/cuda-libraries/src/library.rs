@@ -1,6 +1,6 @@
-//! All that cuFFT and cuRAND use of the driver: checked access to device memory, and a place in a stream's order.
+//! All that the libraries use of the driver: checked access to device memory, and a place in a stream's order.
 
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use bytemuck::Pod;
 
@@ -13,7 +13,15 @@ use crosswarp_api::timeline::Work;
 
 /// Makes a call of a library, with its own codes for a driver that cannot start and for a bug of ours.
 pub fn call([no_driver, bug]: [Error; 2], body: impl FnOnce() -> Result) -> Result {
-    enter(Err(bug), || crosswarp_api::start().or(Err(no_driver)).and_then(|()| adopting_primary(body)))
+    enter(Err(bug), || start().or(Err(no_driver)).and_then(|()| adopting_primary(body)))
+}
+
+fn start() -> Result {
+    static POOL: Once = Once::new();
+    crosswarp_api::start()?;
+    // The libraries compute on as many threads as a launch does.
+    POOL.call_once(|| _ = rayon::ThreadPoolBuilder::new().num_threads(crosswarp_api::cores()).build_global());
+    Ok(())
 }
 
 /// A `cudaStream_t`.
