@@ -6,6 +6,7 @@ import re
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -87,7 +88,9 @@ def test_every_name_in_the_header_is_exported(toolkit):
 )
 def test_a_name_means_its_form_in_the_release_asked_for(name, version, flags, symbol):
     address, _ = ok(cu.cuGetProcAddress(name.encode(), version, flags))
-    assert address == ctypes.cast(getattr(ctypes.CDLL("libcuda.so.1"), symbol), ctypes.c_void_p).value
+    # The stand-in has only a jump to it.
+    library = re.search(r"/.*/libcrosswarp_cuda\.so", Path("/proc/self/maps").read_text())[0]
+    assert address == ctypes.cast(getattr(ctypes.CDLL(library), symbol), ctypes.c_void_p).value
 
 
 def test_what_is_lacking_fails_and_says_so_once(capfd):
