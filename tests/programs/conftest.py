@@ -25,13 +25,12 @@ def toolkit():
 
 @pytest.fixture(scope="session")
 def nvcc(toolkit, tmp_path_factory):
-    """Builds a program with nvcc's defaults and these options, and gives its path."""
+    """Builds with nvcc's defaults and these options, as outside `exec`, and gives the product's path."""
+    env = {name: value for name, value in os.environ.items() if name not in ("NVCC_APPEND_FLAGS", "LD_AUDIT")}
 
     def build(source, *options):
-        program = tmp_path_factory.mktemp("nvcc") / source.stem
-        # The tests run under `exec`, where nvcc would otherwise keep PTX whatever it is told.
-        env = {name: value for name, value in os.environ.items() if name not in ("NVCC_APPEND_FLAGS", "LD_AUDIT")}
-        subprocess.run([toolkit / "bin/nvcc", source, f"-L{toolkit}/lib", *options, "-o", program], check=True, env=env)
-        return program
+        product = tmp_path_factory.mktemp("nvcc") / source.stem
+        subprocess.run([toolkit / "bin/nvcc", source, f"-L{toolkit}/lib", *options, "-o", product], check=True, env=env)
+        return product
 
     return build

@@ -51,7 +51,7 @@ int main() {
     printf("from the host, ");
     greet<<<1, 1>>>();
     greet<<<1, 2048>>>();
-    EXPECT(cudaGetLastError() == cudaErrorInvalidConfiguration && cudaGetLastError() == cudaSuccess);
+    EXPECT(cudaGetLastError() == cudaErrorInvalidValue && cudaGetLastError() == cudaSuccess);
 
     scale<<<count / 64 + 1, 64>>>(values);
     EXPECT(cudaDeviceSynchronize() == cudaErrorIllegalAddress && cudaMalloc(&values, 4) == cudaErrorIllegalAddress);

@@ -270,14 +270,13 @@ def test_a_cooperative_launch_must_be_resident():
 
 
 @pytest.fixture
-def compiled(toolkit, tmp_path):
+def compiled(nvcc, tmp_path):
     """The image that nvcc makes of a kernel like `add`."""
 
     def compile_with(*options):
-        source, image = tmp_path / "add.cu", tmp_path / "image"
+        source = tmp_path / "add.cu"
         source.write_text('extern "C" __global__ void add(unsigned char n, int *x) { x[threadIdx.x] += n; }')
-        subprocess.run([toolkit / "bin/nvcc", "-arch=sm_80", *options, source, "-o", image], check=True)
-        return image.read_bytes()
+        return nvcc(source, "-arch=sm_80", *options).read_bytes()
 
     return compile_with
 

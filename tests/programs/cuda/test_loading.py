@@ -74,6 +74,11 @@ def test_a_stripped_runtime_gets_its_cause_and_remedy(execute, program, library,
     assert "-cudart shared" in done.stderr
 
 
+def test_a_static_program_gets_its_cause_and_remedy(execute, nvcc):
+    done = execute(nvcc(TRIPLE, "-Xcompiler=-static"))
+    assert (done.returncode, "without `-static`" in done.stderr) == (2, True)
+
+
 def test_a_process_without_the_auditor_is_told_so(execute, program):
     done = execute("env", "-u", "LD_AUDIT", program)
     assert (done.returncode, "without the LD_AUDIT" in done.stderr) == (2, True)

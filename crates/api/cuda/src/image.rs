@@ -27,7 +27,7 @@ const ONE_ARCHITECTURE: u64 = 0x10_0000;
 const ONE_FAMILY: u64 = 0x20_0000;
 
 const NO_PTX: &str = "the program loads machine code for a GPU (a cubin) with no PTX in it, and Crosswarp runs only PTX. \
-    Have it compile to PTX (`nvcc -ptx`, `-arch=compute_80`, or NVRTC's PTX output), or to a cubin with `-lineinfo`";
+    Build it afresh under `crosswarp exec`, or with `-lineinfo`, or to PTX (`nvcc -ptx`, `-arch=compute_80`)";
 
 /// One file of PTX: a name for messages, and the text.
 pub type Ptx = (String, String);

@@ -74,6 +74,7 @@ entries!(
         NOT_FOUND.unless(address.is_some())
     }
 
+    #[also(cuGetProcAddress_v2_ptsz)]
     fn cuGetProcAddress_v2(name: Text, function: Out<usize>, version: i32, flags: u64, is_missing: Out<u32>) {
         let address = find(&name.get()?, version, flags)?;
         is_missing.offer(address.is_none().into());

@@ -39,10 +39,8 @@ const RUNTIME_TEXT: &[u8] = b"cudaErrorInsufficientDriver";
 const OLD_RELEASE: &str = "is built on CUDA 11 or older, and Crosswarp has releases 12 and 13. Get or make a build \
     for one of those";
 const STRIPPED: &str = "has the CUDA runtime linked statically and its symbols stripped, so Crosswarp cannot find the \
-    runtime's functions to replace them. Use a copy that is not stripped (no `strip`, no `-s`), or link it with \
-    `nvcc -cudart shared`";
-const STATIC_PROGRAM: &str = "has the C library linked statically, so Crosswarp cannot replace its CUDA runtime. Link it \
-    without `-static`";
+    runtime's functions to replace them. Use a copy that is not stripped (no `strip`, no `-s`), link it with \
+    `nvcc -cudart shared`, or call the driver API in its place";
 const NOT_AUDITED: &str = "runs NVIDIA's own code, as the process was started without the LD_AUDIT that `crosswarp exec` \
     sets. Pass that variable on, or start this process with `crosswarp exec` too";
 
@@ -100,12 +98,8 @@ fn cause<'a>(name: &str, file: &object::File<'a, &'a ReadCache<File>>) -> Option
         let is_profiler = FileName::parse(name).is_some_and(|name| name.is_of("libcupti"));
         return (!is_profiler && memchr::memmem::find(constants, RUNTIME_TEXT).is_some()).then(|| STRIPPED.to_owned());
     }
-    // SAFETY: `getauxval` only answers a question.
-    let has_dynamic_linker = unsafe { libc::getauxval(libc::AT_BASE) } != 0;
     if defines("cudaBindTexture") {
         Some(OLD_RELEASE.to_owned())
-    } else if !has_dynamic_linker {
-        Some(STATIC_PROGRAM.to_owned())
     } else if !std::env::var("LD_AUDIT").is_ok_and(|auditors| auditors.contains(LOADER)) {
         Some(NOT_AUDITED.to_owned())
     } else {

@@ -7,7 +7,7 @@ use std::arch::naked_asm;
 use std::ffi::{CStr, c_char};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crosswarp_stand_ins::Slot;
+use crosswarp_stand_ins::{STATIC_PROGRAM, Slot};
 
 use crate::{fail, path_at};
 
@@ -22,6 +22,9 @@ pub fn slot(library: &'static CStr, name: &'static CStr) -> &'static Slot {
 }
 
 extern "C" fn resolve(slot: &Slot) -> usize {
+    if !has_dynamic_linker() {
+        fail(format_args!("{} {STATIC_PROGRAM}", std::env::current_exe().unwrap_or_default().display()));
+    }
     let text = |distance| (&raw const *slot).addr().wrapping_add_signed(distance) as *const c_char;
     // SAFETY: a slot leads to two C strings. The library is Crosswarp's own, and is never closed.
     unsafe {
@@ -34,6 +37,16 @@ extern "C" fn resolve(slot: &Slot) -> usize {
         slot.target.store(function.addr(), Ordering::Release);
         function.addr()
     }
+}
+
+/// A static program can open a stand-in, but crashes if that goes on to load Crosswarp's library.
+fn has_dynamic_linker() -> bool {
+    // SAFETY: the auxiliary vector gives the program's headers, which stay mapped.
+    let segments = unsafe {
+        let (start, count) = (libc::getauxval(libc::AT_PHDR), libc::getauxval(libc::AT_PHNUM));
+        if start == 0 { &[] } else { std::slice::from_raw_parts(start as *const libc::Elf64_Phdr, count as usize) }
+    };
+    segments.iter().any(|segment| segment.p_type == libc::PT_INTERP)
 }
 
 /// Resolves the slot in `r11` and jumps to its function, with the caller's arguments and return address.

@@ -17,7 +17,6 @@ mod static_tls;
 
 use std::ffi::{CStr, OsStr, c_char, c_uint, c_void};
 use std::fmt::Display;
-use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -75,7 +74,7 @@ unsafe extern "C" fn la_objopen(map: &LinkMap, _namespace: libc::Lmid_t, _cookie
     let is_program = name.as_os_str().is_empty();
     let path = if is_program { program() } else { name };
     // The kernel's own library has no file, and a program need not be readable.
-    let Some(contents) = image::map(path) else { return 0 };
+    let Some(contents) = (path != "linux-vdso.so.1").then(|| image::map(path)).flatten() else { return 0 };
     // SAFETY: the object is mapped, and none of its code has run.
     let Some(image) = (unsafe { Image::new(&contents, map.bias, map.dynamic_section) }) else { return 0 };
     if is_program {
@@ -117,7 +116,11 @@ unsafe fn path_at<'a>(text: *const c_char) -> &'a Path {
 
 /// Ends the process with the status of a refusal.
 fn fail(message: impl Display) -> ! {
-    drop(std::io::stderr().write_all(format!("crosswarp: {message}\n").as_bytes()));
-    // SAFETY: `_exit` runs nothing of the program's, which may be half loaded.
-    unsafe { libc::_exit(2) }
+    let line = format!("crosswarp: {message}\n");
+    // SAFETY: the line is readable. Neither call needs thread-local storage or runs anything of the program's, which may
+    // be static or half loaded.
+    unsafe {
+        libc::write(libc::STDERR_FILENO, line.as_ptr().cast(), line.len());
+        libc::_exit(2)
+    }
 }

@@ -16,6 +16,9 @@ pub use crate::flags::{LINE_INFORMATION, NVCC_FLAGS, asks_for_debugging, flags_t
 pub const LOADER: &str = "libcrosswarp_loader.so";
 /// The loader's function that a [`Slot`] holds until its first call.
 pub const BINDER: &str = "crosswarp_bind";
+/// Follows a program's path in a message.
+pub const STATIC_PROGRAM: &str =
+    "has the C library linked statically, so Crosswarp's libraries cannot run in it. Link it without `-static`";
 
 /// What a function jumps through. The first call finds the real function, and stores it here.
 #[repr(C)]

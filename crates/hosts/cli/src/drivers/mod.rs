@@ -5,11 +5,13 @@ mod stand_in;
 
 use std::env;
 use std::ffi::OsString;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crosswarp::{Error, ErrorKind, Result};
-use crosswarp_stand_ins::{LOADER, NVCC_FLAGS, flags_that_keep_ptx};
+use crosswarp_stand_ins::{LOADER, NVCC_FLAGS, STATIC_PROGRAM, flags_that_keep_ptx};
+use object::{Object, ReadCache};
 
 use self::folder::Folder;
 
@@ -25,6 +27,10 @@ struct Libraries {
 
 /// Has `command` use the stand-ins. They are written to `scratch` if no lasting folder can hold them.
 pub fn offer(scratch: &Path, command: &mut Command) -> Result<()> {
+    let program = Path::new(command.get_program());
+    if is_static_cuda_program(program) == Some(true) {
+        return Err(Error::plain(ErrorKind::Unavailable, format!("{} {STATIC_PROGRAM}", program.display())));
+    }
     let (cuda, opencl) = (locate("libcrosswarp_cuda.so")?, locate("libcrosswarp_opencl.so")?);
     let folder = Folder::prepare(&Libraries { cuda, opencl, loader: locate(LOADER)? }, scratch)?;
 
@@ -42,6 +48,15 @@ pub fn offer(scratch: &Path, command: &mut Command) -> Result<()> {
     // The loaders of Khronos and of ocl-icd both read every `.icd` file in this folder, and then no other.
     command.env("OCL_ICD_VENDORS", folder.vendors().join("")).env_remove("OCL_ICD_FILENAMES");
     Ok(())
+}
+
+/// The loader would say so too, but such a program mostly crashes as it opens the driver.
+fn is_static_cuda_program(program: &Path) -> Option<bool> {
+    let folders = if program.components().count() > 1 { vec![PathBuf::new()] } else { list("PATH") };
+    let path = folders.iter().map(|folder| folder.join(program)).find(|path| path.is_file())?;
+    let data = ReadCache::new(File::open(path).ok()?);
+    let file = object::File::parse(&data).ok()?;
+    Some(file.section_by_name(".interp").is_none() && file.section_by_name(".nvFatBinSegment").is_some())
 }
 
 fn list(variable: &str) -> Vec<PathBuf> {
