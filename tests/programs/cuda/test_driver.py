@@ -6,6 +6,7 @@ import re
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -91,7 +92,9 @@ def test_every_name_in_the_header_is_exported(toolkit, soname, file, result, lea
 )
 def test_a_name_means_its_form_in_the_release_asked_for(name, version, flags, symbol):
     address, _ = ok(cu.cuGetProcAddress(name.encode(), version, flags))
-    assert address == ctypes.cast(getattr(ctypes.CDLL("libcuda.so.1"), symbol), ctypes.c_void_p).value
+    # The stand-in has only a jump to it.
+    library = re.search(r"/.*/libcrosswarp_cuda\.so", Path("/proc/self/maps").read_text())[0]
+    assert address == ctypes.cast(getattr(ctypes.CDLL(library), symbol), ctypes.c_void_p).value
 
 
 def test_what_is_lacking_fails_and_says_so_once(capfd):
@@ -271,14 +274,13 @@ def test_a_cooperative_launch_must_be_resident():
 
 
 @pytest.fixture
-def compiled(toolkit, tmp_path):
+def compiled(nvcc, tmp_path):
     """The image that nvcc makes of a kernel like `add`."""
 
     def compile_with(*options):
-        source, image = tmp_path / "add.cu", tmp_path / "image"
+        source = tmp_path / "add.cu"
         source.write_text('extern "C" __global__ void add(unsigned char n, int *x) { x[threadIdx.x] += n; }')
-        subprocess.run([toolkit / "bin/nvcc", "-arch=sm_80", *options, source, "-o", image], check=True)
-        return image.read_bytes()
+        return nvcc(source, "-arch=sm_80", *options).read_bytes()
 
     return compile_with
 

@@ -16,7 +16,7 @@ const LINKED: &[u8] = b"Crosswarp linked PTX\n";
 const MOST_BYTES: u64 = 4 << 30;
 
 const NO_PTX: &str = "the program loads machine code for a GPU (a cubin) with no PTX in it, and Crosswarp runs only PTX. \
-    Have it compile to PTX (`nvcc -ptx`, `-arch=compute_80`, or NVRTC's PTX output), or to a cubin with `-lineinfo`";
+    Build it afresh under `crosswarp exec`, or with `-lineinfo`, or to PTX (`nvcc -ptx`, `-arch=compute_80`)";
 
 /// The PTX of an image whose size only its contents tell.
 pub fn at(image: In<u8>, name: &str) -> Result<Vec<Ptx>> {
