@@ -28,7 +28,7 @@ const SHARDS: u8 = 16;
 /// Where [`Cache::user`] lies.
 pub fn user_folder() -> Option<PathBuf> {
     match std::env::var_os(FOLDER_VARIABLE) {
-        Some(folder) => (!folder.is_empty()).then(|| folder.into()),
+        Some(folder) => (!folder.is_empty()).then(|| std::path::absolute(folder).ok())?,
         None => Some(dirs::cache_dir()?.join("crosswarp")),
     }
 }

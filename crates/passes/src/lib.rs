@@ -56,7 +56,7 @@ mod split_access;
 mod unroll;
 
 pub use compact::compact;
-pub use crosswarp_analysis::{Counter, Facts, Known, Ranges, induction, plus_constant};
+pub use crosswarp_analysis::Facts;
 pub use expand_floats::{expand_floats, expand_floats_except};
 pub use flatten::{InlineBudget, flatten, flatten_with_stack, inline_calls, inline_cost};
 pub use fold_tables::fold_tables;
@@ -70,6 +70,6 @@ pub use resolve_spaces::resolve_spaces;
 pub use rotate::rotate;
 pub use simplify::{remove_dead_code, remove_dead_code_with, remove_redundant_params, simplify, straighten};
 pub use specialize::specialize;
-pub use spill::spill;
+pub use spill::{spill, spill_to_variables};
 pub use split_access::split_generic;
 pub use unroll::{unroll, unroll_partly};

@@ -1,14 +1,22 @@
-//! Lays out the private memory of a vector's lanes word by word, so that one address in all of them is one row.
+//! Interleaves the private memory of a vector's lanes word by word, so that one address in all of them is contiguous.
+//!
+//! ```text
+//! x = load.private a     =>     trap out_of_bounds if a > size - 4
+//!                               x = load.private (a * lanes + lane * 4)
+//! ```
+//!
+//! Each access is first checked against the thread's own size, and [`interleaved`] gives each byte of each lane a place
+//! of its own, so no lane can reach another's memory. Wider accesses are split into words, and narrower ones rewrite a
+//! whole word, which no other thread can observe.
 
-use crosswarp_ir::{Access, Builder, Function, Op, Order, SecondaryMap, Slot, Space, Trap, Type, Value, Values};
+use crosswarp_analysis::PrivateLayout;
+use crosswarp_ir::{Access, Builder, Function, MemoryOperands, Op, Order, Space, Trap, Type, Value, Values};
 use smallvec::smallvec;
 
 use crate::Geometry;
+use crate::tuning::FEW_STRADDLING;
 
 const WORD: u32 = 4;
-/// A kernel with more accesses that may straddle two words is taken not to declare its alignments, as in a debug build
-/// for AMD, and seldom to straddle.
-const FEW_STRADDLING: usize = 64;
 
 /// Whether an interleaved access seldom has an active lane, so that its code should be short rather than fast.
 pub fn is_cold(access: Access) -> bool {
@@ -26,21 +34,14 @@ pub fn interleaved(address: u32, lane: u32, lanes: u32) -> u64 {
 }
 
 /// Gives the bytes that each thread needs.
-pub fn interleave(function: &mut Function, geometry: Geometry) -> u32 {
-    let mut offsets = SecondaryMap::<Slot, Option<u64>>::new();
-    let mut end = 0u64;
+pub fn run(function: &mut Function, geometry: Geometry) -> u32 {
+    let layout = PrivateLayout::of(function);
     function.expand(|b, inst| {
         let Op::SlotAddress(slot) = inst.op else { return None };
-        let offset = *offsets[slot].get_or_insert_with(|| {
-            let slot = &b.function().slots[slot];
-            let offset = end.next_multiple_of(slot.align.max(WORD).into());
-            end = offset + u64::from(slot.size);
-            offset
-        });
-        Some(smallvec![b.constant(Type::I32, offset)])
+        Some(smallvec![b.constant(Type::I32, layout.offset(slot))])
     });
     function.slots.clear();
-    let Some(size) = u32::try_from(end).ok().filter(|&size| size <= Space::PRIVATE_BYTES) else {
+    let Some(size) = u32::try_from(layout.bytes).ok().filter(|&size| size <= Space::PRIVATE_BYTES) else {
         let b = Builder::new(function);
         b.function_mut().blocks[Function::ENTRY].insts.clear();
         b.trap(Trap::StackOverflow, true, 0);
@@ -52,8 +53,9 @@ pub fn interleave(function: &mut Function, geometry: Geometry) -> u32 {
     let straddling = insts.filter(|&&inst| function.insts[inst].op.access().is_some_and(may_straddle)).count();
     let seldom_straddles = straddling > FEW_STRADDLING;
     function.expand(|b, inst| {
-        let access = inst.op.access().filter(|access| access.space == Space::Private)?;
-        let place = Place { b, geometry, access, seldom_straddles, predicate: inst.args[0], address: inst.args[1] };
+        let MemoryOperands { access, predicate, address, data } =
+            inst.memory().filter(|memory| memory.access.space == Space::Private)?;
+        let place = Place { b, geometry, access, seldom_straddles, predicate, address };
         place.check(size);
         let elements = (0..u32::from(access.count)).map(|index| index * access.ty.bytes());
         Some(match inst.op {
@@ -61,11 +63,11 @@ pub fn interleave(function: &mut Function, geometry: Geometry) -> u32 {
             Op::Atomic(op, _) => {
                 let old = place.read(0);
                 // No other thread sees private memory, so plain arithmetic does.
-                place.write(0, b.updated(op, old, &inst.args[2..]));
+                place.write(0, b.updated(op, old, data));
                 smallvec![old]
             }
             _ => {
-                elements.zip(&inst.args[2..]).for_each(|(offset, &value)| place.write(offset, value));
+                elements.zip(data).for_each(|(offset, &value)| place.write(offset, value));
                 Values::new()
             }
         })

@@ -5,6 +5,7 @@
 mod call_graphs;
 mod check;
 mod float_mode;
+mod inlined;
 mod llvm;
 mod objects;
 mod opencl;
@@ -111,4 +112,10 @@ fn another_thread_watches_and_cancels_a_launch() {
         instance.kernel("put").unwrap().launch(Launch::new(1, 1), &[(&result).into(), 9.into()]).unwrap();
         assert_eq!(result.to_vec::<u32>().unwrap(), [9]);
     }
+}
+
+#[test]
+fn an_internal_error_keeps_its_kind_when_it_is_passed_on_as_a_refusal() {
+    let bug = crosswarp::ir::catch_bug::<()>("kernel `k`", || crosswarp::ir::bug!("lost")).unwrap_err();
+    assert_eq!(crosswarp::Error::new(ErrorKind::Unsupported, bug).kind(), ErrorKind::Internal);
 }

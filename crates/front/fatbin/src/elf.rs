@@ -40,11 +40,8 @@ pub fn extract(image: &[u8], wanted: Wanted<'_>) -> Result<Vec<Ptx>> {
     }
     let has_several = binaries.len() > 1;
     gather(binaries.into_iter().enumerate(), wanted, |(index, (binary, section)), wanted| {
-        if !has_several {
-            return fat_binary::extract(binary, wanted);
-        }
-        let mut files =
-            fat_binary::extract(binary, Wanted { name: &format!("{}.{}", wanted.name, index + 1), ..wanted })?;
+        let name = if has_several { &format!("{}.{}", wanted.name, index + 1) } else { wanted.name };
+        let mut files = fat_binary::extract(binary, Wanted { name, ..wanted })?;
         if section == COMPLETE {
             // Whole programs may each have a copy of a template's kernel, and a device link repeats its inputs.
             files.iter_mut().for_each(|(_, text)| *text = text.replace("\n.visible ", "\n.weak    "));

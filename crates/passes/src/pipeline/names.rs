@@ -6,6 +6,18 @@ use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Pass {
     // The readers.
+    Tidy,
+    MasksToConditions,
+    MergeConditions,
+    BypassSelects,
+    DropLaneReads,
+    ResolveArguments,
+    RejoinPairs,
+    DropNanChecks,
+    ReplaceIdioms,
+    MarkWaits,
+    RestoreDivergence,
+    InlineOwnFunctions,
     Fuse,
 
     // This crate.
@@ -26,11 +38,44 @@ pub enum Pass {
     Compact,
 
     // The vectoriser.
+    DeriveIds,
+    Predicate,
+    Canonicalize,
+    ScheduleLanes,
+    Linearize,
+    InterleavePrivate,
 
     // The CPU back end.
+    HoldStores,
+    Transpose,
+    SplitUnits,
+    InsertYields,
+    Plan,
+    WriteLlvm,
 
     // The GPU back ends.
-
-    // The interpreter.
-    Decode,
+    RequireWholeSubgroups,
+    Converge,
+    BroadcastLoads,
+    FoldVotes,
+    InsertSyncs,
+    ExpandAtomics,
+    SplitAccesses,
+    DropHandles,
+    MarkBarriers,
+    Speculate,
+    ExpandToGeneric,
+    BindHost,
+    PollStopFlag,
+    LowerBarriers,
+    LowerCollectives,
+    LegalizeTypes,
+    GuardArithmetic,
+    VolatileSpinLoads,
+    HardwareIds,
+    PrintPtx,
+    EmulateClock,
+    YieldInWaits,
+    PinLoads,
+    PrintOpencl,
 }

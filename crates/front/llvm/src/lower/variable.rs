@@ -32,14 +32,9 @@ impl<'m> Context<'m> {
             _ if read_only => Storage::Constant,
             _ => Storage::Global,
         };
-        Some(self.module.globals.push(GlobalData {
-            name: name.to_owned(),
-            storage,
-            size: if storage == Storage::DynamicShared { 0 } else { layout.size },
-            align: variable.align.unwrap_or(1).max(layout.align),
-            contents: Vec::new(),
-            relocations: Vec::new(),
-        }))
+        let size = if storage == Storage::DynamicShared { 0 } else { layout.size };
+        let align = variable.align.unwrap_or(1).max(layout.align);
+        Some(self.module.globals.push(GlobalData::new(name, storage, size, align)))
     }
 
     pub(super) fn initialize_variables(&mut self) -> std::result::Result<(), Diagnostic> {
@@ -152,7 +147,8 @@ pub fn evaluate(function: &Function, mut value: Value) -> Option<(Option<ir::Sym
             Op::GlobalAddress(global) => return Some((Some(ir::Symbol::Global(global)), addend)),
             Op::FunctionAddress(func) => return Some((Some(ir::Symbol::Function(func)), addend)),
             Op::Int(op @ (IntOp::Add | IntOp::Sub)) => {
-                (value, addend) = (inst.args[0], ir::eval::int(op, Type::I64, addend, function.bits_of(inst.args[1])?));
+                let [base, offset] = inst.operands();
+                (value, addend) = (base, ir::eval::int(op, Type::I64, addend, function.bits_of(offset)?));
             }
             _ => return None,
         }

@@ -1,6 +1,6 @@
 //! Asynchronous copies. Each is complete when its instruction is, so waiting takes nothing.
 
-use crosswarp_ir::{Access, Builder, Op, Space, Type, Value, Values};
+use crosswarp_ir::{Access, Builder, Space, Type, Value, Values, View};
 
 use super::Family;
 use super::Guard::{Branch, Predicate};
@@ -37,16 +37,10 @@ fn chunk(space: Space, bytes: u8) -> Access {
 
 /// Copies `bytes` bytes, `step` at a time.
 fn copy_loop(b: &Builder<'_>, to: (Space, Value), from: (Space, Value), bytes: Value, step: u8) {
-    let done = b.add_var(Type::I32);
-    b.set(done, 0);
-    let at = |base| b.add(base, b.resize_u(b.get(done), b.ty(base)));
-    b.repeat_while(
-        || b.lt_u(b.get(done), bytes),
-        || {
-            b.store(chunk(to.0, step), true, at(to.1), &b.load(chunk(from.0, step), true, at(from.1)));
-            b.set(done, b.add(b.get(done), u32::from(step)));
-        },
-    );
+    b.count(b.number(Type::I32, 0), bytes, u32::from(step), |done| {
+        let at = |base| b.add(base, b.resize_u(done, b.ty(base)));
+        b.store(chunk(to.0, step), true, at(to.1), &b.load(chunk(from.0, step), true, at(from.1)));
+    });
 }
 
 /// Copies 4, 8 or 16 bytes, of which only the first few may be read; the rest are zeros.
@@ -75,8 +69,11 @@ fn copy(i: &Instr<'_, '_>) -> Outcome {
 
 fn is_all_or_nothing(b: &Builder<'_>, limit: Value, size: u64) -> bool {
     let function = b.function();
-    let choices = function.producer(limit).filter(|inst| inst.op == Op::Select).map(|inst| &inst.args[1..]);
-    choices.unwrap_or(&[limit]).iter().all(|&choice| function.bits_of(choice).is_some_and(|n| n == 0 || n == size))
+    let is_either = |choice| function.bits_of(choice).is_some_and(|bytes| bytes == 0 || bytes == size);
+    match function.view(limit) {
+        Some(View::Select { if_true, if_false, .. }) => is_either(if_true) && is_either(if_false),
+        _ => is_either(limit),
+    }
 }
 
 fn copy_bulk(i: &Instr<'_, '_>) -> Outcome {

@@ -34,12 +34,8 @@ pub fn fail_if(b: &Builder<'_>, has_failed: Value, code: u32) -> Values {
     report(b, b.select(has_failed, b.number(I32, code), 0))
 }
 
-pub fn take_last(b: &Builder<'_>, _: &[Value]) -> Values {
+pub fn take_last(b: &Builder<'_>) -> Values {
     b.service(Service::ExchangeError, true, &[b.number(I32, 0)])
-}
-
-pub fn peek_at_last(b: &Builder<'_>, args: &[Value]) -> Values {
-    report(b, take_last(b, args)[0])
 }
 
 /// The address of the C string for `code`, in a table that is added to `module`.
@@ -50,13 +46,8 @@ pub fn text(module: &mut Module, b: &Builder<'_>, code: Value, which: Text) -> V
         table.extend([texts[which as usize], "\0"]);
         b.select(b.eq(code, *known), start, others)
     });
-    let global = module.globals.push(GlobalData {
-        name: format!("error_texts_{}", module.globals.len()),
-        storage: Storage::Literal,
-        size: table.len() as u64,
-        align: 1,
-        contents: table.into_bytes(),
-        relocations: Vec::new(),
-    });
+    let data =
+        GlobalData::new(format!("error_texts_{}", module.globals.len()), Storage::Literal, table.len() as u64, 1);
+    let global = module.globals.push(GlobalData { contents: table.into_bytes(), ..data });
     [b.add(b.pure(Op::GlobalAddress(global), &[], I64), offset)].into_iter().collect()
 }

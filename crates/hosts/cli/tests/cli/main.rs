@@ -5,6 +5,7 @@
 mod check;
 mod clang;
 mod commands;
+mod cuda_device;
 mod data;
 mod dpu;
 mod faults;
@@ -12,6 +13,7 @@ mod files;
 mod first_run;
 mod job_file;
 mod opencl;
+mod pipeline;
 mod profile;
 mod ptx;
 
