@@ -299,3 +299,14 @@ def test_a_plain_cubin_gets_its_cause_and_remedy(compiled, capfd):
     assert cu.cuModuleLoadData(compiled("--cubin"))[0] == Status.CUDA_ERROR_NO_BINARY_FOR_GPU
     message = capfd.readouterr().err
     assert "no PTX" in message and "nvcc -ptx" in message
+
+
+def test_unregistering_waits_for_the_kernels_of_other_contexts():
+    flag = np.zeros(1, np.uint32)
+    ok(cu.cuMemHostRegister(flag.ctypes.data, flag.nbytes, 3))
+    other = ok(cu.cuCtxCreate(None, 0, 0))
+    assert launch(kernel(b"wait"), flag.ctypes.data, threads=1) == (Status.CUDA_SUCCESS,)
+    threading.Timer(0.3, flag.fill, [1]).start()
+    ok(cu.cuMemHostUnregister(flag.ctypes.data))
+    assert flag[0] == 1
+    ok(cu.cuCtxDestroy(other))

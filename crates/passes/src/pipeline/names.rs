@@ -7,6 +7,7 @@ use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 pub enum Pass {
     // The readers.
     Tidy,
+    ResolveSpilledCallees,
     MasksToConditions,
     MergeConditions,
     BypassSelects,

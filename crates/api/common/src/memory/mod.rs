@@ -140,7 +140,11 @@ fn forget(address: u64) {
 }
 
 pub(crate) fn free_all(context: Handle<Context>) {
-    BLOCKS.write().retain(|_, block| block.context != context);
+    let blocks: Vec<_> = BLOCKS.write().extract_if(.., |_, block| block.context == context).collect();
+    // The program may now reuse what it registered, which a running kernel of any context can still reach.
+    if blocks.iter().any(|(_, block)| block.kind == Kind::Registered) {
+        Context::drain_all();
+    }
 }
 
 /// No bytes give a null pointer.
@@ -199,7 +203,12 @@ pub fn register(address: u64, bytes: u64, flags: u32) -> Result {
 
 pub fn unregister(address: u64) -> Result {
     Block::at(address).ok_or(HOST_MEMORY_NOT_REGISTERED)?;
-    free(address, &[Kind::Registered])
+    // Work of any context may use it: what is queued needs it, and what starts meanwhile can still reach it.
+    admit_unsafe_call()?;
+    Context::drain_all();
+    let outcome = free(address, &[Kind::Registered]);
+    Context::drain_all();
+    outcome
 }
 
 pub fn host_block(address: u64) -> Result<Arc<Block>> {

@@ -15,6 +15,7 @@ mod params;
 mod polling;
 mod segment;
 mod signalling;
+mod spilled_callees;
 mod tidy;
 mod uniform;
 
@@ -31,6 +32,7 @@ pub fn run(module: &mut Module, lifted: &Lifted<'_>) {
         own.insert(func);
         ssa::promote_input(&mut module.functions[func]);
         tidy(&mut module.functions[func]);
+        Pipeline::run(Pass::ResolveSpilledCallees, &mut module.functions[func], spilled_callees::resolve);
     }
     calls::inline(module, &lifted.functions, &kernels);
 

@@ -90,3 +90,24 @@ fn canonical_operands_of_a_minimum_are_not_checked_for_signalling_nans() {
     };
     assert_eq!(["", "v_max_f32 v1, v1, v1", "v_mul_f32 v1, 1.0, v1"].map(checks), [2, 0, 0]);
 }
+
+#[test]
+fn a_callee_that_was_spilled_to_a_lane_is_inlined() {
+    let operations = operations(
+        "s_getpc_b64 s[16:17]
+         s_add_u32 s16, s16, callee@rel32@lo+4
+         s_addc_u32 s17, s17, callee@rel32@hi+12
+         v_writelane_b32 v3, s16, 4
+         v_writelane_b32 v3, s17, 5
+         v_readlane_b32 s18, v3, 4
+         v_readlane_b32 s19, v3, 5
+         s_swappc_b64 s[30:31], s[18:19]
+         global_store_dword v0, v1, s[6:7]
+         s_endpgm
+         .type callee,@function
+    callee:
+         v_mov_b32 v1, 7
+         s_setpc_b64 s[30:31]",
+    );
+    assert_eq!(count(&operations, |op| matches!(op, Op::Call(_) | Op::CallIndirect)), 0);
+}
