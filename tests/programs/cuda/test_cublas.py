@@ -1,4 +1,4 @@
-"""cuBLAS against NumPy. NVIDIA's library passes these on an H100, but for those whose names say `our`."""
+"""cuBLAS against NumPy. Its statuses are those of cuBLAS 13.1 on an H100, but in tests whose names say `our`."""
 
 import ctypes
 import subprocess
@@ -140,6 +140,12 @@ def test_a_norm_does_not_overflow(blas, name, t, unit):
     near(result, 5 * unit)
 
 
+@pytest.mark.parametrize("values", [(1, np.nan, 3), (np.nan, 1, 3)])
+def test_the_largest_is_no_nan(blas, values):
+    blas("Isamax_v2", 3, np.array(values, "f4"), 1, index := np.array(0, "i4"))
+    assert index == 3
+
+
 def test_scaling_by_zero_keeps_nans(blas):
     blas("Sscal_v2", 2, np.float32(0), x := np.array([np.nan, 1], "f4"), 1)
     same(x, [np.nan, 0])
@@ -255,7 +261,7 @@ def test_what_is_scaled_by_zero_is_not_read(blas):
     same(c, 4 * a @ a)
     blas("Sgeam", T, N, 3, 3, two, a, 3, zero, None, 3, c, 3)
     same(c, 2 * a.T)
-    blas("Strsm_v2", 0, 0, N, 0, 3, 3, zero, nans, 3, c, 3)
+    blas("Strsm_v2", 0, 0, N, 0, 3, 3, zero, solvable("f4", 3), 3, c, 3)
     same(c, 0)
 
 
@@ -482,13 +488,19 @@ def test_a_graph_reads_scalars_and_pointers_when_it_runs(blas):
 
 @pytest.mark.parametrize(
     ("name", "good", "bad"),
-    [("PointerMode_v2", 1, 2), ("MathMode", 19, 7), ("AtomicsMode", 1, 2), ("SmCountTarget", 2, -1)],
+    [("PointerMode_v2", 1, 2), ("AtomicsMode", 1, 2), ("SmCountTarget", 2, -1)],
 )
 def test_settings(blas, name, good, bad):
     blas(f"Set{name}", good)
     assert blas.status(f"Set{name}", bad) == INVALID_VALUE
     blas(f"Get{name}", value := np.array(0, "i4"))
     assert value == good
+
+
+def test_a_math_mode_is_kept(blas):
+    blas("SetMathMode", 19)
+    blas("GetMathMode", mode := np.array(0, "i4"))
+    assert mode == 19
 
 
 def test_versions_and_names(blas):
@@ -515,14 +527,13 @@ STATUSES = [
     (NOT_SUPPORTED, "GemmEx", N, N, 4, 4, 4, ONE, X, 0, 4, X, 0, 4, ONE, Y, 0, 4, 70, -1),
     (NOT_SUPPORTED, "GemmEx", N, N, 4, 4, 4, ONE, X, 0, 4, X, 0, 4, ONE, Y, 2, 4, 68, -1),
     (NOT_SUPPORTED, "GemmEx", N, N, 4, 4, 4, ONE, X, 14, 4, X, 14, 4, ONE, Y, 14, 4, 64, -1),
-    (NOT_SUPPORTED, "GemmEx", T, N, 4, 4, 4, ONE, X, 3, 5, X, 3, 4, ONE, Y, 10, 4, 72, -1),
+    (INVALID_VALUE, "GemmEx", N, N, 4, 4, 4, ONE, X, 0, 4, X, 0, 4, ONE, Y, 0, 4, 68, 24),
+    (INVALID_VALUE, "GemmEx", T, N, 4, 4, 4, ONE, X, 99, 4, X, 99, 4, ONE, Y, 0, 4, 68, -1),
     (NOT_SUPPORTED, "GemmEx", N, N, 4, 4, 4, ONE, X, 0, 4, X, 0, 4, ONE, Y, 0, 4, 50, -1),
     (0, "GemmEx", N, T, 3, 3, 3, ONE, X, 3, 4, X, 3, 4, ONE, Y, 10, 3, 72, -1),
     (0, "GemmEx", N, N, 4, 4, 4, ONE, X, 0, 4, X, 0, 4, ONE, Y, 0, 4, 0, 99),
     (0, "GemmEx", N, N, 4, 4, 4, ONE, X, 2, 4, X, 2, 4, ONE, Y, 2, 4, 74, -1),
     (0, "GemmEx", N, N, 4, 4, 4, ONE, X, 14, 4, X, 14, 4, ONE, Y, 14, 4, 77, -1),
-    (INVALID_VALUE, "Sgemv_v2", N, 2, 2, ONE, X, 2, X, 0, ONE, Y, 1),
-    (INVALID_VALUE, "Sgemv_v2", T, 3, 2, ONE, X, 2, X, 1, ONE, Y, 1),
     (INVALID_VALUE, "Sgbmv_v2", N, 4, 4, 1, 1, ONE, X, 2, X, 1, ONE, Y, 1),
     (INVALID_VALUE, "Ssymv_v2", 2, 2, ONE, X, 2, X, 1, ONE, Y, 1),
     (INVALID_VALUE, "Stbsv_v2", 0, N, 1, 2, -1, X, 2, Y, 1),
@@ -531,21 +542,26 @@ STATUSES = [
     (INVALID_VALUE, "Strsm_v2", 2, 0, N, 1, 2, 2, ONE, X, 2, Y, 2),
     (INVALID_VALUE, "Strsm_v2", 1, 0, N, 1, 2, 3, ONE, X, 2, Y, 2),
     (0, "Ssyrk_v2", 0, C, 2, 2, ONE, X, 2, ONE, Y, 2),
-    (INVALID_VALUE, "Csyrk_v2", 0, C, 2, 2, ONE, X, 2, ONE, Y, 2),
-    (INVALID_VALUE, "Cherk_v2", 0, T, 2, 2, ONE, X, 2, ONE, Y, 2),
+    (0, "Csyrk_v2", 0, C, 2, 2, ONE, X, 2, ONE, Y, 2),
+    (0, "Cherk_v2", 0, T, 2, 2, ONE, X, 2, ONE, Y, 2),
     (INVALID_VALUE, "Sgeam", T, N, 2, 2, ONE, Y, 2, ONE, X, 2, Y, 2),
     (INVALID_VALUE, "Sdgmm", 0, 3, 2, X, 2, X, 1, Y, 3),
     (INVALID_VALUE, "SgetrfBatched", 3, [Y], 2, X, X, 1),
-    (INVALID_VALUE, "SmatinvBatched", 33, [X], 33, [Y], 33, X, 0),
+    (0, "SmatinvBatched", 33, [X], 33, [Y], 33, X, 0),
     (0, "Saxpy_v2", -1, ONE, None, 1, None, 1),
     (NOT_SUPPORTED, "DotEx", 2, X, 2, 1, X, 0, 1, np.array(0.0), 0, 0),
-    (INVALID_VALUE, "SetWorkspace_v2", 8, 1024),
+    (0, "SetWorkspace_v2", 8, 1024),
 ]
 
 
 @pytest.mark.parametrize("case", STATUSES, ids=lambda case: case[1])
 def test_statuses(blas, case):
     assert blas.status(*case[1:]) == case[0]
+
+
+def test_our_gemv_refuses_what_the_manual_does(blas):
+    assert blas.status("Sgemv_v2", N, 2, 2, ONE, X, 2, X, 0, ONE, Y, 1) == INVALID_VALUE
+    assert blas.status("Sgemv_v2", T, 3, 2, ONE, X, 2, X, 1, ONE, Y, 1) == INVALID_VALUE
 
 
 def test_our_refusal_of_other_functions(blas):

@@ -1,4 +1,4 @@
-"""cuBLASLt against NumPy. NVIDIA's library passes these on an H100, but for those whose names say `our`."""
+"""cuBLASLt against NumPy. Its statuses, tiles and masks are those of cuBLAS 13.1 on an H100."""
 
 from ctypes import byref, c_int, c_int64, c_size_t, c_uint64, c_void_p
 
@@ -127,13 +127,16 @@ def test_epilogues(blas, name, t):
     slope = (gelu(inputs.astype("f8") + 1e-6) - gelu(inputs.astype("f8") - 1e-6)) / 2e-6
     expected = {"RELU": np.maximum(x, 0), "GELU": gelu(x), "DRELU": x * unpacked(), "DGELU": x * slope}.get(parts[0], x)
     aux, leading = (mask, 128) if "RELU" in name else (inputs, M)
-    attributes = {OP_B: T, EPILOGUE: sum(bits[part] for part in parts), BIAS: blas.address(bias)}
-    attributes |= {AUX: blas.address(aux), AUX_LEADING: c_int64(leading)}
+    attributes = {OP_B: T, EPILOGUE: sum(bits[part] for part in parts)}
+    if "BIAS" in name or "BGRAD" in name:
+        attributes[BIAS] = blas.address(bias)
+    if attributes[EPILOGUE] & bits["AUX"]:
+        attributes |= {AUX: blas.address(aux), AUX_LEADING: c_int64(leading)}
     assert matmul(blas, a, b, c, d := 0 * c, np.float32(1 / 8), np.float32(1), attributes) == 0
     epsilons = 2 if t == "f2" else 50
     near(d, expected, epsilons)
     if "AUX" in parts:
-        same(*((unpacked(), x > 0) if "RELU" in name else (inputs, x)))
+        same(*((unpacked(), x >= 0) if "RELU" in name else (inputs, x)))
     if "BGRAD" in name:
         near(bias, {"BGRADA": a, "BGRADB": b}.get(name, expected).sum(axis=1), epsilons)
 
@@ -206,13 +209,13 @@ SQUARE = draw("f4", 16, 16)
         (INVALID_VALUE, {"d": draw("f4", 8, 16)}),
         (INVALID_VALUE, {"a": draw("f4", 16, 16, 2)}),
         (INVALID_VALUE, {"c": draw("f4", 16, 16, 2), "d": draw("f4", 16, 16, 2)}),
-        (NOT_SUPPORTED, {"a": draw("f2", 16, 16)}),
+        (INVALID_VALUE, {"a": draw("f2", 16, 16)}),
         (NOT_SUPPORTED, {"d": draw("f2", 16, 16)}),
-        (NOT_SUPPORTED, {"scale": "f8"}),
+        (INVALID_VALUE, {"scale": "f8"}),
         (NOT_SUPPORTED, {"compute": "f8"}),
         (NOT_SUPPORTED, {"attributes": {5: T}}),
         (INVALID_VALUE, {"attributes": {EPILOGUE: 4}}),
-        (INVALID_VALUE, {"attributes": {EPILOGUE: 130, AUX_LEADING: c_int64(16)}}),
+        (NOT_SUPPORTED, {"attributes": {EPILOGUE: 130, AUX_LEADING: c_int64(16)}}),
     ],
 )
 def test_statuses(blas, status, change):

@@ -12,8 +12,11 @@ use super::handle::BlasHandle;
 use super::layout::{Layout, Structure};
 use super::number::{Type, Wide};
 use super::threads::share_batch;
-use super::{EXECUTION_FAILED, Fault, INVALID_VALUE, NOT_SUPPORTED, Outcome, guard};
+use super::{EXECUTION_FAILED, Fault, INVALID_VALUE, MAPPING_ERROR, NOT_SUPPORTED, Outcome, guard};
 use crate::library::{self, StreamHandle};
+
+/// `CUDA_R_4F_E2M1`.
+const LAST_DATA_TYPE: u32 = 33;
 
 /// Points to scalars on the host or on the device, as the pointer mode says.
 pub type Pointer = Out<u8>;
@@ -80,7 +83,10 @@ impl Call {
     }
 
     pub fn data_type(&self, code: u32) -> Result<Type> {
-        Type::from_repr(code).ok_or_else(|| self.unsupported(format_args!("data type {code}")))
+        Type::from_repr(code).ok_or_else(|| match code {
+            ..=LAST_DATA_TYPE => self.unsupported(format_args!("data type {code}")),
+            _ => self.invalid(format_args!("{code} is not a data type")),
+        })
     }
 
     pub fn op(&self, code: u32) -> Result<Op> {
@@ -168,7 +174,9 @@ impl Call {
         results: &[(Pointer, Type)],
         task: impl Fn() -> Outcome<Vec<Wide>> + Send + Sync + 'static,
     ) -> Result {
-        self.require(results.iter().all(|(pointer, _)| !pointer.is_null()), "the pointer to a result is null")?;
+        if results.iter().any(|(pointer, _)| pointer.is_null()) {
+            return Err(MAPPING_ERROR.because(format_args!("{}: the pointer to a result is null", self.name)));
+        }
         if self.has_device_scalars {
             let results: Vec<_> = results.iter().map(|&(pointer, ty)| self.scalar_on_device(pointer, ty)).collect();
             return self.submit(move || {

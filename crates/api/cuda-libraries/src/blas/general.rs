@@ -40,9 +40,6 @@ impl Gemm {
         let a = input.matrix_with("A", a, call.op(opa)?, [m, k], lda)?;
         let b = input.matrix_with("B", b, call.op(opb)?, [k, n], ldb)?;
         let c = call.of(types.output).matrix("C", c, [m, n], ldc)?;
-        if types.sum == Type::I32 && (lda % 4 != 0 || ldb % 4 != 0) {
-            return Err(call.unsupported("a matrix of bytes whose leading dimension is no multiple of 4"));
-        }
         Ok((Product::onto(a, b, c), members))
     }
 
@@ -50,6 +47,12 @@ impl Gemm {
         let (product, members) = self.check(call, types)?;
         submit_product(call, types, product, scalars, members)
     }
+}
+
+/// Every algorithm that exists is the same one here.
+fn named_types(call: Call, codes: [u32; 3], compute: u32, algorithm: i32) -> Result<Types> {
+    call.require(matches!(algorithm, -1..=23 | 99..=115 | 999), "there is no such algorithm")?;
+    call.types(codes, call.precision(compute)?)
 }
 
 /// Groups of batches. Every argument but `lists` is an array on the host, with an element for each group.
@@ -86,7 +89,7 @@ fn grouped(
     })
 }
 
-// The forms with `3m` in their names may save multiplications, and here do not. Every algorithm is the same one.
+// The forms with `3m` in their names may save multiplications, and here do not.
 routines! { call:
     ["Sgemm_v2" F32, "Dgemm_v2" F64, "Cgemm_v2" C32, "Zgemm_v2" C64, "Hgemm" F16, "Cgemm3m" C32, "Zgemm3m" C64] ""
     (opa: u32, opb: u32, m: Int, n: Int, k: Int, alpha: Pointer, a: u64, lda: Int, b: u64, ldb: Int, beta: Pointer,
@@ -119,19 +122,19 @@ routines! { call:
             .submit(call, types, [alpha, beta])
     };
     untyped "GemmEx" (opa: u32, opb: u32, m: Int, n: Int, k: Int, alpha: Pointer, a: u64, ta: u32, lda: Int,
-        b: u64, tb: u32, ldb: Int, beta: Pointer, c: u64, tc: u32, ldc: Int, compute: u32)
+        b: u64, tb: u32, ldb: Int, beta: Pointer, c: u64, tc: u32, ldc: Int, compute: u32, algorithm: i32)
         => Gemm { ops: [opa, opb], sizes: [m, n, k, 1], places: [a, b, c].map(Place::from), leading: [lda, ldb, ldc] }
-            .submit(call, call.types([ta, tb, tc], call.precision(compute)?)?, [alpha, beta]);
+            .submit(call, named_types(call, [ta, tb, tc], compute, algorithm)?, [alpha, beta]);
     untyped "GemmBatchedEx" (opa: u32, opb: u32, m: Int, n: Int, k: Int, alpha: Pointer, a: u64, ta: u32, lda: Int,
-        b: u64, tb: u32, ldb: Int, beta: Pointer, c: u64, tc: u32, ldc: Int, members: Int, compute: u32)
+        b: u64, tb: u32, ldb: Int, beta: Pointer, c: u64, tc: u32, ldc: Int, members: Int, compute: u32, algorithm: i32)
         => Gemm { ops: [opa, opb], sizes: [m, n, k, members], places: [a, b, c].map(Listed), leading: [lda, ldb, ldc] }
-            .submit(call, call.types([ta, tb, tc], call.precision(compute)?)?, [alpha, beta]);
+            .submit(call, named_types(call, [ta, tb, tc], compute, algorithm)?, [alpha, beta]);
     untyped "GemmStridedBatchedEx" (opa: u32, opb: u32, m: Int, n: Int, k: Int, alpha: Pointer, a: u64, ta: u32,
         lda: Int, sa: i64, b: u64, tb: u32, ldb: Int, sb: i64, beta: Pointer, c: u64, tc: u32, ldc: Int, sc: i64,
-        members: Int, compute: u32) => {
+        members: Int, compute: u32, algorithm: i32) => {
         let places = [Strided(a, sa), Strided(b, sb), Strided(c, sc)];
         Gemm { ops: [opa, opb], sizes: [m, n, k, members], places, leading: [lda, ldb, ldc] }
-            .submit(call, call.types([ta, tb, tc], call.precision(compute)?)?, [alpha, beta])
+            .submit(call, named_types(call, [ta, tb, tc], compute, algorithm)?, [alpha, beta])
     };
     untyped "GemmGroupedBatchedEx" (opa: In<u32>, opb: In<u32>, m: In<u8>, n: In<u8>, k: In<u8>, alpha: Pointer,
         a: u64, ta: u32, lda: In<u8>, b: u64, tb: u32, ldb: In<u8>, beta: Pointer, c: u64, tc: u32, ldc: In<u8>,

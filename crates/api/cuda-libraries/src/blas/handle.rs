@@ -35,8 +35,8 @@ impl Object for State {
     const INVALID: Error = NOT_INITIALIZED;
 }
 
-const DISALLOW_REDUCED_PRECISION_REDUCTION: u32 = 16;
-const WORKSPACE_ALIGNMENT: u64 = 256;
+/// A math mode is a combination of flags.
+const MATH_FLAGS: u32 = 31;
 
 fn create(out: Out<BlasHandle>) -> Result {
     Context::current().or(Err(NOT_INITIALIZED))?;
@@ -48,9 +48,9 @@ fn create(out: Out<BlasHandle>) -> Result {
 
 exports! {
     cublasCreate_v2 cublasLtCreate (out: Out<BlasHandle>) => create(out);
-    cublasDestroy_v2 cublasLtDestroy (handle: BlasHandle) => handle.remove().map(drop);
-    cublasSetWorkspace_v2 (handle: BlasHandle, address: u64)
-        => handle.get().and(INVALID_VALUE.unless(address.is_multiple_of(WORKSPACE_ALIGNMENT)));
+    cublasDestroy_v2 (handle: BlasHandle) => handle.remove().map(drop);
+    cublasLtDestroy (handle: BlasHandle) => handle.remove().map(drop).or(Err(INVALID_VALUE));
+    cublasSetWorkspace_v2 (handle: BlasHandle) => handle.get().map(drop);
 }
 
 macro_rules! settings {
@@ -67,7 +67,7 @@ settings! {
     cublasGetStream_v2 cublasSetStream_v2 (stream: StreamHandle) => true;
     cublasGetPointerMode_v2 cublasSetPointerMode_v2 (pointer_mode: u32) => pointer_mode <= 1;
     cublasGetAtomicsMode cublasSetAtomicsMode (atomics_mode: u32) => atomics_mode <= 1;
-    cublasGetMathMode cublasSetMathMode (math_mode: u32) => math_mode & !DISALLOW_REDUCED_PRECISION_REDUCTION <= 4;
+    cublasGetMathMode cublasSetMathMode (math_mode: u32) => math_mode <= MATH_FLAGS;
     cublasGetSmCountTarget cublasSetSmCountTarget (sm_count_target: u32) => sm_count_target.cast_signed() >= 0;
     cublasGetEmulationStrategy cublasSetEmulationStrategy (emulation_strategy: u32) => emulation_strategy <= 2;
 }
@@ -87,7 +87,7 @@ macro_rules! versions {
             Version([$major, $minor, $patch]).property(property).and_then(|it| out.put(it).ok()).ok_or(INVALID_VALUE));
     };
 }
-versions!("", 13, 1, 1);
+versions!("", 13, 3, 0);
 versions!("_r12", 12, 9, 2);
 
 /// A status's name and its description.

@@ -55,23 +55,21 @@ fn nrm2(call: Call, x: One, result: Pointer) -> Result {
     })
 }
 
-/// The index, from 1, of the first element whose size no other `beats`.
+/// The index, from 1, of the first element whose size no other `beats`. NaNs are passed over.
 fn extreme(call: Call, x: One, result: Pointer, beats: fn(&f64, &f64) -> bool) -> Result {
     fn find<T: Number>(x: &Array, beats: fn(&f64, &f64) -> bool) -> Outcome<Option<(usize, f64)>> {
         let size = |x: &T| T::of(x.widen().l1_norm()).widen().re;
         let bests = x.map_runs(&|rows, _| {
             let values = x.run(rows, 0);
-            number::first_best(
-                rows.clone().zip(values.iter().map(size)).filter(|(i, size)| *i == 0 || !size.is_nan()),
-                beats,
-            )
+            number::first_best(rows.clone().zip(values.iter().map(size)).filter(|(_, size)| !size.is_nan()), beats)
         })?;
         Ok(number::first_best(bests.into_iter().flatten(), beats))
     }
     let x = one(call, x);
     call.produce(&[(result, call.index)], move || {
         let best = typed!(x.ty, find::<T>(&x.open(0)?, beats))?;
-        Ok(vec![best.map_or(0.0, |(index, _)| (index + 1) as f64).into()])
+        let index = best.map_or(x.layout.shape[0].min(1), |(index, _)| index + 1);
+        Ok(vec![(index as f64).into()])
     })
 }
 

@@ -66,10 +66,8 @@ impl Update {
     ) -> Result {
         let ([n, k], op, is_hermitian) = (call.sizes(sizes)?, call.op(op)?, structure == Hermitian);
         let mirror = if is_hermitian { Op::Adjoint } else { Op::Transpose };
-        call.require(
-            [Op::None, mirror].contains(&op) || !call.ty.is_complex(),
-            "the operation does not suit the structure of C",
-        )?;
+        // cuBLAS takes either transposing operation.
+        let op = if op.transposes() { mirror } else { op };
         let (a, b) = (call.matrix_with("A", a.0, op, [n, k], a.1)?, call.matrix_with("B", b.0, op, [n, k], b.1)?);
         let c = call.matrix("C", c.0, [n, n], c.1)?.triangle(call.is_upper(fill)?, structure);
         let scale = |is_real: bool| if is_real { call.ty.real() } else { call.ty };

@@ -153,7 +153,7 @@ routines! { call narrow:
     all "getriBatched" (n: Int, a: u64, lda: Int, pivots: u64, c: u64, ldc: Int, info: u64, members: Int)
         => Batch::new(call, [n, members], a, lda, pivots)?.invert(c, ldc, info, Batch::given_factors);
     all "matinvBatched" (n: Int, a: u64, lda: Int, c: u64, ldc: Int, info: u64, members: Int) => {
-        call.require(n <= MATINV_SIDE, "the matrices have more than 32 rows")?;
+        call.require(n <= MATINV_SIDE || members == 0, "the matrices have more than 32 rows")?;
         Batch::new(call, [n, members], a, lda, 0)?.invert(c, ldc, info, Batch::new_factors)
     };
     all "getrsBatched"

@@ -16,6 +16,7 @@ pub type Part = [Range<usize>; 2];
 
 /// The longest side of a tile that goes through scratch memory. Copying its factors costs little beside multiplying them.
 const SCRATCH_SIDE: usize = 512;
+const FEW_COLUMNS: usize = 128;
 /// Sides are multiples of the widest kernel's.
 const SIDE_UNIT: usize = 16;
 
@@ -94,6 +95,12 @@ fn multiply_tile<T: Number>(alpha: T, [a, b]: [&Array; 2], [rows, columns]: Part
     Ok(())
 }
 
+/// `gemm` packs the factor that runs down the result's columns, and is slow to pack a transposed one. With few columns
+/// to repay that, as when a model's weights meet a few tokens, a transposed result has it pack the other factor.
+fn is_faster_transposed(a: &Array, [m, n]: [usize; 2]) -> bool {
+    a.layout().is_transposed && (2..=FEW_COLUMNS).contains(&n) && m >= 2 * n.max(SIDE_UNIT)
+}
+
 /// Takes rows of one column of a product, and their values.
 pub type Finish<'a, T> = dyn Fn(&Range<usize>, usize, &mut [T]) + Sync + 'a;
 
@@ -104,7 +111,10 @@ pub fn for_each_run<T: Number>(factors: [&Array; 2], result: &Layout, finish: &F
             return Ok(());
         }
         let shape = [rows.len(), columns.len()];
-        let sums = Array::holding(zeros::<T>(shape)?, shape);
+        let sums = match is_faster_transposed(factors[0], shape) {
+            true => Array::holding(zeros::<T>(shape)?, [shape[1], shape[0]]).with(Op::Transpose),
+            false => Array::holding(zeros::<T>(shape)?, shape),
+        };
         multiply_tile(T::one(), factors, [rows.clone(), columns.clone()], T::zero(), &View::of(&sums, &sums.whole())?)?;
         for (index, column) in columns.enumerate() {
             let stored = result.stored(&rows, column);
@@ -117,7 +127,8 @@ pub fn for_each_run<T: Number>(factors: [&Array; 2], result: &Layout, finish: &F
 /// Makes `d`, which is not empty, `alpha * a * b + c`. The factors' common side is not empty either.
 pub fn multiply<T: Number>(alpha: T, factors: [&Array; 2], c: &Scaled<T>, d: &Array) -> Outcome {
     let is_in_place = |array: &Array| array.in_place::<T>(&array.whole()).is_some();
-    if is_in_place(d) && c.array.as_ref().is_none_or(|c| c.is_same(d)) {
+    let is_direct = is_in_place(d) && c.array.as_ref().is_none_or(|c| c.is_same(d));
+    if is_direct && !is_faster_transposed(factors[0], d.layout().shape) {
         let longest = if factors.into_iter().all(is_in_place) { usize::MAX } else { SCRATCH_SIDE };
         return for_each_tile(d.layout().shape, factors[0].layout().shape[1], longest, &|tile| {
             multiply_tile(alpha, factors, tile.clone(), c.factor, &View::of(d, &tile)?)

@@ -18,7 +18,8 @@ fn copy(
     ends: [(u64, i64); 2],
     stream: Option<StreamHandle>,
 ) -> Result {
-    INVALID_VALUE.unless(rows >= 0 && columns >= 0 && size > 0 && ends.iter().all(|&(_, leading)| leading > 0))?;
+    INVALID_VALUE.unless(size > 0 && ends.iter().all(|&(_, leading)| leading > 0))?;
+    MAPPING_ERROR.unless(rows >= 0 && columns >= 0)?;
     if rows == 0 || columns == 0 {
         return Ok(());
     }

@@ -34,7 +34,7 @@ enum Bias {
 pub struct Epilogue {
     activation: Activation,
     bias: Option<(Bias, Operand)>,
-    /// An activation's input, which it writes and its gradient reads. For ReLU, a bit says whether it is positive.
+    /// An activation's input, which it writes and its gradient reads. For ReLU, a bit is set unless it is negative.
     aux: Option<Operand>,
 }
 
@@ -60,6 +60,9 @@ impl Epilogue {
         if code != 1 && (d.ty.is_complex() || d.ty == Type::I32) {
             return Err(call.unsupported("an epilogue for this type"));
         }
+        if bias == Some(Bias::Added) && d.layout.is_transposed {
+            return Err(call.unsupported("a bias for a result that is stored by rows"));
+        }
         let typed = |attribute| match descriptor.integer(attribute) {
             -1 => Ok(call.of(if d.ty == Type::I8 { Type::F32 } else { d.ty })),
             code => call.data_type(code as u32).map(|ty| call.of(ty)),
@@ -78,7 +81,9 @@ impl Epilogue {
                 if is_mask { (call.of(Type::U8), 8, 128) } else { (typed(matmul::AUX_TYPE)?, 1, 8) };
             let [leading, stride] = [matmul::AUX_LEADING, matmul::AUX_STRIDE].map(|it| descriptor.integer(it));
             if leading % unit != 0 || stride % unit != 0 {
-                return Err(call.invalid(format_args!("the auxiliary matrix's steps are no multiples of {unit}")));
+                return Err(
+                    call.unsupported(format_args!("an auxiliary matrix whose steps are no multiples of {unit}"))
+                );
             }
             let place = Place::Strided(descriptor.address(matmul::AUX), stride / per_element);
             call.matrix("the auxiliary matrix", place, [m.div_ceil(per_element as usize), n], leading / per_element)
@@ -138,15 +143,15 @@ impl Epilogue {
 impl Activation {
     /// `rows` start at a multiple of 8.
     fn apply<T: Number>(self, aux: Option<&Array>, rows: &Range<usize>, column: usize, values: &mut [T]) {
-        let is_positive = |x: &T| x.widen().re > 0.0;
+        let is_negative = |x: &T| x.widen().re < 0.0;
         let bytes = rows.start / 8..rows.end.div_ceil(8);
         match (self, aux) {
             (Self::Relu, _) => {
-                let byte = |bits: &[T]| bits.iter().rev().fold(0.0, |byte, x| 2.0 * byte + f32::from(is_positive(x)));
+                let byte = |bits: &[T]| bits.iter().rev().fold(0.0, |byte, x| 2.0 * byte + f32::from(!is_negative(x)));
                 aux.iter().for_each(|mask| {
                     mask.write(bytes.start, column, &values.chunks(8).map(byte).collect::<Vec<f32>>())
                 });
-                values.iter_mut().filter(|x| x.widen().re < 0.0).for_each(|x| *x = T::zero());
+                values.iter_mut().filter(|x| is_negative(x)).for_each(|x| *x = T::zero());
             }
             (Self::Gelu, _) => {
                 aux.iter().for_each(|inputs| inputs.write(rows.start, column, values));

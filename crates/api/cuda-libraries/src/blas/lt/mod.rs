@@ -113,7 +113,9 @@ impl Matmul {
         ];
         let others = [matmul::D_MAXIMUM, matmul::AUX_MAXIMUM, matmul::IN_COUNTERS, matmul::OUT_COUNTERS];
         if scales.into_iter().chain(others).any(|attribute| descriptor.address(attribute) != 0) {
-            return Err(call.unsupported("a pointer to a matrix's scale, maximum or counters"));
+            return Err(
+                call.invalid("pointers to a matrix's scale, maximum or counters are for FP8, which is not supported")
+            );
         }
         let [compute, scale] = [matmul::COMPUTE_TYPE, matmul::SCALE_TYPE].map(|it| descriptor.code(it));
         let types = types(call, [compute, scale], [a, b, c, d].map(|it| it.ty as u32))?;
@@ -162,11 +164,14 @@ impl Matmul {
 /// Beside the types of `cublasGemmEx`, integer sums may be scaled by floats into bytes.
 fn types(call: Call, [compute, scale]: [u32; 2], [a, b, c, d]: [u32; 4]) -> Result<Types> {
     let (precision, scale) = (call.precision(compute)?, call.data_type(scale)?);
+    call.data_type(a).and(call.data_type(b))?;
+    call.require(a == b, "A and B have different types")?;
     let types = match precision == Type::I32 && [a, b, c] == [Type::I8 as u32; 3] {
         true => Types { scale: Type::F32, sum: precision, ..Types::of(Type::I8) },
         false => call.types([a, b, c], precision)?,
     };
-    call.allow_types(c == d && scale == types.scale).map(|()| types)
+    call.allow_types(c == d)?;
+    call.require(scale == types.scale, "the type of alpha and beta does not suit the others").map(|()| types)
 }
 
 /// `C = alpha * op(A) + beta * op(B)`, in any types and orders. A term that has no layout is zero.
