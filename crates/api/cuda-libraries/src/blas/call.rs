@@ -222,8 +222,8 @@ impl Fault {
 /// Exports routines. Each takes a handle first, and its body has the [`Call`] under the name before the colon.
 ///
 /// A row is `prefixes "name" (parameters) => result;`. The prefixes are `all`, `real`, `complex`, `untyped`, or a list
-/// of prefixes with their types. Each name is also exported with `_64` after it, unless `narrow` follows the call's name.
-/// `Int` is the integer that the suffix widens, and is always `i64` in the body.
+/// of prefixes with their types. Each name is also exported with `_64` after it, unless `narrow` follows the call's
+/// name. `Int` is the integer that the suffix widens, and is always `i64` in the body.
 macro_rules! routines {
     ($call:ident: $($rows:tt)*) => {
         routines!(@rows $call [i32 I32 "", i64 I64 "_64"] $($rows)*);
@@ -248,7 +248,8 @@ macro_rules! routines {
     (@types [$($prefix:literal $element:ident),*] $widths:tt $name:literal $params:tt) => {
         $(routines!(@widths $widths $prefix $element $name $params);)*
     };
-    (@widths [$($int:ident $index:ident $suffix:literal),*] $prefix:literal $element:ident $name:literal $params:tt) => {
+    (@widths [$($int:ident $index:ident $suffix:literal),*]
+        $prefix:literal $element:ident $name:literal $params:tt) => {
         $(routines!(@export concat!("cublas", $prefix, $name, $suffix), $int $element $index $params);)*
     };
     (@export $name:expr, $int:ident $element:ident $index:ident ($($arg:ident: $ty:ty),*)) => {

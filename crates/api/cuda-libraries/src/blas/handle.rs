@@ -57,8 +57,10 @@ macro_rules! settings {
     ($($get:ident $set:ident ($field:ident: $ty:ty) => $is_valid:expr;)*) => {$(
         exports! {
             $get (handle: BlasHandle, out: Out<$ty>) => out.put(handle.get()?.lock().$field).or(Err(INVALID_VALUE));
-            $set (handle: BlasHandle, $field: $ty)
-                => handle.get().and_then(|state| INVALID_VALUE.unless($is_valid).map(|()| state.lock().$field = $field));
+            $set (handle: BlasHandle, $field: $ty) => {
+                let state = handle.get()?;
+                INVALID_VALUE.unless($is_valid).map(|()| state.lock().$field = $field)
+            };
         }
     )*};
 }

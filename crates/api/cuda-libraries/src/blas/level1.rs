@@ -179,14 +179,16 @@ routines! { call:
         => asum(call, (n, x, incx), result);
     ["S" F32, "D" F64, "Sc" C32, "Dz" C64] "nrm2_v2" (n: Int, x: u64, incx: Int, result: Pointer)
         => nrm2(call, (n, x, incx), result);
-    ["Sdot" F32, "Ddot" F64, "Cdotu" C32, "Zdotu" C64] "_v2" (n: Int, x: u64, incx: Int, y: u64, incy: Int, result: Pointer)
+    ["Sdot" F32, "Ddot" F64, "Cdotu" C32, "Zdotu" C64] "_v2" (n: Int, x: u64, incx: Int, y: u64, incy: Int,
+        result: Pointer)
         => dot(call, Op::None, (n, x, incx, y, incy), result);
     complex "dotc_v2" (n: Int, x: u64, incx: Int, y: u64, incy: Int, result: Pointer)
         => dot(call, Op::Conjugate, (n, x, incx, y, incy), result);
     all "scal_v2" (n: Int, alpha: Pointer, x: u64, incx: Int) => scal(call, (alpha, call.ty), (n, x, incx));
     ["Cs" C32, "Zd" C64] "scal_v2" (n: Int, alpha: Pointer, x: u64, incx: Int)
         => scal(call, (alpha, call.ty.real()), (n, x, incx));
-    all "axpy_v2" (n: Int, alpha: Pointer, x: u64, incx: Int, y: u64, incy: Int) => axpy(call, alpha, (n, x, incx, y, incy));
+    all "axpy_v2" (n: Int, alpha: Pointer, x: u64, incx: Int, y: u64, incy: Int)
+        => axpy(call, alpha, (n, x, incx, y, incy));
     all "copy_v2" (n: Int, x: u64, incx: Int, y: u64, incy: Int) => copy(call, (n, x, incx, y, incy));
     all "swap_v2" (n: Int, x: u64, incx: Int, y: u64, incy: Int) => swap(call, (n, x, incx, y, incy));
     all "rot_v2" (n: Int, x: u64, incx: Int, y: u64, incy: Int, c: Pointer, s: Pointer)
@@ -204,23 +206,28 @@ routines! { call:
         => asum(call.of_vectors(tx, &[])?.with_real_result(tr, execution)?, (n, x, incx), result);
     untyped "Nrm2Ex" (n: Int, x: u64, tx: u32, incx: Int, result: Pointer, tr: u32, execution: u32)
         => nrm2(call.of_vectors(tx, &[])?.with_real_result(tr, execution)?, (n, x, incx), result);
-    untyped "DotEx" (n: Int, x: u64, tx: u32, incx: Int, y: u64, ty: u32, incy: Int, result: Pointer, tr: u32, execution: u32)
+    untyped "DotEx" (n: Int, x: u64, tx: u32, incx: Int, y: u64, ty: u32, incy: Int, result: Pointer, tr: u32,
+        execution: u32)
         => dot(call.of_vectors(tx, &[ty, tr])?.executed_as(&[execution])?, Op::None, (n, x, incx, y, incy), result);
-    untyped "DotcEx" (n: Int, x: u64, tx: u32, incx: Int, y: u64, ty: u32, incy: Int, result: Pointer, tr: u32, execution: u32)
-        => dot(call.of_vectors(tx, &[ty, tr])?.executed_as(&[execution])?, Op::Conjugate, (n, x, incx, y, incy), result);
+    untyped "DotcEx" (n: Int, x: u64, tx: u32, incx: Int, y: u64, ty: u32, incy: Int, result: Pointer, tr: u32,
+        execution: u32)
+        => dot(call.of_vectors(tx, &[ty, tr])?.executed_as(&[execution])?, Op::Conjugate, (n, x, incx, y, incy),
+            result);
     untyped "ScalEx" (n: Int, alpha: Pointer, ta: u32, x: u64, tx: u32, incx: Int, execution: u32) => {
         let (call, ta) = (call.of_vectors(tx, &[])?.executed_as(&[execution])?, call.data_type(ta)?);
         call.allow_types([call.ty.working(), call.ty.working().real()].contains(&ta))?;
         scal(call, (alpha, ta), (n, x, incx))
     };
-    untyped "AxpyEx" (n: Int, alpha: Pointer, ta: u32, x: u64, tx: u32, incx: Int, y: u64, ty: u32, incy: Int, execution: u32)
+    untyped "AxpyEx" (n: Int, alpha: Pointer, ta: u32, x: u64, tx: u32, incx: Int, y: u64, ty: u32, incy: Int,
+        execution: u32)
         => axpy(call.of_vectors(tx, &[ty])?.executed_as(&[ta, execution])?, alpha, (n, x, incx, y, incy));
     untyped "CopyEx" (n: Int, x: u64, tx: u32, incx: Int, y: u64, ty: u32, incy: Int)
         => copy(call.of_vectors(tx, &[ty])?, (n, x, incx, y, incy));
     untyped "SwapEx" (n: Int, x: u64, tx: u32, incx: Int, y: u64, ty: u32, incy: Int)
         => swap(call.of_vectors(tx, &[ty])?, (n, x, incx, y, incy));
     untyped "RotEx"
-    (n: Int, x: u64, tx: u32, incx: Int, y: u64, ty: u32, incy: Int, c: Pointer, s: Pointer, ts: u32, execution: u32) => {
+    (n: Int, x: u64, tx: u32, incx: Int, y: u64, ty: u32, incy: Int, c: Pointer, s: Pointer, ts: u32,
+        execution: u32) => {
         let (call, sine) = (call.of_vectors(tx, &[ty])?.executed_as(&[execution])?, call.data_type(ts)?);
         call.allow_types([call.ty, call.ty.real()].contains(&sine))?;
         rot(call, (n, x, incx, y, incy), [c, s], sine)

@@ -180,7 +180,8 @@ fn update(call: Call, structure: Structure, a: Square, alpha: Pointer, x: (u64, 
 }
 
 routines! { call:
-    all "gemv_v2" (op: u32, m: Int, n: Int, alpha: Pointer, a: u64, lda: Int, x: u64, incx: Int, beta: Pointer, y: u64, incy: Int)
+    all "gemv_v2" (op: u32, m: Int, n: Int, alpha: Pointer, a: u64, lda: Int, x: u64, incx: Int, beta: Pointer, y: u64,
+        incy: Int)
         => gemv(call, None, op, [m, n, 1], [alpha, beta], [(a.into(), lda), (x.into(), incx), (y.into(), incy)]);
     all "gbmv_v2" (op: u32, m: Int, n: Int, below: Int, above: Int, alpha: Pointer, a: u64, lda: Int, x: u64, incx: Int,
         beta: Pointer, y: u64, incy: Int) => {
@@ -217,17 +218,21 @@ gemv_batches! {
 
 /// The routines for one structure: products in full, banded and packed storage, and updates in full and packed storage.
 macro_rules! mirrored {
-    ($structure:ident, $full:tt $mv:literal $r:literal $r2:literal, $rest:tt $bmv:literal $pmv:literal $pr:literal $pr2:literal) => {
+    ($structure:ident, $full:tt $mv:literal $r:literal $r2:literal,
+        $rest:tt $bmv:literal $pmv:literal $pr:literal $pr2:literal) => {
         routines! { call:
-            $full $mv (fill: u32, n: Int, alpha: Pointer, a: u64, lda: Int, x: u64, incx: Int, beta: Pointer, y: u64, incy: Int)
-                => multiply(call, Square(fill, n, a, Full(lda)).operand(call, $structure)?, [alpha, beta], (x, incx), (y, incy));
+            $full $mv (fill: u32, n: Int, alpha: Pointer, a: u64, lda: Int, x: u64, incx: Int, beta: Pointer, y: u64,
+                incy: Int)
+                => multiply(call, Square(fill, n, a, Full(lda)).operand(call, $structure)?, [alpha, beta], (x, incx),
+                    (y, incy));
             $rest $bmv (fill: u32, n: Int, k: Int, alpha: Pointer, a: u64, lda: Int, x: u64, incx: Int, beta: Pointer,
                 y: u64, incy: Int) => {
                 let a = Square(fill, n, a, Banded(k, lda)).operand(call, $structure)?;
                 multiply(call, a, [alpha, beta], (x, incx), (y, incy))
             };
             $rest $pmv (fill: u32, n: Int, alpha: Pointer, a: u64, x: u64, incx: Int, beta: Pointer, y: u64, incy: Int)
-                => multiply(call, Square(fill, n, a, Packed).operand(call, $structure)?, [alpha, beta], (x, incx), (y, incy));
+                => multiply(call, Square(fill, n, a, Packed).operand(call, $structure)?, [alpha, beta], (x, incx),
+                    (y, incy));
             $full $r (fill: u32, n: Int, alpha: Pointer, x: u64, incx: Int, a: u64, lda: Int)
                 => update(call, $structure, Square(fill, n, a, Full(lda)), alpha, (x, incx), None);
             $rest $pr (fill: u32, n: Int, alpha: Pointer, x: u64, incx: Int, a: u64)

@@ -132,14 +132,18 @@ macro_rules! mirrored {
             $prefixes $mm (side: u32, fill: u32, m: Int, n: Int, alpha: Pointer, a: u64, lda: Int, b: u64, ldb: Int,
                 beta: Pointer, c: u64, ldc: Int)
                 => symm(call, $structure, [side, fill], [m, n], [alpha, beta], [(a, lda), (b, ldb), (c, ldc)]);
-            $prefixes $rk (fill: u32, op: u32, n: Int, k: Int, alpha: Pointer, a: u64, lda: Int, beta: Pointer, c: u64, ldc: Int)
-                => Update::Square.submit(call, $structure, [fill, op], [n, k], [alpha, beta], [(a, lda), (a, lda), (c, ldc)]);
+            $prefixes $rk (fill: u32, op: u32, n: Int, k: Int, alpha: Pointer, a: u64, lda: Int, beta: Pointer, c: u64,
+                ldc: Int)
+                => Update::Square.submit(call, $structure, [fill, op], [n, k], [alpha, beta],
+                    [(a, lda), (a, lda), (c, ldc)]);
             $prefixes $r2k (fill: u32, op: u32, n: Int, k: Int, alpha: Pointer, a: u64, lda: Int, b: u64, ldb: Int,
                 beta: Pointer, c: u64, ldc: Int)
-                => Update::Sum.submit(call, $structure, [fill, op], [n, k], [alpha, beta], [(a, lda), (b, ldb), (c, ldc)]);
+                => Update::Sum.submit(call, $structure, [fill, op], [n, k], [alpha, beta],
+                    [(a, lda), (b, ldb), (c, ldc)]);
             $prefixes $rkx (fill: u32, op: u32, n: Int, k: Int, alpha: Pointer, a: u64, lda: Int, b: u64, ldb: Int,
                 beta: Pointer, c: u64, ldc: Int)
-                => Update::Product.submit(call, $structure, [fill, op], [n, k], [alpha, beta], [(a, lda), (b, ldb), (c, ldc)]);
+                => Update::Product.submit(call, $structure, [fill, op], [n, k], [alpha, beta],
+                    [(a, lda), (b, ldb), (c, ldc)]);
         }
     };
 }
@@ -155,5 +159,6 @@ routines! { call:
         => trsm(call, [side, fill, op, diagonal], [m, n, 1], alpha, [(a.into(), lda), (b.into(), ldb)]);
     all "trsmBatched" (side: u32, fill: u32, op: u32, diagonal: u32, m: Int, n: Int, alpha: Pointer, a: u64, lda: Int,
         b: u64, ldb: Int, members: Int)
-        => trsm(call, [side, fill, op, diagonal], [m, n, members], alpha, [(Place::Listed(a), lda), (Place::Listed(b), ldb)]);
+        => trsm(call, [side, fill, op, diagonal], [m, n, members], alpha,
+            [(Place::Listed(a), lda), (Place::Listed(b), ldb)]);
 }

@@ -126,7 +126,8 @@ macro_rules! as_stored {
     ($ty:expr, $body:expr) => {
         by_type!($ty, S, $body,
             Type::F32 => f32, Type::F64 => f64, Type::F16 => f16, Type::BF16 => bf16, Type::I8 => i8, Type::U8 => u8,
-            Type::I32 => i32, Type::I64 => i64, Type::C32 => Complex32, Type::C64 => Complex64, Type::CI8 => Complex<i8>)
+            Type::I32 => i32, Type::I64 => i64, Type::C32 => Complex32, Type::C64 => Complex64,
+            Type::CI8 => Complex<i8>)
     };
 }
 

@@ -14,7 +14,7 @@ use super::threads::{share, threads_for, work_of_product};
 /// The rows and the columns of a part of a matrix.
 pub type Part = [Range<usize>; 2];
 
-/// The longest side of a tile that goes through scratch memory. Copying its factors costs little beside multiplying them.
+/// The longest side of a tile that goes through scratch memory. It repays the copying of its factors.
 const SCRATCH_SIDE: usize = 512;
 const FEW_COLUMNS: usize = 128;
 /// Sides are multiples of the widest kernel's.
@@ -70,7 +70,7 @@ impl<T: Number> View<T> {
     }
 }
 
-/// Cuts a product's result into tiles with sides of at most `longest`, and at least one for each thread that it deserves.
+/// Cuts a product's result into tiles with sides of at most `longest`, and shares them among threads.
 fn for_each_tile([m, n]: [usize; 2], k: usize, longest: usize, visit: &(dyn Fn(Part) -> Outcome + Sync)) -> Outcome {
     let work = work_of_product(m, n, k);
     let threads = threads_for(work);

@@ -44,9 +44,11 @@ macro_rules! transfers {
     ($int:ident $memories:ident $vector:ident $matrix:ident $($stream:ident)?) => {
         exports! {
             $vector (n: $int, size: $int, x: u64, incx: $int, y: u64, incy: $int $(, $stream: StreamHandle)?)
-                => copy($memories, [1, n, size].map(i64::from), [(x, incx.into()), (y, incy.into())], None$(.or(Some($stream)))?);
+                => copy($memories, [1, n, size].map(i64::from), [(x, incx.into()), (y, incy.into())],
+                    None$(.or(Some($stream)))?);
             $matrix (m: $int, n: $int, size: $int, a: u64, lda: $int, b: u64, ldb: $int $(, $stream: StreamHandle)?)
-                => copy($memories, [m, n, size].map(i64::from), [(a, lda.into()), (b, ldb.into())], None$(.or(Some($stream)))?);
+                => copy($memories, [m, n, size].map(i64::from), [(a, lda.into()), (b, ldb.into())],
+                    None$(.or(Some($stream)))?);
         }
     };
 }

@@ -68,7 +68,8 @@ routines! { call narrow:
         call.require(room > 0 && !ids.is_null() && !count.is_null(), "there is no room for an algorithm")?;
         ids.put(0).and(count.put(types(call, [compute, scale], [a, b, c, d]).is_ok().into()))
     };
-    untyped "LtMatmulAlgoInit" (compute: u32, scale: u32, a: u32, b: u32, c: u32, d: u32, id: Int, algorithm: Opaque) => {
+    untyped "LtMatmulAlgoInit" (compute: u32, scale: u32, a: u32, b: u32, c: u32, d: u32, id: Int,
+        algorithm: Opaque) => {
         types(call, [compute, scale], [a, b, c, d])?;
         ALGORITHM.initialize(algorithm, ALGORITHM_BYTES, &[(0, id)])
     };
@@ -78,9 +79,11 @@ routines! { call narrow:
 static CACHE_CAPACITY: AtomicUsize = AtomicUsize::new(8192);
 
 exports! {
-    cublasLtMatmulAlgoCapGetAttribute (algorithm: Opaque, attribute: u32, out: Out<u8>, room: usize, written: Out<usize>)
+    cublasLtMatmulAlgoCapGetAttribute (algorithm: Opaque, attribute: u32, out: Out<u8>, room: usize,
+        written: Out<usize>)
         => ALGORITHM.read(algorithm).and_then(|_| answer(&capability(attribute)?, out, room, written));
-    cublasLtHeuristicsCacheGetCapacity (out: Out<usize>) => out.put(CACHE_CAPACITY.load(Ordering::Relaxed)).or(Err(INVALID_VALUE));
+    cublasLtHeuristicsCacheGetCapacity (out: Out<usize>)
+        => out.put(CACHE_CAPACITY.load(Ordering::Relaxed)).or(Err(INVALID_VALUE));
     cublasLtHeuristicsCacheSetCapacity (capacity: usize) => {
         CACHE_CAPACITY.store(capacity, Ordering::Relaxed);
         Ok(())

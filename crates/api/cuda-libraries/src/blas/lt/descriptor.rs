@@ -25,12 +25,16 @@ pub struct Kind {
 /// Declares a kind, and a module with a constant for each attribute that we read.
 macro_rules! kinds {
     ($($kind:ident $module:ident $tag:literal $name:literal {
-        $($attribute:ident $number:literal: $ty:ty = $default:expr,)* $(; $($hint:literal: $hint_ty:ty = $hint_default:expr,)*)?
+        $($attribute:ident $number:literal: $ty:ty = $default:expr,)*
+        $(; $($hint:literal: $hint_ty:ty = $hint_default:expr,)*)?
     })*) => {$(
         pub const $kind: Kind = Kind {
             tag: u32::from_le_bytes(*$tag),
             name: $name,
-            attributes: &[$(($number, size_of::<$ty>(), $default),)* $($(($hint, size_of::<$hint_ty>(), $hint_default),)*)?],
+            attributes: &[
+                $(($number, size_of::<$ty>(), $default),)*
+                $($(($hint, size_of::<$hint_ty>(), $hint_default),)*)?
+            ],
         };
         pub mod $module {
             $(pub const $attribute: u32 = $number;)*
@@ -59,7 +63,8 @@ kinds! {
         SCALE_TYPE 0: u32 = 0, POINTER_MODE 1: u32 = 0, OP_A 2: u32 = 0, OP_B 3: u32 = 0,
     }
     PREFERENCE preference b"LtPr" "a preference" {
-        ; 0: u32 = 0, 1: u64 = 0, 3: u32 = 7, 5: u32 = 256, 6: u32 = 256, 7: u32 = 256, 8: u32 = 256, 9: f32 = 0, 12: u64 = -1,
+        ; 0: u32 = 0, 1: u64 = 0, 3: u32 = 7, 5: u32 = 256, 6: u32 = 256, 7: u32 = 256, 8: u32 = 256, 9: f32 = 0,
+            12: u64 = -1,
     }
     ALGORITHM algorithm b"LtAl" "an algorithm" {
         ; 0: i32 = 0, 1: u32 = 0, 2: i32 = 1, 3: u32 = 0, 4: u32 = 0, 5: u32 = 0, 6: u32 = 0, 7: u16 = 0, 8: u16 = 0,
@@ -168,9 +173,11 @@ fn destroy(address: usize) -> Result {
 }
 
 macro_rules! accessors {
-    ($($kind:ident $set:ident $get:ident $($create:ident $init:ident $destroy:ident ($($arg:ident: $ty:ty => $attribute:expr),*))?;)*) => {$(
+    ($($kind:ident $set:ident $get:ident
+        $($create:ident $init:ident $destroy:ident ($($arg:ident: $ty:ty => $attribute:expr),*))?;)*) => {$(
         exports! {
-            $set (opaque: Opaque, attribute: u32, value: In<u8>, size: usize) => $kind.set(opaque, attribute, value, size);
+            $set (opaque: Opaque, attribute: u32, value: In<u8>, size: usize)
+                => $kind.set(opaque, attribute, value, size);
             $get (opaque: Opaque, attribute: u32, out: Out<u8>, room: usize, written: Out<usize>)
                 => $kind.get(opaque, attribute, out, room, written);
             $(
@@ -186,7 +193,8 @@ macro_rules! accessors {
 accessors! {
     LAYOUT cublasLtMatrixLayoutSetAttribute cublasLtMatrixLayoutGetAttribute
         cublasLtMatrixLayoutCreate cublasLtMatrixLayoutInit_internal cublasLtMatrixLayoutDestroy
-        (ty: u32 => layout::TYPE, rows: i64 => layout::ROWS, columns: i64 => layout::COLUMNS, leading: i64 => layout::LEADING);
+        (ty: u32 => layout::TYPE, rows: i64 => layout::ROWS, columns: i64 => layout::COLUMNS,
+            leading: i64 => layout::LEADING);
     MATMUL cublasLtMatmulDescSetAttribute cublasLtMatmulDescGetAttribute
         cublasLtMatmulDescCreate cublasLtMatmulDescInit_internal cublasLtMatmulDescDestroy
         (compute: u32 => matmul::COMPUTE_TYPE, scale: u32 => matmul::SCALE_TYPE);

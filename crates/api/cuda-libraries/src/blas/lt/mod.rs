@@ -199,8 +199,10 @@ fn transform(call: Call, descriptor: Opaque, scalars: [Pointer; 2], [a, b, c]: [
 
 routines! { call narrow:
     untyped "LtMatmul" (descriptor: Opaque, alpha: Pointer, a: u64, la: Opaque, b: u64, lb: Opaque, beta: Pointer,
-        c: u64, lc: Opaque, d: u64, ld: Opaque, _algorithm: Opaque, _workspace: u64, _bytes: usize, stream: StreamHandle)
-        => Matmul::new(call, descriptor, [(a, la), (b, lb), (c, lc), (d, ld)])?.submit(Call { stream, ..call }, [alpha, beta]);
+        c: u64, lc: Opaque, d: u64, ld: Opaque, _algorithm: Opaque, _workspace: u64, _bytes: usize,
+            stream: StreamHandle)
+        => Matmul::new(call, descriptor, [(a, la), (b, lb), (c, lc), (d, ld)])?
+            .submit(Call { stream, ..call }, [alpha, beta]);
     untyped "LtMatrixTransform" (descriptor: Opaque, alpha: Pointer, a: u64, la: Opaque, beta: Pointer, b: u64,
         lb: Opaque, c: u64, lc: Opaque, stream: StreamHandle)
         => transform(Call { stream, ..call }, descriptor, [alpha, beta], [(a, la), (b, lb), (c, lc)]);
