@@ -12,8 +12,11 @@ use super::handle::BlasHandle;
 use super::layout::{Layout, Structure};
 use super::number::{Type, Wide};
 use super::threads::share_batch;
-use super::{EXECUTION_FAILED, Fault, INVALID_VALUE, NOT_SUPPORTED, Outcome, guard};
+use super::{EXECUTION_FAILED, Fault, INVALID_VALUE, MAPPING_ERROR, NOT_SUPPORTED, Outcome, guard};
 use crate::library::{self, StreamHandle};
+
+/// `CUDA_R_4F_E2M1`.
+const LAST_DATA_TYPE: u32 = 33;
 
 /// Points to scalars on the host or on the device, as the pointer mode says.
 pub type Pointer = Out<u8>;
@@ -80,7 +83,10 @@ impl Call {
     }
 
     pub fn data_type(&self, code: u32) -> Result<Type> {
-        Type::from_repr(code).ok_or_else(|| self.unsupported(format_args!("data type {code}")))
+        Type::from_repr(code).ok_or_else(|| match code {
+            ..=LAST_DATA_TYPE => self.unsupported(format_args!("data type {code}")),
+            _ => self.invalid(format_args!("{code} is not a data type")),
+        })
     }
 
     pub fn op(&self, code: u32) -> Result<Op> {
@@ -168,7 +174,9 @@ impl Call {
         results: &[(Pointer, Type)],
         task: impl Fn() -> Outcome<Vec<Wide>> + Send + Sync + 'static,
     ) -> Result {
-        self.require(results.iter().all(|(pointer, _)| !pointer.is_null()), "the pointer to a result is null")?;
+        if results.iter().any(|(pointer, _)| pointer.is_null()) {
+            return Err(MAPPING_ERROR.because(format_args!("{}: the pointer to a result is null", self.name)));
+        }
         if self.has_device_scalars {
             let results: Vec<_> = results.iter().map(|&(pointer, ty)| self.scalar_on_device(pointer, ty)).collect();
             return self.submit(move || {
@@ -214,8 +222,8 @@ impl Fault {
 /// Exports routines. Each takes a handle first, and its body has the [`Call`] under the name before the colon.
 ///
 /// A row is `prefixes "name" (parameters) => result;`. The prefixes are `all`, `real`, `complex`, `untyped`, or a list
-/// of prefixes with their types. Each name is also exported with `_64` after it, unless `narrow` follows the call's name.
-/// `Int` is the integer that the suffix widens, and is always `i64` in the body.
+/// of prefixes with their types. Each name is also exported with `_64` after it, unless `narrow` follows the call's
+/// name. `Int` is the integer that the suffix widens, and is always `i64` in the body.
 macro_rules! routines {
     ($call:ident: $($rows:tt)*) => {
         routines!(@rows $call [i32 I32 "", i64 I64 "_64"] $($rows)*);
@@ -240,7 +248,8 @@ macro_rules! routines {
     (@types [$($prefix:literal $element:ident),*] $widths:tt $name:literal $params:tt) => {
         $(routines!(@widths $widths $prefix $element $name $params);)*
     };
-    (@widths [$($int:ident $index:ident $suffix:literal),*] $prefix:literal $element:ident $name:literal $params:tt) => {
+    (@widths [$($int:ident $index:ident $suffix:literal),*]
+        $prefix:literal $element:ident $name:literal $params:tt) => {
         $(routines!(@export concat!("cublas", $prefix, $name, $suffix), $int $element $index $params);)*
     };
     (@export $name:expr, $int:ident $element:ident $index:ident ($($arg:ident: $ty:ty),*)) => {

@@ -66,10 +66,8 @@ impl Update {
     ) -> Result {
         let ([n, k], op, is_hermitian) = (call.sizes(sizes)?, call.op(op)?, structure == Hermitian);
         let mirror = if is_hermitian { Op::Adjoint } else { Op::Transpose };
-        call.require(
-            [Op::None, mirror].contains(&op) || !call.ty.is_complex(),
-            "the operation does not suit the structure of C",
-        )?;
+        // cuBLAS takes either transposing operation.
+        let op = if op.transposes() { mirror } else { op };
         let (a, b) = (call.matrix_with("A", a.0, op, [n, k], a.1)?, call.matrix_with("B", b.0, op, [n, k], b.1)?);
         let c = call.matrix("C", c.0, [n, n], c.1)?.triangle(call.is_upper(fill)?, structure);
         let scale = |is_real: bool| if is_real { call.ty.real() } else { call.ty };
@@ -134,14 +132,18 @@ macro_rules! mirrored {
             $prefixes $mm (side: u32, fill: u32, m: Int, n: Int, alpha: Pointer, a: u64, lda: Int, b: u64, ldb: Int,
                 beta: Pointer, c: u64, ldc: Int)
                 => symm(call, $structure, [side, fill], [m, n], [alpha, beta], [(a, lda), (b, ldb), (c, ldc)]);
-            $prefixes $rk (fill: u32, op: u32, n: Int, k: Int, alpha: Pointer, a: u64, lda: Int, beta: Pointer, c: u64, ldc: Int)
-                => Update::Square.submit(call, $structure, [fill, op], [n, k], [alpha, beta], [(a, lda), (a, lda), (c, ldc)]);
+            $prefixes $rk (fill: u32, op: u32, n: Int, k: Int, alpha: Pointer, a: u64, lda: Int, beta: Pointer, c: u64,
+                ldc: Int)
+                => Update::Square.submit(call, $structure, [fill, op], [n, k], [alpha, beta],
+                    [(a, lda), (a, lda), (c, ldc)]);
             $prefixes $r2k (fill: u32, op: u32, n: Int, k: Int, alpha: Pointer, a: u64, lda: Int, b: u64, ldb: Int,
                 beta: Pointer, c: u64, ldc: Int)
-                => Update::Sum.submit(call, $structure, [fill, op], [n, k], [alpha, beta], [(a, lda), (b, ldb), (c, ldc)]);
+                => Update::Sum.submit(call, $structure, [fill, op], [n, k], [alpha, beta],
+                    [(a, lda), (b, ldb), (c, ldc)]);
             $prefixes $rkx (fill: u32, op: u32, n: Int, k: Int, alpha: Pointer, a: u64, lda: Int, b: u64, ldb: Int,
                 beta: Pointer, c: u64, ldc: Int)
-                => Update::Product.submit(call, $structure, [fill, op], [n, k], [alpha, beta], [(a, lda), (b, ldb), (c, ldc)]);
+                => Update::Product.submit(call, $structure, [fill, op], [n, k], [alpha, beta],
+                    [(a, lda), (b, ldb), (c, ldc)]);
         }
     };
 }
@@ -157,5 +159,6 @@ routines! { call:
         => trsm(call, [side, fill, op, diagonal], [m, n, 1], alpha, [(a.into(), lda), (b.into(), ldb)]);
     all "trsmBatched" (side: u32, fill: u32, op: u32, diagonal: u32, m: Int, n: Int, alpha: Pointer, a: u64, lda: Int,
         b: u64, ldb: Int, members: Int)
-        => trsm(call, [side, fill, op, diagonal], [m, n, members], alpha, [(Place::Listed(a), lda), (Place::Listed(b), ldb)]);
+        => trsm(call, [side, fill, op, diagonal], [m, n, members], alpha,
+            [(Place::Listed(a), lda), (Place::Listed(b), ldb)]);
 }

@@ -18,7 +18,8 @@ fn copy(
     ends: [(u64, i64); 2],
     stream: Option<StreamHandle>,
 ) -> Result {
-    INVALID_VALUE.unless(rows >= 0 && columns >= 0 && size > 0 && ends.iter().all(|&(_, leading)| leading > 0))?;
+    INVALID_VALUE.unless(size > 0 && ends.iter().all(|&(_, leading)| leading > 0))?;
+    MAPPING_ERROR.unless(rows >= 0 && columns >= 0)?;
     if rows == 0 || columns == 0 {
         return Ok(());
     }
@@ -43,9 +44,11 @@ macro_rules! transfers {
     ($int:ident $memories:ident $vector:ident $matrix:ident $($stream:ident)?) => {
         exports! {
             $vector (n: $int, size: $int, x: u64, incx: $int, y: u64, incy: $int $(, $stream: StreamHandle)?)
-                => copy($memories, [1, n, size].map(i64::from), [(x, incx.into()), (y, incy.into())], None$(.or(Some($stream)))?);
+                => copy($memories, [1, n, size].map(i64::from), [(x, incx.into()), (y, incy.into())],
+                    None$(.or(Some($stream)))?);
             $matrix (m: $int, n: $int, size: $int, a: u64, lda: $int, b: u64, ldb: $int $(, $stream: StreamHandle)?)
-                => copy($memories, [m, n, size].map(i64::from), [(a, lda.into()), (b, ldb.into())], None$(.or(Some($stream)))?);
+                => copy($memories, [m, n, size].map(i64::from), [(a, lda.into()), (b, ldb.into())],
+                    None$(.or(Some($stream)))?);
         }
     };
 }
