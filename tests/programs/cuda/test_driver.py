@@ -6,6 +6,7 @@ import re
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -66,12 +67,16 @@ def download(address, count=4):
     return array.tolist()
 
 
-def test_every_name_in_the_header_is_exported(toolkit):
-    library = ctypes.CDLL("libcuda.so.1")
+@pytest.mark.parametrize(
+    ("soname", "file", "result", "least"),
+    [("libcuda.so.1", "cuda.h", "CUresult", 400), ("libcudart.so.13", "cuda_runtime_api.h", "cudaError_t", 280)],
+)
+def test_every_name_in_the_header_is_exported(toolkit, soname, file, result, least):
+    library = ctypes.CDLL(soname)
     for options in [[], ["-DCUDA_API_PER_THREAD_DEFAULT_STREAM"]]:
-        header = subprocess.check_output(["cc", "-E", "-P", *options, toolkit / "include/cuda.h"], text=True)
-        names = re.findall(r"CUresult\s+(cu\w+)\s*\(", header)
-        assert len(names) > 400
+        header = subprocess.check_output(["cc", "-E", "-P", *options, toolkit / "include" / file], text=True)
+        names = re.findall(result + r"\s+(cu\w+)\s*\(", header)
+        assert len(names) > least
         assert [name for name in names if not hasattr(library, name)] == []
 
 
@@ -87,7 +92,9 @@ def test_every_name_in_the_header_is_exported(toolkit):
 )
 def test_a_name_means_its_form_in_the_release_asked_for(name, version, flags, symbol):
     address, _ = ok(cu.cuGetProcAddress(name.encode(), version, flags))
-    assert address == ctypes.cast(getattr(ctypes.CDLL("libcuda.so.1"), symbol), ctypes.c_void_p).value
+    # The stand-in has only a jump to it.
+    library = re.search(r"/.*/libcrosswarp_cuda\.so", Path("/proc/self/maps").read_text())[0]
+    assert address == ctypes.cast(getattr(ctypes.CDLL(library), symbol), ctypes.c_void_p).value
 
 
 def test_what_is_lacking_fails_and_says_so_once(capfd):
@@ -267,14 +274,13 @@ def test_a_cooperative_launch_must_be_resident():
 
 
 @pytest.fixture
-def compiled(toolkit, tmp_path):
+def compiled(nvcc, tmp_path):
     """The image that nvcc makes of a kernel like `add`."""
 
     def compile_with(*options):
-        source, image = tmp_path / "add.cu", tmp_path / "image"
+        source = tmp_path / "add.cu"
         source.write_text('extern "C" __global__ void add(unsigned char n, int *x) { x[threadIdx.x] += n; }')
-        subprocess.run([toolkit / "bin/nvcc", "-arch=sm_80", *options, source, "-o", image], check=True)
-        return image.read_bytes()
+        return nvcc(source, "-arch=sm_80", *options).read_bytes()
 
     return compile_with
 
@@ -293,3 +299,14 @@ def test_a_plain_cubin_gets_its_cause_and_remedy(compiled, capfd):
     assert cu.cuModuleLoadData(compiled("--cubin"))[0] == Status.CUDA_ERROR_NO_BINARY_FOR_GPU
     message = capfd.readouterr().err
     assert "no PTX" in message and "nvcc -ptx" in message
+
+
+def test_unregistering_waits_for_the_kernels_of_other_contexts():
+    flag = np.zeros(1, np.uint32)
+    ok(cu.cuMemHostRegister(flag.ctypes.data, flag.nbytes, 3))
+    other = ok(cu.cuCtxCreate(None, 0, 0))
+    assert launch(kernel(b"wait"), flag.ctypes.data, threads=1) == (Status.CUDA_SUCCESS,)
+    threading.Timer(0.3, flag.fill, [1]).start()
+    ok(cu.cuMemHostUnregister(flag.ctypes.data))
+    assert flag[0] == 1
+    ok(cu.cuCtxDestroy(other))

@@ -8,15 +8,14 @@ use std::sync::atomic::{AtomicI32, Ordering};
 use crosswarp::ir::{KernelId, Storage};
 use crosswarp::{Kernel, KernelInfo, ParamKind};
 
-use crate::attributes::{
-    ARCHITECTURE, BLOCK_THREADS, MOST_SHARED_BYTES, PROCESSOR_REGISTERS, PROCESSOR_THREADS, SHARED_BYTES,
-};
+use crate::attributes::{BLOCK_THREADS, PROCESSOR_REGISTERS, SHARED_BYTES, most_shared_bytes};
 use crate::call::guard;
 use crate::device::Ordinal;
 use crate::module::Module;
 use crosswarp_api::abi::{Error, Handle, Object, Out, Result};
 use crosswarp_api::context::Context;
 use crosswarp_api::entries;
+use crosswarp_api::model::Model;
 use crosswarp_api::status::{INVALID_HANDLE, INVALID_VALUE, NOT_SUPPORTED};
 
 const MAX_DYNAMIC_SHARED_BYTES: u32 = 8;
@@ -30,6 +29,8 @@ pub struct Function {
     pub layout: Vec<Range<usize>>,
     pub static_shared_bytes: u32,
     module: Handle<Module>,
+    /// Its place among the module's kernels.
+    index: usize,
     name: CString,
     max_dynamic_shared_bytes: AtomicI32,
     carveout: AtomicI32,
@@ -41,7 +42,7 @@ impl Object for Function {
 }
 
 impl Function {
-    pub fn new(code: &crosswarp::Module, info: KernelInfo<'_>, module: Handle<Module>) -> Self {
+    pub fn new(code: &crosswarp::Module, info: KernelInfo<'_>, (module, index): (Handle<Module>, usize)) -> Self {
         let layout = info.params().iter().scan(0, |end: &mut usize, param| {
             let (size, align) = match param.kind {
                 ParamKind::Bytes { size, align } => (size, align),
@@ -56,6 +57,7 @@ impl Function {
             layout: layout.collect(),
             static_shared_bytes,
             module,
+            index,
             name: CString::new(info.name()).unwrap_or_default(),
             max_dynamic_shared_bytes: AtomicI32::new(SHARED_BYTES.saturating_sub(static_shared_bytes) as i32),
             carveout: AtomicI32::new(-1),
@@ -67,7 +69,7 @@ impl Function {
 
     /// The kernel with the variables that it has in `context`.
     pub fn kernel_in(&self, context: &Context) -> Result<Kernel> {
-        self.module.get()?.loaded_in(context)?.kernel(self.info())
+        self.module.get()?.kernel_in(context, self.index, &self.code, self.info().name())
     }
 
     fn info(&self) -> KernelInfo<'_> {
@@ -92,16 +94,17 @@ impl Function {
     pub fn attribute(&self, attribute: u32) -> Result<i32> {
         let narrow = |number: u64| i32::try_from(number).unwrap_or(i32::MAX);
         let variables = self.code.ir().globals.values();
+        let architecture = self.info().ir().architecture.unwrap_or(Model::claimed().architecture);
         Ok(match attribute {
             0 => self.max_threads() as i32,
             1 => narrow(self.static_shared_bytes.into()),
             2 => narrow(variables.filter(|data| data.storage == Storage::Constant).map(|data| data.size).sum()),
             3 => narrow(self.info().private_bytes()),
             // Registers never limit occupancy here, so a thread has its even share of them.
-            4 => (PROCESSOR_REGISTERS / PROCESSOR_THREADS) as i32,
+            4 => (PROCESSOR_REGISTERS / Model::claimed().threads / 8 * 8) as i32,
             // CUB picks by this the launch shapes that the code was compiled for.
-            5 => self.info().ir().architecture.unwrap_or(ARCHITECTURE) as i32,
-            6 => ARCHITECTURE as i32,
+            5 => architecture as i32,
+            6 => Model::claimed().architecture.max(architecture) as i32,
             MAX_DYNAMIC_SHARED_BYTES => self.max_dynamic_shared_bytes() as i32,
             SHARED_MEMORY_CARVEOUT => self.carveout.load(Ordering::Relaxed),
             7..=LAST_ATTRIBUTE => 0,
@@ -123,7 +126,7 @@ entries!(
         let function = function.get()?;
         let (setting, range) = match attribute {
             MAX_DYNAMIC_SHARED_BYTES => {
-                let most = MOST_SHARED_BYTES.saturating_sub(function.static_shared_bytes);
+                let most = most_shared_bytes().saturating_sub(function.static_shared_bytes);
                 (&function.max_dynamic_shared_bytes, 0..=most as i32)
             }
             SHARED_MEMORY_CARVEOUT => (&function.carveout, -1..=100),

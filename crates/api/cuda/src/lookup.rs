@@ -3,15 +3,13 @@
 #![allow(unsafe_code)]
 
 use std::ffi::{CString, c_void};
-use std::fs::File;
-use std::path::PathBuf;
 use std::sync::LazyLock;
-
-use object::{Object, ObjectSymbol, ReadCache};
 
 use crosswarp_api::abi::{Out, Result, Text, enter};
 use crosswarp_api::entries;
-use crosswarp_api::status::{self, INVALID_VALUE, NOT_FOUND, NOT_SUPPORTED, UNKNOWN};
+use crosswarp_api::status::{INVALID_VALUE, NOT_FOUND, UNKNOWN};
+
+use crate::spellings::spelling;
 
 /// The release of CUDA whose `cuda.h` this follows.
 pub const VERSION: i32 = 13050;
@@ -23,13 +21,28 @@ const INTRODUCED: &[(&str, i32)] = &[
     ("cuCtxGetDevice_v2", 13000),
     ("cuCtxSynchronize_v2", 13000),
     ("cuGetProcAddress_v2", 12000),
+    ("cuGraphAddDependencies_v2", 12030),
+    ("cuGraphAddKernelNode_v2", 12000),
+    ("cuGraphAddNode_v2", 12030),
+    ("cuGraphAddNode_v3", 13050),
+    ("cuGraphExecKernelNodeSetParams_v2", 12000),
+    ("cuGraphExecUpdate_v2", 12000),
+    ("cuGraphGetEdges_v2", 12030),
+    ("cuGraphKernelNodeGetParams_v2", 12000),
+    ("cuGraphKernelNodeSetParams_v2", 12000),
+    ("cuGraphNodeGetDependencies_v2", 12030),
+    ("cuGraphNodeGetDependentNodes_v2", 12030),
+    ("cuGraphNodeSetParams_v2", 13050),
+    ("cuGraphRemoveDependencies_v2", 12030),
     ("cuLaunchHostFunc_v2", 13010),
     ("cuMemAdvise_v2", 12020),
+    ("cuMemcpyBatchAsync_v2", 13000),
     ("cuMemPrefetchAsync_v2", 12020),
     ("cuStreamBeginCapture_v2", 10010),
     ("cuStreamGetCaptureInfo_v2", 11030),
     ("cuStreamGetCaptureInfo_v3", 12030),
     ("cuStreamGetCtx_v2", 12050),
+    ("cuStreamUpdateCaptureDependencies_v2", 12030),
 ];
 const PER_THREAD_DEFAULT_STREAM: u64 = 2;
 
@@ -39,7 +52,7 @@ fn guard(_: &str, body: impl FnOnce() -> Result) -> Result {
 
 entries!(
     fn cuInit(flags: u32) {
-        INVALID_VALUE.unless(flags == 0).and_then(|()| crosswarp_api::start())
+        INVALID_VALUE.unless(flags == 0).and_then(|()| crate::device::start())
     }
 
     #[also(cudaDriverGetVersion, cudaRuntimeGetVersion)]
@@ -48,11 +61,11 @@ entries!(
     }
 
     fn cuGetErrorName(code: u32, name: Out<*const u8>) {
-        put_or_null(name, status::spelling(code).map(|it| it.driver_name.as_ptr()))
+        put_or_null(name, spelling(code).and_then(|it| it.driver_name).map(str::as_ptr))
     }
 
     fn cuGetErrorString(code: u32, text: Out<*const u8>) {
-        put_or_null(text, status::spelling(code).map(|it| it.description.as_ptr().cast()))
+        put_or_null(text, spelling(code).filter(|it| it.driver_name.is_some()).map(|it| it.description.as_ptr()))
     }
 
     fn cuGetProcAddress(name: Text, function: Out<usize>, version: i32, flags: u64) {
@@ -61,38 +74,38 @@ entries!(
         NOT_FOUND.unless(address.is_some())
     }
 
+    #[per_thread(_ptsz)]
     fn cuGetProcAddress_v2(name: Text, function: Out<usize>, version: i32, flags: u64, is_missing: Out<u32>) {
+        let flags =
+            if flags == 0 && crosswarp_api::stream::is_per_thread() { PER_THREAD_DEFAULT_STREAM } else { flags };
         let address = find(&name.get()?, version, flags)?;
         is_missing.offer(address.is_none().into());
         function.put(address.unwrap_or(0))
     }
 
-    fn cuGetExportTable(table: Out<usize>, _id: usize) {
-        table.put(0)?;
-        // Compilers ask for it too, and do without it.
-        let Some(path) = file_with_own_runtime() else { return Err(NOT_SUPPORTED) };
-        crosswarp_api::refused_code();
-        Err(NOT_SUPPORTED.because(format_args!("{} {OWN_RUNTIME}", path.display())))
+    /// That of the last runtime of release 12.
+    fn cudaRuntimeGetVersion_r12(version: Out<i32>) {
+        version.put(12090)
+    }
+
+    #[per_thread(_ptsz)]
+    fn cudaGetDriverEntryPointByVersion(
+        name: Text,
+        function: Out<usize>,
+        version: i32,
+        flags: u64,
+        is_missing: Out<u32>,
+    ) {
+        // A program goes on to call what it is given, with no `cuInit` of its own.
+        _ = crate::device::start();
+        cuGetProcAddress_v2(name, function, version, flags, is_missing)
+    }
+
+    #[per_thread(_ptsz)]
+    fn cudaGetDriverEntryPoint(name: Text, function: Out<usize>, flags: u64, is_missing: Out<u32>) {
+        cudaGetDriverEntryPointByVersion(name, function, 12090, flags, is_missing)
     }
 );
-
-const OWN_RUNTIME: &str = "has NVIDIA's CUDA runtime linked statically. That needs a private interface of NVIDIA's driver \
-    (cuGetExportTable), which Crosswarp cannot offer. Link the runtime dynamically (`nvcc -cudart shared`), so that \
-    Crosswarp's takes its place, or use the driver API";
-
-/// A loaded file that registers kernels, and not with a shared runtime.
-fn file_with_own_runtime() -> Option<PathBuf> {
-    let has_own_runtime = |path: &&str| {
-        let Ok(data) = File::open(path).map(ReadCache::new) else { return false };
-        object::File::parse(&data).is_ok_and(|file| {
-            let is_shared = |symbol: object::Symbol<'_, '_, _>| symbol.name() == Ok("__cudaRegisterFatBinary");
-            file.section_by_name(".nvFatBinSegment").is_some() && !file.dynamic_symbols().any(is_shared)
-        })
-    };
-    let maps = std::fs::read_to_string("/proc/self/maps").ok()?;
-    let code = maps.lines().filter(|line| line.contains(" r-xp "));
-    code.filter_map(|line| Some(&line[line.find('/')?..])).find(has_own_runtime).map(PathBuf::from)
-}
 
 fn put_or_null(out: Out<*const u8>, text: Option<*const u8>) -> Result {
     out.put(text.unwrap_or(std::ptr::null()))?;

@@ -11,6 +11,7 @@ mod instructions;
 mod link;
 mod lower;
 mod notes;
+mod outline;
 mod runtime;
 mod syntax;
 mod types;
@@ -21,6 +22,7 @@ pub use crate::inline::{InlineAssembly, Preamble};
 pub use crate::instructions::instruction_table;
 pub use crate::link::link;
 pub use crate::lower::GRID_WORKSPACE;
+pub use crate::outline::Outline;
 pub use crate::runtime::runtime_function;
 
 /// Reads the module in `text`, which messages call `name`.
