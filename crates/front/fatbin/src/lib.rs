@@ -18,7 +18,7 @@ pub type Ptx = (String, String);
 /// Each completes a sentence that starts with the file's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
-    #[error("is damaged or cut short")]
+    #[error("is a binary file that is damaged or cut short")]
     Damaged,
     #[error("unpacks to more than the limit of {} MiB", .0 >> 20)]
     TooLarge(u64),
