@@ -5,13 +5,15 @@ import subprocess
 import pytest
 
 TWICE = "template <class T> __global__ void twice(T *x) { x[threadIdx.x] *= 2; }\n"
-FIRST = TWICE + 'extern "C" __global__ void fill(int *x) { x[threadIdx.x] = 21; }\nvoid f(int *x) { twice<<<1, 1>>>(x); }\n'
+FIRST = (
+    TWICE + 'extern "C" __global__ void fill(int *x) { x[threadIdx.x] = 21; }\nvoid f(int *x) { twice<<<1, 1>>>(x); }\n'
+)
 SECOND = TWICE + "int main() { twice<<<1, 1>>>((int *)0); }\n"
 JOB = """
 buffers.x = { type = "i32", shape = [4] }
 launch = [
-    { module = "built", kernel = "fill", grid = [1], block = [4], args = ["x"] },
-    { module = "built", kernel = "twice", grid = [1], block = [4], args = ["x"] },
+    { module = "first", kernel = "fill", grid = [1], block = [4], args = ["x"] },
+    { module = "first", kernel = "twice", grid = [1], block = [4], args = ["x"] },
 ]
 expect.x = { values = [42, 42, 42, 42] }
 """
@@ -22,16 +24,12 @@ def crosswarp(*words):
 
 
 @pytest.fixture
-def build(toolkit, tmp_path):
+def build(nvcc, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "first.cu").write_text(FIRST)
     (tmp_path / "second.cu").write_text(SECOND)
 
-    def run(*options):
-        linking = [f"-L{toolkit}/lib", "-o", "built"]
-        subprocess.run([toolkit / "bin/nvcc", "first.cu", *options, *linking], check=True, cwd=tmp_path)
-        return tmp_path / "built"
-
-    return run
+    return lambda *options: nvcc(tmp_path / "first.cu", *options)
 
 
 @pytest.mark.parametrize("options", ["-fatbin", "-c", "-lib second.cu", "second.cu", "-rdc=true second.cu"])
