@@ -11,7 +11,8 @@
 mod trust;
 
 use std::fs::{self, DirBuilder, File};
-use std::io::{self, Read, Write};
+use std::hash::{Hash, Hasher};
+use std::io::{self, BufWriter, Read, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
 use std::sync::Once;
@@ -46,9 +47,36 @@ impl Key {
         Self(hasher.finalize())
     }
 
+    /// The digest of what `value` hashes. It holds only for one build of the program.
+    pub fn of(value: &impl Hash) -> Self {
+        let mut digest = Digest(BufWriter::new(blake3::Hasher::new()));
+        value.hash(&mut digest);
+        Self(digest.finalize())
+    }
+
     /// Covers the key too, so that an entry under the wrong name does not pass.
     fn checksum(self, contents: &[u8]) -> blake3::Hash {
         blake3::keyed_hash(self.0.as_bytes(), contents)
+    }
+}
+
+/// Values are hashed a few bytes at a time, and BLAKE3 is fast only on many.
+struct Digest(BufWriter<blake3::Hasher>);
+
+impl Digest {
+    fn finalize(&self) -> blake3::Hash {
+        self.0.get_ref().clone().update(self.0.buffer()).finalize()
+    }
+}
+
+impl Hasher for Digest {
+    fn write(&mut self, bytes: &[u8]) {
+        // Writing to a hasher cannot fail.
+        _ = self.0.write_all(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        self.finalize().as_bytes().iter().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
     }
 }
 

@@ -7,7 +7,7 @@ use crate::{Kernel, Param, ParamKind, Type};
 ///
 /// The banks lie one after another, in the order of the groups' numbers. Every kernel of the module finds them
 /// through a parameter of the kind [`ParamKind::Banks`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Bank {
     pub size: u64,
     /// How many groups a launch may have.
@@ -16,7 +16,7 @@ pub struct Bank {
     pub parts: Vec<BankPart>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct BankPart {
     /// What the host knows it by. A part that only gives contents has an empty name.
     pub name: String,

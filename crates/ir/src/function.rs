@@ -43,7 +43,7 @@ pub enum Def {
     Uninit,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct InstData {
     pub op: Op,
     pub args: Values,
@@ -51,7 +51,7 @@ pub struct InstData {
     pub span: Span,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct BlockData {
     pub params: Vec<Value>,
     pub insts: Vec<Inst>,
@@ -59,7 +59,7 @@ pub struct BlockData {
     pub terminator_span: Span,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct SlotData {
     pub name: String,
     pub size: u32,
@@ -67,7 +67,7 @@ pub struct SlotData {
 }
 
 /// A jump to `block`, with a value for each of its parameters.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Edge {
     pub block: Block,
     pub args: Values,
@@ -85,7 +85,7 @@ impl From<Block> for Edge {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Terminator {
     Jump(Edge),
     /// Takes the first edge if the `i1` is true, else the second.

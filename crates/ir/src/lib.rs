@@ -29,6 +29,7 @@ mod diagnostic;
 mod edit;
 pub mod eval;
 mod function;
+mod hash;
 mod memory;
 mod module;
 mod op;

@@ -1,10 +1,11 @@
 //! Address spaces, and the ways to access them.
 
+use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
 use crate::Type;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "snake_case")]
 pub enum Space {
     /// Buffers and module variables, constant ones included.
@@ -60,7 +61,7 @@ impl Space {
 }
 
 /// What an access promises about other threads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "snake_case")]
 pub enum Order {
     /// A load of memory that nothing writes during the launch.
@@ -84,7 +85,7 @@ impl Order {
 }
 
 /// The threads that an atomic access or a fence synchronises with.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Display, EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "snake_case")]
 pub enum Scope {
     Subgroup,
@@ -93,7 +94,7 @@ pub enum Scope {
 }
 
 /// One access to `count` consecutive, little-endian elements of `ty`, which is not `i1`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Access {
     pub space: Space,
     pub ty: Type,
@@ -120,7 +121,7 @@ impl Access {
 }
 
 /// What an atomic instruction stores, given the `old` contents and its operand `x`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "snake_case")]
 pub enum AtomicOp {
     Exchange,

@@ -1,6 +1,7 @@
 //! Modules: functions, variables, and the kernels that can be launched.
 
 use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap, entity_impl};
+use serde::{Deserialize, Serialize};
 
 use crate::{Bank, Diagnostic, Function, Op, Sources, Space, Span, Type};
 
@@ -19,7 +20,7 @@ impl Func {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Global(u32);
 entity_impl!(Global, "global");
 
@@ -37,7 +38,7 @@ pub struct Module {
 }
 
 /// A module variable.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct GlobalData {
     pub name: String,
     pub storage: Storage,
@@ -55,7 +56,7 @@ impl GlobalData {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, Hash)]
 #[strum(serialize_all = "snake_case")]
 pub enum Storage {
     /// Global memory that keeps its contents between launches.
@@ -80,7 +81,7 @@ impl Storage {
 }
 
 /// The eight bytes at `offset` start as the address of `symbol` plus `addend`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Relocation {
     pub offset: u64,
     pub symbol: Symbol,
@@ -94,7 +95,7 @@ pub enum Symbol {
 }
 
 /// A function that can be launched, with one entry of `params` for each of its parameters.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Kernel {
     pub name: String,
     pub function: Func,
@@ -131,14 +132,14 @@ impl Kernel {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Param {
     pub name: String,
     pub kind: ParamKind,
 }
 
 /// What the source declares a kernel's parameter to be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ParamKind {
     /// An integer whose sign the source does not reliably tell. One of 64 bits may be an address.
     Int(Type),

@@ -1,5 +1,6 @@
 //! The instruction set. Each operation lists its arguments in brackets.
 
+use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
 use crate::{Access, AtomicOp, Func, Global, Order, Scope, Slot, Space, Type, Var};
@@ -292,7 +293,7 @@ pub enum Convert {
     FloatToUnsigned,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "snake_case")]
 pub enum Axis {
     X,
@@ -305,7 +306,7 @@ impl Axis {
 }
 
 /// Facts about the thread and its launch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Special {
     /// The thread's number in its group, with x varying fastest. Its lane is this modulo the subgroup size.
     ThreadIndex,
@@ -359,7 +360,7 @@ pub enum Collective {
 }
 
 /// Addresses given to a service are generic.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "snake_case")]
 pub enum Service {
     /// `[format, values]`, giving how many values were printed. The values lie one after another, naturally aligned,
@@ -477,7 +478,7 @@ impl Mark {
 }
 
 /// Why a kernel stops itself, and what the detail holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "snake_case")]
 pub enum Trap {
     /// The source's own trap instruction, with its code or 0.

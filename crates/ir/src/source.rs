@@ -5,13 +5,14 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::{Diagnostic, Excerpt};
 
 /// A chain of calls keeps this many of its innermost.
 const MAX_CALLERS: usize = 16;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct File(u32);
 entity_impl!(File, "file");
 
@@ -23,7 +24,7 @@ pub struct SourceFile {
     pub text: Option<Arc<str>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Line {
     pub file: File,
     /// Counted from 1.
@@ -31,13 +32,15 @@ pub struct Line {
 }
 
 /// The place of an instruction. One of our own library routines has none, and is blamed on its caller.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Span {
     /// The line of the file that the user gave us.
     pub line: Option<Line>,
     /// The line that it was compiled from, where debug information says.
     pub origin: Option<Line>,
     /// The call that it was inlined at. [`Sources::inlined`] sets it, and [`Sources::callers`] reads it.
+    /// It means nothing to another process, and is not serialised.
+    #[serde(skip)]
     pub inlined_at: Option<CallSite>,
 }
 

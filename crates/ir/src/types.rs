@@ -1,10 +1,11 @@
 //! Scalar types.
 
+use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
 /// The type of a value. Its bits are held in the low end of a `u64`, with zeros above. Integers have no sign:
 /// the instruction says how to read them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Display, EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "lowercase")]
 pub enum Type {
     I1,
