@@ -1,6 +1,7 @@
 //! Which accesses may alias, and which memory an instruction or a loop may change.
 //!
-//! The IR has no types or provenance for pointers, so two accesses are known to be apart only if their spaces are.
+//! The IR has no types for pointers. Without the [origins](crate::Origins) that a launch allows, two accesses are known
+//! to be apart only if their spaces are.
 
 use std::ops::BitOr;
 

@@ -21,6 +21,8 @@ pub struct Facts {
     pub literals: FxHashMap<Global, GlobalData>,
     /// The subgroup size, if extra threads fill the last subgroup.
     pub padding: Option<u32>,
+    /// Whether code may take arguments to point into different buffers. It must say which, for each launch to check.
+    pub may_assume_distinct: bool,
 }
 
 impl Facts {

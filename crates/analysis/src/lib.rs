@@ -7,6 +7,7 @@
 //! | how does it change from one iteration to the next, and does the loop end? | [`LoopBody`], [`Counter`] |
 //! | how does it vary across lanes? | [`Shapes`], and [`Guesses`] where they cannot tell |
 //! | may these accesses alias, and which memory may this change? | [`Spaces`] |
+//! | are they in different buffers? | [`Origins`] |
 //! | where do the slots lie? | [`PrivateLayout`] |
 //! | may this wait on another thread? | [`waiting`] |
 
@@ -15,8 +16,10 @@
 mod aliasing;
 mod facts;
 mod induction;
+mod origins;
 mod private_layout;
 pub mod ranges;
+mod stride;
 pub mod uniformity;
 pub mod waiting;
 
@@ -24,6 +27,8 @@ pub use aliasing::Spaces;
 pub use crosswarp_ir::analysis::{Cfg, Dominators, Loop, LoopData, Loops};
 pub use facts::Facts;
 pub use induction::{Counter, Evolution, LoopBody, induction, plus_constant};
+pub use origins::{DistinctPairs, Origins};
 pub use private_layout::PrivateLayout;
 pub use ranges::{Known, Ranges};
+pub use stride::{likely_stride, stride};
 pub use uniformity::{Affine, Guesses, Lanes, Offsets, Rules, Shape, Shapes};

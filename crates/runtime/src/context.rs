@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::io::Write;
-use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crosswarp_ir::{Diagnostic, Kernel, Module, catch_bug};
 use parking_lot::Mutex;
 
-use crate::control::{Counter, Status};
+use crate::control::Status;
+use crate::groups::{Groups, Supply, Work};
 use crate::interrupt::interruptible;
 use crate::service::Children;
 use crate::workers::{Lineage, STACK_BYTES};
@@ -51,6 +51,11 @@ pub trait Program: Send + Sync {
 
     /// Does ahead of time whatever compiling a valid `launch` needs. [`Program::run`] does not rely on it.
     fn prepare(&self, launch: &Launch) -> Result<(), Diagnostic>;
+
+    /// Whether code for the launch is at hand, in memory or in a cache, so that running it needs no compiler.
+    fn is_compiled(&self, _launch: &Launch) -> bool {
+        false
+    }
 
     /// Runs every group of the context's launch, which is valid. Use [`run`] to call it.
     fn run(&self, context: &Context<'_>) -> Result<(), Stopped>;
@@ -162,22 +167,30 @@ impl<'a> Context<'a> {
     /// Has up to `workers` threads, this one among them, share out the groups in ascending runs of `chunk`.
     ///
     /// Each calls `work` at most once, which takes groups until none is left. One worker costs no wake-up.
-    pub fn spread(
-        &self,
-        workers: usize,
-        chunk: u64,
-        work: &(dyn Fn(&mut Groups<'_>) -> Result<(), Stopped> + Sync),
-    ) -> Result<(), Stopped> {
-        let (next, count) = (Counter::default(), self.launch.groups());
-        let chunk = chunk.clamp(1, count);
-        let workers = workers.min(usize::try_from(count.div_ceil(chunk)).unwrap_or(usize::MAX));
+    pub fn spread(&self, workers: usize, chunk: u64, work: Work<'_>) -> Result<(), Stopped> {
+        self.spread_supply(workers, &Supply::new(self.launch.groups(), chunk), work)
+    }
+
+    /// The same for what is left of `supply`, which stands for all groups of the launch.
+    pub fn spread_supply(&self, workers: usize, supply: &Supply, work: Work<'_>) -> Result<(), Stopped> {
         let lineage = Lineage { family: std::ptr::from_ref(self.status).addr(), depth: self.depth };
-        self.settings.workers.share(workers, lineage, &|| {
-            if self.guard(|| work(&mut Groups { context: self, next: &next, count, chunk, taken: 0 })).is_err() {
-                self.fail(Error::Cancelled);
-            }
-        });
+        self.settings
+            .workers
+            .share(workers.min(supply.chunks_left()), lineage, &|| self.work_until(None, supply, work));
         self.poll()
+    }
+
+    /// Calls `work` on this thread alone, with groups that run out at the `deadline`.
+    pub fn work_until(&self, deadline: Option<Instant>, supply: &Supply, work: Work<'_>) {
+        if self.guard(|| work(&mut Groups::new(self, supply, deadline))).is_err() {
+            self.fail(Error::Cancelled);
+        }
+    }
+
+    pub(crate) fn count_done(&self, groups: u64) {
+        if self.is_root {
+            self.status.groups_done.0.fetch_add(groups, Ordering::Relaxed);
+        }
     }
 
     fn run(&self) -> Result<(), Stopped> {
@@ -238,31 +251,5 @@ impl<'a> Context<'a> {
     ) -> Context<'c> {
         let (children, last_errors) = Default::default();
         Context { launch, is_root: false, depth, waiting_ancestors, backlog, children, last_errors, ..*self }
-    }
-}
-
-/// One worker's supply of group numbers. It ends early when the launch is stopping.
-pub struct Groups<'a> {
-    context: &'a Context<'a>,
-    next: &'a Counter,
-    count: u64,
-    chunk: u64,
-    /// The length of the last run, which counts as done when the worker asks for more.
-    taken: u64,
-}
-
-impl Iterator for Groups<'_> {
-    type Item = Range<u64>;
-
-    fn next(&mut self) -> Option<Range<u64>> {
-        let done = std::mem::take(&mut self.taken);
-        if done > 0 && self.context.is_root {
-            self.context.status.groups_done.0.fetch_add(done, Ordering::Relaxed);
-        }
-        self.context.poll().ok()?;
-        let claim = |start: u64| (start < self.count).then(|| start + self.chunk);
-        let start = self.next.0.try_update(Ordering::Relaxed, Ordering::Relaxed, claim).ok()?;
-        self.taken = self.chunk.min(self.count - start);
-        Some(start..start + self.taken)
     }
 }

@@ -122,11 +122,13 @@ impl Launch {
     }
 }
 
-fn volume(shape: [u32; 3]) -> u64 {
+/// The product of the extents. Saturates.
+pub fn volume(shape: [u32; 3]) -> u64 {
     shape.into_iter().map(u64::from).fold(1, u64::saturating_mul)
 }
 
-fn coordinates(index: u64, shape: [u32; 3]) -> [u32; 3] {
+/// The place of an index in a box, with X varying fastest.
+pub fn coordinates(index: u64, shape: [u32; 3]) -> [u32; 3] {
     let [width, height, _] = shape.map(|extent| u64::from(extent.max(1)));
     [index % width, index / width % height, index / width / height].map(|coordinate| coordinate as u32)
 }

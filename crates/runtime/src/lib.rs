@@ -8,6 +8,7 @@ mod context;
 mod control;
 mod fault;
 mod float_mode;
+mod groups;
 mod instance;
 pub mod interrupt;
 mod launch;
@@ -16,12 +17,13 @@ mod memory;
 mod service;
 mod workers;
 
-pub use context::{Context, Groups, PrintSink, Program, Settings, run};
+pub use context::{Context, PrintSink, Program, Settings, run};
 pub use control::{Control, Progress, Stopped};
 pub use fault::{Direction, Error, Fault, FaultKind, Place, Site};
 pub use float_mode::{DefaultFloatMode, FloatMode};
+pub use groups::{Groups, Supply};
 pub use instance::Instance;
-pub use launch::Launch;
+pub use launch::{Launch, coordinates, volume};
 pub use memory::{
     Allocation, AllocationError, CopyError, Heap, Memory, Pinned, Placement, Region, RegionCache, Remote,
     physical_bytes,

@@ -6,6 +6,7 @@
 #![allow(unsafe_code)]
 
 use std::any::Any;
+use std::cell::Cell;
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -19,6 +20,15 @@ use crate::DefaultFloatMode;
 /// How long an idle thread spins before it sleeps. Waking costs more than a small launch.
 const SPIN: Duration = Duration::from_micros(100);
 pub(crate) const STACK_BYTES: usize = 64 << 20;
+
+thread_local! {
+    static NUMBER: Cell<usize> = const { Cell::new(0) };
+}
+
+/// This thread's number among the helpers of its pool, from 1, or else 0.
+pub(crate) fn thread_number() -> usize {
+    NUMBER.get()
+}
 
 /// A number of threads, of which the caller is one. Clones share the others, which start at their first use.
 #[derive(Clone)]
@@ -75,7 +85,7 @@ impl Pool {
         for index in 1..self.count {
             let queue = Arc::clone(&self.queue);
             let builder = std::thread::Builder::new().name(format!("crosswarp-{index}")).stack_size(STACK_BYTES);
-            if builder.spawn(move || queue.serve()).is_err() {
+            if builder.spawn(move || queue.serve(index)).is_err() {
                 // Those that did start, or the caller alone, do the work.
                 break;
             }
@@ -120,7 +130,8 @@ struct Offer {
 }
 
 impl Queue {
-    fn serve(&self) {
+    fn serve(&self, number: usize) {
+        NUMBER.set(number);
         let _mode = DefaultFloatMode::enter();
         let mut offers = self.offers.lock();
         while !offers.closed {

@@ -6,8 +6,12 @@
 use std::ffi::{CStr, c_void};
 use std::sync::atomic::AtomicBool;
 
+use crosswarp_analysis::DistinctPairs;
 use crosswarp_back_lanes::Geometry;
-use crosswarp_ir::{Access, Global, Op, Service, Space, Span, Special, Trap, Type};
+use crosswarp_ir::{Access, AtomicOp, Global, Op, Service, Space, Span, Special, Trap, Type, bug};
+use serde::{Deserialize, Serialize};
+
+use crate::mapping::Mapping;
 
 pub const ENTRY: &CStr = c"run";
 pub type Entry = unsafe extern "C" fn(worker: *mut u8, group: *mut u8);
@@ -58,9 +62,9 @@ pub struct Bounds {
 }
 
 /// A place in the code that may call the host, and what the host must do for it. The rows hold the operands that follow the predicate.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Site {
-    Access { extent: Extent, op: Op, access: Access, span: Span },
+    Access { extent: Extent, kind: AccessKind, access: Access, span: Span },
     Batch(ShadowCopy),
     Service { service: Service, span: Span },
     Trap { trap: Trap, span: Span },
@@ -76,8 +80,26 @@ impl Site {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum AccessKind {
+    Load,
+    Store,
+    Atomic(AtomicOp),
+}
+
+impl AccessKind {
+    pub fn of(op: Op) -> Self {
+        match op {
+            Op::Load(_) => Self::Load,
+            Op::Store(_) => Self::Store,
+            Op::Atomic(op, _) => Self::Atomic(op),
+            _ => bug!("{op:?} is no access"),
+        }
+    }
+}
+
 /// The memory that a site's bounds check covers.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Extent {
     pub space: Space,
     pub align: u8,
@@ -87,7 +109,7 @@ pub struct Extent {
 }
 
 /// Loads to be copied to the shadow. The operands are the lowest address and, with an `index`, that of the first load.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ShadowCopy {
     pub extent: Extent,
     pub parts: Vec<Part>,
@@ -98,7 +120,7 @@ pub struct ShadowCopy {
 }
 
 /// A narrow integer in an address, which may wrap before it is extended.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Index {
     pub ty: Type,
     pub signed: bool,
@@ -117,7 +139,7 @@ impl Index {
 }
 
 /// One load of a batch, among a lane's bytes.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Part {
     pub span: Span,
     pub start: u64,
@@ -127,7 +149,7 @@ pub struct Part {
 }
 
 /// A number that is the same throughout a launch. Each takes eight bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Input {
     Argument(usize),
     Special(Special),
@@ -166,7 +188,7 @@ impl VectorState {
 }
 
 /// Who decides which vector runs next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Scheduling {
     /// Each runs to its end.
     Once,
@@ -177,11 +199,13 @@ pub enum Scheduling {
 }
 
 /// Everything that the host needs to know to run the code.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Interface {
     pub geometry: Geometry,
     pub scheduling: Scheduling,
     pub sites: Vec<Site>,
+    /// For each site, the argument that probably points into its buffer. That saves the first miss.
+    pub origins: Vec<Option<usize>>,
     pub inputs: Vec<Input>,
     /// The source of each yield point.
     pub yields: Vec<Span>,
@@ -191,8 +215,9 @@ pub struct Interface {
     pub any_order: bool,
     /// The groups along X whose vectors run round-robin.
     pub groups_together: u32,
-    /// Whether the code's X is the launch's Y, and its Y the launch's X.
-    pub is_transposed: bool,
+    pub mapping: Mapping,
+    /// What the code assumes of the launch's arguments.
+    pub distinct: DistinctPairs,
     pub group: GroupLayout,
     pub shadow_bytes: usize,
     /// Not less than the code's stack frame.
@@ -200,22 +225,18 @@ pub struct Interface {
 }
 
 impl Interface {
-    /// Converts the launch's coordinates or sizes into the code's, and back.
-    pub fn oriented(&self, [x, y, z]: [u32; 3]) -> [u32; 3] {
-        if self.is_transposed { [y, x, z] } else { [x, y, z] }
-    }
-
-    /// The index that the thread in a lane has in the launch.
-    pub fn thread(&self, vector: u32, lane: u32) -> u32 {
-        let (index, block) = (self.geometry.thread(vector, lane), self.geometry.block);
-        let [x, y, z] = self.oriented([index % block[0], index / block[0] % block[1], index / block[0] / block[1]]);
-        let [width, height, _] = self.oriented(block);
-        (z * height + y) * width + x
+    /// Every span that it names.
+    pub fn spans_mut(&mut self) -> impl Iterator<Item = &mut Span> {
+        let of_sites = self.sites.iter_mut().flat_map(|site| match site {
+            Site::Batch(batch) => batch.parts.iter_mut().map(|part| &mut part.span).collect(),
+            Site::Access { span, .. } | Site::Service { span, .. } | Site::Trap { span, .. } => vec![span],
+        });
+        of_sites.chain(&mut self.yields)
     }
 }
 
 /// Offsets in the group's block.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct GroupLayout {
     /// For each vector, the values that are live across a yield.
     pub frames: usize,

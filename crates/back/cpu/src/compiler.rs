@@ -1,21 +1,40 @@
 //! From a kernel to machine code, by way of LLVM or the disk cache.
 
 use std::ffi::CStr;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use crosswarp_analysis::Facts;
 use crosswarp_cache::{Cache, Key};
 use crosswarp_ir::{Diagnostic, KernelId, Module};
-use crosswarp_libllvm::{Error, Llvm, Target};
+use crosswarp_libllvm::{Code, Error, Llvm, Target};
+use crosswarp_passes::Pipeline;
+use crosswarp_runtime::Instance;
 use crosswarp_runtime::interrupt::{call_compiler, is_abandoned};
 
 use crate::abi::ENTRY;
 use crate::description::Description;
+use crate::entry;
 use crate::machine::Machine;
 use crate::run::Executable;
+use crate::variants::Assumptions;
 
 /// LLVM recurses along the code.
 const COMPILER_STACK_BYTES: usize = 256 << 20;
+
+/// A loaded module, which is digested when the cache is first asked about it.
+pub(crate) struct Input {
+    pub instance: Arc<Instance>,
+    digest: OnceLock<Key>,
+}
+
+impl Input {
+    pub fn new(instance: Arc<Instance>) -> Self {
+        Self { instance, digest: OnceLock::new() }
+    }
+
+    pub fn module(&self) -> &Module {
+        self.instance.module()
+    }
+}
 
 #[derive(Clone)]
 pub struct Compiler {
@@ -23,13 +42,15 @@ pub struct Compiler {
     machine: &'static Machine,
     target: Arc<Target>,
     cache: Option<Cache>,
+    /// How many threads will run the code.
+    cores: usize,
 }
 
 impl Compiler {
     /// Loads LLVM, to compile for this machine.
     pub fn new(cache: Option<Cache>) -> Result<Self, Error> {
         let llvm = Llvm::get()?;
-        let compiler = Self { llvm, machine: Machine::host(), target: Arc::new(llvm.host()), cache };
+        let compiler = Self { llvm, machine: Machine::host(), target: Arc::new(llvm.host()), cache, cores: 1 };
         if Machine::requested().map_err(Error::Rejected)?.is_some() { compiler.limited_to_avx2() } else { Ok(compiler) }
     }
 
@@ -45,6 +66,12 @@ impl Compiler {
         }
     }
 
+    /// Leaves work for so many threads, where it merges groups.
+    #[must_use]
+    pub fn for_cores(self, cores: usize) -> Self {
+        Self { cores, ..self }
+    }
+
     pub fn llvm(&self) -> &'static Llvm {
         self.llvm
     }
@@ -53,16 +80,44 @@ impl Compiler {
         &self.target.cpu
     }
 
-    pub(crate) fn compile(&self, module: &Module, id: KernelId, facts: &Facts) -> Result<Executable, Diagnostic> {
-        let description = Description::new(module, id, facts, self.machine)?;
-        let text = description.llvm_text()?;
-        let code = self.object(&text).and_then(|object| unless_abandoned(|| self.llvm.link(&object, ENTRY)));
-        let code = code.map_err(|error| {
-            let kernel = &module.kernels[id];
-            let message = format!("LLVM cannot compile kernel `{}`", kernel.name);
-            module.sources.diagnose(kernel.span, message).with_note(error.to_string())
-        })?;
-        Ok(Executable::new(code, description.plan.interface))
+    /// The code, if the cache has it.
+    pub(crate) fn cached(&self, input: &Input, id: KernelId, assumptions: &Assumptions) -> Option<Executable> {
+        let bytes = self.cache.as_ref().filter(|_| !Pipeline::is_dumping())?.get(self.key(input, id, assumptions))?;
+        let (interface, object) = entry::decode(&bytes, &input.module().sources)?;
+        Some(Executable::new(self.link(object).ok()?, interface))
+    }
+
+    pub(crate) fn compile(
+        &self,
+        input: &Input,
+        id: KernelId,
+        assumptions: &Assumptions,
+    ) -> Result<Executable, Diagnostic> {
+        let module = input.module();
+        let description = Description::new(module, id, &assumptions.facts(module, id), self.machine, self.cores)?;
+        let (text, interface) = (description.llvm_text()?, description.plan.interface);
+        let (code, object) =
+            self.object(&text).and_then(|object| Ok((self.link(&object)?, object))).map_err(|error| {
+                let kernel = &module.kernels[id];
+                let message = format!("LLVM cannot compile kernel `{}`", kernel.name);
+                module.sources.diagnose(kernel.span, message).with_note(error.to_string())
+            })?;
+        if let Some(cache) = &self.cache
+            && let Some(bytes) = entry::encode(&interface, &object, &module.sources)
+        {
+            cache.put(self.key(input, id, assumptions), &bytes);
+        }
+        Ok(Executable::new(code, interface))
+    }
+
+    fn key(&self, input: &Input, id: KernelId, assumptions: &Assumptions) -> Key {
+        let Target { cpu, features } = &*self.target;
+        let compiler = (env!("COMPILER_DIGEST"), self.llvm.version(), cpu, features, self.machine.name, self.cores);
+        Key::of(&(compiler, input.digest.get_or_init(|| Key::of(input.module())), id, assumptions))
+    }
+
+    fn link(&self, object: &[u8]) -> Result<Code, Error> {
+        unless_abandoned(|| self.llvm.link(object, ENTRY))
     }
 
     /// Our own passes have done the rest.
@@ -76,7 +131,7 @@ impl Compiler {
         }
     }
 
-    /// The text says everything about the code, so it is the key, with whatever decides how LLVM treats it.
+    /// This has a cache entry of its own, keyed by the text, which outlasts a change elsewhere in the module.
     fn object(&self, text: &str) -> Result<Vec<u8>, Error> {
         let passes = self.passes();
         let version = format!("{:?}", self.llvm.version());

@@ -23,10 +23,11 @@ impl Description {
         id: KernelId,
         facts: &Facts,
         machine: &'static Machine,
+        cores: usize,
     ) -> Result<Self, Diagnostic> {
         let kernel = module.kernels[id].name.clone();
         let plan = Pipeline::compile(&kernel, || {
-            Ok(Pipeline::stage(Pass::Plan, || Plan::new(module, lower(module, id, facts, machine), machine)))
+            Ok(Pipeline::stage(Pass::Plan, || Plan::new(module, lower(module, id, facts, machine, cores), machine)))
         })?;
         Pipeline::dump(Pass::Plan, &kernel, &plan);
         Ok(Self { lanes: plan.lowered.geometry.lanes, form: plan.lowered.form, kernel, plan })

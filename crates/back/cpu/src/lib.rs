@@ -11,8 +11,10 @@
 mod abi;
 mod compiler;
 mod description;
+mod entry;
 mod llvm;
 mod machine;
+mod mapping;
 mod plan;
 mod run;
 mod variants;
@@ -27,12 +29,13 @@ use crosswarp_runtime::{Context, Error, Instance, Launch, Program, Stopped};
 pub use description::Description;
 pub use machine::{CPU_VARIABLE, Machine};
 
+use crate::compiler::Input;
 use crate::variants::{Assumptions, Variant, Variants};
 
 /// A module on the CPU. A kernel is compiled when it is first launched.
 #[derive(Clone)]
 pub struct CpuProgram {
-    instance: Arc<Instance>,
+    input: Arc<Input>,
     compiler: Compiler,
     kernels: Arc<PrimaryMap<KernelId, Variants>>,
 }
@@ -40,26 +43,32 @@ pub struct CpuProgram {
 impl CpuProgram {
     pub fn new(instance: Arc<Instance>, compiler: Compiler) -> Self {
         let kernels = instance.module().kernels.keys().map(|_| Variants::default()).collect();
-        Self { instance, compiler, kernels: Arc::new(kernels) }
+        Self { input: Arc::new(Input::new(instance)), compiler, kernels: Arc::new(kernels) }
     }
 
     fn variant(&self, launch: &Launch) -> Result<Arc<Variant>, Diagnostic> {
-        self.kernels[launch.kernel].get(&self.compiler, self.instance.module(), launch)
+        let variants = &self.kernels[launch.kernel];
+        let found = variants.find(launch, &self.input.instance.memory().pin());
+        found.map_or_else(|| variants.get(&self.compiler, &self.input, launch), Ok)
     }
 }
 
 impl Program for CpuProgram {
     fn instance(&self) -> &Instance {
-        &self.instance
+        &self.input.instance
     }
 
     fn prepare(&self, launch: &Launch) -> Result<(), Diagnostic> {
         self.variant(launch).map(drop)
     }
 
+    fn is_compiled(&self, launch: &Launch) -> bool {
+        self.kernels[launch.kernel].get_cached(&self.compiler, &self.input, launch).is_some()
+    }
+
     fn run(&self, context: &Context<'_>) -> Result<(), Stopped> {
         let launch = context.launch();
-        let variant = match self.kernels[launch.kernel].find(launch) {
+        let variant = match self.kernels[launch.kernel].find(launch, context.memory()) {
             Some(variant) => variant,
             None => {
                 let (program, launch) = (self.clone(), launch.clone());
@@ -69,10 +78,9 @@ impl Program for CpuProgram {
         let start = variant.is_watched().then(Instant::now);
         variant.executable.run(context)?;
         if let Some(steady) = start.and_then(|start| variant.note(context.module(), launch, start.elapsed())) {
-            let (Self { instance, compiler, kernels }, launch) = (self.clone(), launch.clone());
+            let (Self { input, compiler, kernels }, launch) = (self.clone(), launch.clone());
             // The launch has ended, so it stands even if this is cut short.
-            _ = context
-                .compile(move || kernels[launch.kernel].specialize(&compiler, instance.module(), &launch, steady));
+            _ = context.compile(move || kernels[launch.kernel].specialize(&compiler, &input, &launch, steady));
         }
         Ok(())
     }
@@ -85,5 +93,5 @@ pub fn describe(
     block: [u32; 3],
     machine: &'static Machine,
 ) -> Result<Description, Diagnostic> {
-    Description::new(module, kernel, &Assumptions::only_block(block).facts(module, kernel), machine)
+    Description::new(module, kernel, &Assumptions::only_block(block).facts(module, kernel), machine, 1)
 }

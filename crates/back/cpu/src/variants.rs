@@ -9,10 +9,10 @@ use std::time::{Duration, Instant};
 
 use crosswarp_analysis::Facts;
 use crosswarp_ir::{Axis, Diagnostic, KernelId, Module, ParamKind, Special, Type};
-use crosswarp_runtime::{Launch, limits};
+use crosswarp_runtime::{Launch, Pinned, limits};
 use parking_lot::{Mutex, RwLock, RwLockWriteGuard};
 
-use crate::Compiler;
+use crate::compiler::{Compiler, Input};
 use crate::machine::tuning::{KEPT_VARIANTS, RECOMPILE_AFTER, SPECIALISED_VARIANTS};
 use crate::run::Executable;
 
@@ -26,17 +26,19 @@ const SPECIALS: [Special; 5] = [
 ];
 
 /// What a variant takes for granted.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Assumptions {
     block: [u32; 3],
     max_grid: [u32; 3],
     /// The values of [`SPECIALS`], then the arguments.
     values: Vec<Option<u64>>,
+    /// Whether it may take arguments to point into different buffers. Its code says which.
+    may_assume_distinct: bool,
 }
 
 impl Assumptions {
     pub fn only_block(block: [u32; 3]) -> Self {
-        Self { block, max_grid: ANY_GRID, values: vec![None; SPECIALS.len()] }
+        Self { block, max_grid: ANY_GRID, values: vec![None; SPECIALS.len()], may_assume_distinct: true }
     }
 
     /// Floats gain nothing from being constants, and addresses would defeat the disk cache.
@@ -50,7 +52,12 @@ impl Assumptions {
             is_number.then_some(bits)
         });
         let specials = SPECIALS.map(|special| Some(launch.special(special)));
-        Self { block: launch.block, max_grid: launch.grid, values: specials.into_iter().chain(arguments).collect() }
+        Self {
+            block: launch.block,
+            max_grid: launch.grid,
+            values: specials.into_iter().chain(arguments).collect(),
+            may_assume_distinct: true,
+        }
     }
 
     fn hold_for(&self, launch: &Launch) -> bool {
@@ -89,6 +96,7 @@ impl Assumptions {
                 .filter_map(|(special, &bits)| Some((special, bits?)))
                 .collect(),
             arguments: arguments.to_vec(),
+            may_assume_distinct: self.may_assume_distinct,
             ..Facts::new(module, kernel)
         }
     }
@@ -106,6 +114,23 @@ pub struct Variant {
 }
 
 impl Variant {
+    /// Takes the code from the cache, or else from `missing`.
+    fn new<E>(
+        compiler: &Compiler,
+        input: &Input,
+        launch: &Launch,
+        assumptions: Assumptions,
+        missing: impl Fn(&Assumptions) -> Result<Executable, E>,
+    ) -> Result<Arc<Self>, E> {
+        let start = Instant::now();
+        let executable =
+            compiler.cached(input, launch.kernel, &assumptions).map_or_else(|| missing(&assumptions), Ok)?;
+        let threshold = RECOMPILE_AFTER.0.max(start.elapsed() * RECOMPILE_AFTER.1);
+        let has_variables = assumptions.constants() < Assumptions::about(input.module(), launch).constants();
+        let watch = has_variables.then(|| Mutex::new(Watch { steady: None, spent: Duration::ZERO, threshold }));
+        Ok(Arc::new(Self { assumptions, executable, watch }))
+    }
+
     pub fn is_watched(&self) -> bool {
         self.watch.is_some()
     }
@@ -115,6 +140,7 @@ impl Variant {
         let mut watch = self.watch.as_ref()?.try_lock()?;
         let steady =
             watch.note(module, launch, took).filter(|steady| steady.constants() > self.assumptions.constants())?;
+        let steady = Assumptions { may_assume_distinct: self.assumptions.may_assume_distinct, ..steady };
         // An integer that changes slowly then costs few compilations.
         watch.threshold = watch.threshold.saturating_mul(2);
         Some(steady)
@@ -150,22 +176,40 @@ pub struct Variants {
 }
 
 impl Variants {
-    pub fn get(&self, compiler: &Compiler, module: &Module, launch: &Launch) -> Result<Arc<Variant>, Diagnostic> {
-        if let Some(found) = self.find(launch) {
-            return Ok(found);
-        }
+    pub fn get(&self, compiler: &Compiler, input: &Input, launch: &Launch) -> Result<Arc<Variant>, Diagnostic> {
         let _compiling = self.compiling.lock();
-        if let Some(found) = self.find(launch) {
-            return Ok(found);
+        let missing = |assumptions: &Assumptions| compiler.compile(input, launch.kernel, assumptions);
+        self.find_or_add(compiler, input, launch, missing)
+    }
+
+    /// As [`Variants::get`], if that needs no compiling.
+    pub fn get_cached(&self, compiler: &Compiler, input: &Input, launch: &Launch) -> Option<Arc<Variant>> {
+        let _compiling = self.compiling.try_lock()?;
+        self.find_or_add(compiler, input, launch, |_| Err(())).ok()
+    }
+
+    fn find_or_add<E>(
+        &self,
+        compiler: &Compiler,
+        input: &Input,
+        launch: &Launch,
+        missing: impl Fn(&Assumptions) -> Result<Executable, E>,
+    ) -> Result<Arc<Variant>, E> {
+        // A variant that assumes nothing of the buffers suits, so this ends in the second round at the latest.
+        loop {
+            if let Some(found) = self.find(launch, &input.instance.memory().pin()) {
+                return Ok(found);
+            }
+            let assumptions = self.next_assumptions(input.module(), launch);
+            let variant = Variant::new(compiler, input, launch, assumptions, &missing)?;
+            self.with_room().push(variant);
         }
-        let variant = compile(compiler, module, launch, self.next_assumptions(module, launch))?;
-        self.with_room().push(Arc::clone(&variant));
-        Ok(variant)
     }
 
     /// Adds the variant that [`Variant::note`] has asked for.
-    pub fn specialize(&self, compiler: &Compiler, module: &Module, launch: &Launch, steady: Assumptions) {
-        if let Ok(better) = compile(compiler, module, launch, steady) {
+    pub fn specialize(&self, compiler: &Compiler, input: &Input, launch: &Launch, steady: Assumptions) {
+        let missing = |assumptions: &Assumptions| compiler.compile(input, launch.kernel, assumptions);
+        if let Ok(better) = Variant::new(compiler, input, launch, steady, missing) {
             self.with_room().insert(0, better);
         }
     }
@@ -178,12 +222,17 @@ impl Variants {
         compiled
     }
 
-    pub fn find(&self, launch: &Launch) -> Option<Arc<Variant>> {
-        self.compiled.read().iter().find(|variant| variant.assumptions.hold_for(launch)).cloned()
+    pub fn find(&self, launch: &Launch, memory: &Pinned<'_>) -> Option<Arc<Variant>> {
+        let suits =
+            |variant: &&Arc<Variant>| variant.assumptions.hold_for(launch) && variant.executable.suits(launch, memory);
+        self.compiled.read().iter().find(suits).cloned()
     }
 
     fn next_assumptions(&self, module: &Module, launch: &Launch) -> Assumptions {
         let compiled = self.compiled.read();
+        if let Some(overlapped) = compiled.iter().find(|variant| variant.assumptions.hold_for(launch)) {
+            return Assumptions { may_assume_distinct: false, ..overlapped.assumptions.clone() };
+        }
         let earlier =
             compiled.iter().map(|variant| &variant.assumptions).filter(|earlier| earlier.block == launch.block);
         match earlier.collect::<Vec<_>>()[..] {
@@ -192,41 +241,30 @@ impl Variants {
             [.., last] => {
                 let mut assumptions = last.clone();
                 assumptions.admit(launch);
-                assumptions
+                Assumptions { may_assume_distinct: true, ..assumptions }
             }
         }
     }
 }
 
-fn compile(
-    compiler: &Compiler,
-    module: &Module,
-    launch: &Launch,
-    assumptions: Assumptions,
-) -> Result<Arc<Variant>, Diagnostic> {
-    let start = Instant::now();
-    let executable = compiler.compile(module, launch.kernel, &assumptions.facts(module, launch.kernel))?;
-    let threshold = RECOMPILE_AFTER.0.max(start.elapsed() * RECOMPILE_AFTER.1);
-    let has_variables = assumptions.constants() < Assumptions::about(module, launch).constants();
-    let watch = has_variables.then(|| Mutex::new(Watch { steady: None, spent: Duration::ZERO, threshold }));
-    Ok(Arc::new(Variant { assumptions, executable, watch }))
-}
-
 #[cfg(test)]
 mod tests {
     use crosswarp_ir::EntityRef;
+    use crosswarp_runtime::{Instance, Memory};
 
     use super::*;
 
     #[test]
     fn an_integer_that_settles_becomes_a_constant_again() {
         let module = crosswarp_ir::parse("test.cwir", "kernel @k(size: i32, step: i32) {\n return \n}").unwrap();
+        let instance = Instance::new(Arc::new(module.clone()), &Memory::new()).unwrap();
+        let input = Input::new(Arc::new(instance));
         let (variants, compiler) = (Variants::default(), Compiler::new(None).unwrap());
         let constants = |size, step, seconds| {
             let launch = Launch::new(KernelId::new(0), [1; 3], [32, 1, 1], vec![size, step]);
-            let variant = variants.get(&compiler, &module, &launch).unwrap();
+            let variant = variants.get(&compiler, &input, &launch).unwrap();
             if let Some(steady) = variant.note(&module, &launch, Duration::from_secs(seconds)) {
-                variants.specialize(&compiler, &module, &launch, steady);
+                variants.specialize(&compiler, &input, &launch, steady);
             }
             variant.assumptions.values[SPECIALS.len()..].to_vec()
         };

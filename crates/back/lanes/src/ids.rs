@@ -17,6 +17,11 @@ pub fn derive_ids_from_index(function: &mut Function, geometry: Geometry) {
     Pipeline::run(Pass::DeriveIds, function, |function| run(function, geometry));
 }
 
+/// A thread's index in a group of this shape, given its id on each axis.
+pub fn index_from_ids(b: &Builder<'_>, [width, height, _]: [u32; 3], id: impl Fn(Axis) -> Value) -> Value {
+    b.add(b.mul(b.add(b.mul(id(Axis::Z), height), id(Axis::Y)), width), id(Axis::X))
+}
+
 fn run(function: &mut Function, geometry: Geometry) {
     let [width, height, _] = geometry.block;
     let id = |b: &Builder<'_>, stride: u32, extent: u32| -> Value {

@@ -9,7 +9,9 @@
 
 mod canonical;
 mod ids;
+mod iterations;
 mod linearize;
+mod merge_groups;
 mod predicate;
 mod private;
 mod routes;
@@ -19,13 +21,17 @@ mod tuning;
 use crosswarp_analysis::{Facts, Lanes, Loops, Rules, Shapes};
 use crosswarp_ir::{Builder, Function, IntOp, Span, Special, Type, Value};
 use crosswarp_passes::{Pass, Pipeline, simplify};
-pub use ids::derive_ids_from_index;
+pub use ids::{derive_ids_from_index, index_from_ids};
+pub use iterations::{VectorLoops, spread_iterations};
+pub use merge_groups::merge_groups;
 pub use private::{interleaved, is_cold};
 use routes::Routes;
+use schedule::Region;
+use serde::{Deserialize, Serialize};
 
 /// How the threads of a group lie in vectors: row after row, as in a pitched array. A thread's *position* in that array
 /// is the number of its vector times the lanes, plus its lane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Geometry {
     /// A power of two up to 64. It must be the subgroup size if the kernel has collectives.
     pub lanes: u32,
@@ -132,7 +138,10 @@ pub fn unify_control(function: &mut Function, geometry: Geometry) -> Form {
     let (form, routes) = match route(function, geometry.into(), &|_, _| None) {
         Ok(routes) => (Form::Masked, routes),
         Err((obstacle, span)) => {
-            Pipeline::run(Pass::ScheduleLanes, function, |function| schedule::run(function, span));
+            Pipeline::run(Pass::ScheduleLanes, function, |function| match with_regions_scheduled(function, geometry) {
+                Some(scheduled) => *function = scheduled,
+                None => schedule::run(function, Region::WHOLE, span),
+            });
             Pipeline::run(Pass::Canonicalize, function, canonical::run);
             (Form::Scheduled(obstacle, span), Routes::new(function, Loops::of(function), geometry.into(), &|_, _| None))
         }
@@ -154,5 +163,20 @@ fn route(function: &mut Function, lanes: Lanes, rules: Rules<'_>) -> Result<Rout
         return Err((Obstacle::IrreducibleLoop, function.blocks[from].terminator_span));
     }
     let routes = Routes::new(function, loops, lanes, rules);
-    routes.obstacle(function).map_or(Ok(routes), Err)
+    routes.obstacle(function).map_or(Ok(routes), |(obstacle, span, _)| Err((obstacle, span)))
+}
+
+/// The function with a dispatcher around each obstacle, if masks then suffice.
+fn with_regions_scheduled(function: &Function, geometry: Geometry) -> Option<Function> {
+    let mut function = function.clone();
+    schedule::split_at_barriers(&mut function);
+    for _ in 0..=tuning::REGIONS {
+        canonical::run(&mut function);
+        let loops = Some(Loops::of(&function)).filter(|loops| loops.irreducible_edges().is_empty())?;
+        let routes = Routes::new(&function, loops, geometry.into(), &|_, _| None);
+        let Some((_, span, block)) = routes.obstacle(&function) else { return Some(function) };
+        let region = Region::around(&function, &routes, block)?;
+        schedule::run(&mut function, region, span);
+    }
+    None
 }

@@ -81,6 +81,11 @@ impl Routes {
         self.divergent.contains(inner)
     }
 
+    /// Whether all lanes that have not ended run the block together.
+    pub fn is_converged(&self, function: &Function, block: Block) -> bool {
+        self.waiting[block].iter().all(|&other| is_ending(function, other)) && self.divergent_loop(block).is_none()
+    }
+
     fn divergent_loop(&self, block: Block) -> Option<Loop> {
         self.loops.around(block).find(|&inner| self.is_divergent(inner))
     }
@@ -121,17 +126,19 @@ impl Routes {
     }
 
     /// A place where the running lanes could need those that wait to go on first.
-    pub fn obstacle(&self, function: &Function) -> Option<(Obstacle, Span)> {
+    pub fn obstacle(&self, function: &Function) -> Option<(Obstacle, Span, Block)> {
         let idle = |block: Block| self.waiting[block].iter().copied().filter(|&other| !is_ending(function, other));
         let mut reaching = FxHashMap::default();
         for &block in self.loops.order().iter().filter(|&&block| idle(block).next().is_some()) {
             for inst in function.insts_of(block) {
                 match inst.op {
-                    Op::Barrier | Op::NamedBarrier { .. } => return Some((Obstacle::DivergentBarrier, inst.span)),
+                    Op::Barrier | Op::NamedBarrier { .. } => {
+                        return Some((Obstacle::DivergentBarrier, inst.span, block));
+                    }
                     Op::Collective(_, Meeting::Members) if !names_converged_lanes(function, block, inst) => {
                         let reaching = reaching.entry(inst.op).or_insert_with(|| self.reaching(function, inst.op));
                         if idle(block).any(|other| reaching.contains(other)) {
-                            return Some((Obstacle::DivergentCollective, inst.span));
+                            return Some((Obstacle::DivergentCollective, inst.span, block));
                         }
                     }
                     _ => {}
@@ -140,7 +147,7 @@ impl Routes {
         }
         let mut latches = waiting::waiting_loops(function, &self.loops).map(|inner| latch(&self.loops, inner));
         let blocked = latches.find(|&latch| idle(latch).any(|other| !self.only_waits_for_all(function, other)))?;
-        Some((Obstacle::DivergentWait, function.blocks[blocked].terminator_span))
+        Some((Obstacle::DivergentWait, function.blocks[blocked].terminator_span, blocked))
     }
 
     /// Whether lanes that go on from the block do nothing before they wait for every other lane.

@@ -14,3 +14,7 @@ pub const SPIN_ITERATIONS: u32 = 256;
 /// A kernel with more private accesses that may straddle two words is taken not to declare its alignments, as in a
 /// debug build for AMD, and seldom to straddle.
 pub const FEW_STRADDLING: usize = 64;
+/// The most regions that are scheduled on their own, and the entries that are tried for each. Beyond those, the whole
+/// function is scheduled.
+pub const REGIONS: usize = 8;
+pub const REGION_ENTRIES: usize = 16;

@@ -39,6 +39,7 @@ fn open_cpu(options: &DeviceOptions) -> Result<Backend> {
     let [major, minor, patch] = compiler.llvm().version();
     let (cpu, path) = (compiler.cpu(), compiler.llvm().path().display());
     let engine = format!("vector code for {cpu} by LLVM {major}.{minor}.{patch} ({path})");
+    let compiler = compiler.for_cores(workers(options).count());
     let load: Load = Box::new(move |instance| Box::new(CpuProgram::new(instance, compiler.clone())));
     Ok(Backend {
         interprets_small_launches: options.interprets_small_launches,
@@ -67,6 +68,10 @@ fn open_opencl(platform: &str, options: &DeviceOptions) -> Result<Backend> {
     Ok(Backend::remote(description, memory, load))
 }
 
+fn workers(options: &DeviceOptions) -> Workers {
+    options.threads.map_or_else(Workers::all_cores, Workers::new)
+}
+
 /// Makes a device's program of a module.
 type Load = Box<dyn Fn(Arc<Instance>) -> Box<dyn Program> + Send + Sync>;
 
@@ -81,7 +86,7 @@ pub struct Backend {
 
 impl Backend {
     fn on_host(options: &DeviceOptions, engine: &str, load: Load) -> Self {
-        let workers = options.threads.map_or_else(Workers::all_cores, Workers::new);
+        let workers = workers(options);
         let description = match workers.count() {
             1 => format!("{engine}, on 1 thread"),
             threads => format!("{engine}, on {threads} threads"),
@@ -152,7 +157,10 @@ impl Loaded {
             (Some(checker), _) => checker.run(&self.interpreter, launch, &settings),
             (None, Some(profiler)) => profiler.run(&self.interpreter, launch, &settings),
             (None, None) => {
-                let tried = self.trials.as_ref().and_then(|trials| trials.run(&self.interpreter, launch, &settings));
+                let tried = self
+                    .trials
+                    .as_ref()
+                    .and_then(|trials| trials.run(&self.interpreter, &*self.program, launch, &settings));
                 tried.unwrap_or_else(|| crosswarp_runtime::run(&*self.program, launch, &settings))
             }
         }?)

@@ -5,7 +5,7 @@
 
 use std::num::NonZeroUsize;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use crosswarp_interp::{Event, Interpreter, Observer};
 use crosswarp_ir::analysis::Loops;
@@ -20,12 +20,16 @@ const FUEL_FOR_EACH_INSTRUCTION: u64 = 200;
 const MOST_FUEL: u64 = 1 << 20;
 /// What starting a subgroup costs.
 const START_STEPS: u64 = 64;
+/// Interpreting so many steps is faster than loading code from the cache.
+const BRIEF_STEPS: u64 = 4096;
 
 pub struct Trials(PrimaryMap<KernelId, OnceLock<Allowance>>);
 
 struct Allowance {
     fuel: AtomicU64,
     method: Method,
+    /// Whether the cache has been asked for the kernel's code.
+    has_asked: AtomicBool,
 }
 
 #[derive(Clone, Copy)]
@@ -43,7 +47,13 @@ impl Trials {
     }
 
     /// The outcome of the launch, or `None` if it is still to be run.
-    pub fn run(&self, interpreter: &Interpreter, launch: &Launch, settings: &Settings) -> Option<Result<(), Error>> {
+    pub fn run(
+        &self,
+        interpreter: &Interpreter,
+        compiled: &dyn Program,
+        launch: &Launch,
+        settings: &Settings,
+    ) -> Option<Result<(), Error>> {
         let module = interpreter.instance().module();
         let allowance = self.0[launch.kernel].get_or_init(|| Allowance::new(module, launch.kernel));
         if allowance.fuel.load(Ordering::Relaxed) == 0 || settings.control.is_cancelled() {
@@ -51,6 +61,11 @@ impl Trials {
         }
         let in_group = launch.threads().div_ceil(module.kernels[launch.kernel].subgroup_size);
         let subgroups = launch.groups().saturating_mul(in_group.into());
+        let is_brief = matches!(allowance.method, Method::Bounded(steps) if subgroups.saturating_mul(START_STEPS + steps) < BRIEF_STEPS);
+        if !is_brief && !allowance.has_asked.swap(true, Ordering::Relaxed) && compiled.is_compiled(launch) {
+            allowance.spend(MOST_FUEL);
+            return None;
+        }
         let pay = |steps: u64| allowance.spend(subgroups.saturating_mul(START_STEPS + steps)).then_some(());
         let settings = Settings { workers: Workers::new(NonZeroUsize::MIN), ..settings.clone() };
         match allowance.method {
@@ -75,7 +90,11 @@ impl Allowance {
             Method::Undoable
         };
         let instructions = module.instructions(kernel) as u64;
-        Self { fuel: AtomicU64::new(MOST_FUEL.min(BASE_FUEL + instructions * FUEL_FOR_EACH_INSTRUCTION)), method }
+        Self {
+            fuel: AtomicU64::new(MOST_FUEL.min(BASE_FUEL + instructions * FUEL_FOR_EACH_INSTRUCTION)),
+            method,
+            has_asked: AtomicBool::new(false),
+        }
     }
 
     /// Tells whether there was so much. If not, none is left: the kernel is about to be compiled.

@@ -71,6 +71,11 @@ impl Pipeline {
         }
     }
 
+    /// Whether [`DUMP_VARIABLE`] asks for anything, so that the passes should run even if their result is cached.
+    pub fn is_dumping() -> bool {
+        !PIPELINE.dumped.is_empty()
+    }
+
     /// The pipeline for a value of [`DUMP_VARIABLE`], and a warning if that names what is no pass.
     fn dumping(list: &str) -> (Self, Option<String>) {
         let (mut dumped, mut unknown) = (Vec::new(), Vec::new());

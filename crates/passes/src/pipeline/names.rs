@@ -33,12 +33,16 @@ pub enum Pass {
     Unroll,
     Hoist,
     SplitGeneric,
+    PromoteAccesses,
+    PredicateStores,
     UnrollPartly,
     Rotate,
     ExpandFloats,
     Compact,
 
     // The vectoriser.
+    MergeGroups,
+    SpreadIterations,
     DeriveIds,
     Predicate,
     Canonicalize,

@@ -17,6 +17,30 @@ impl Values<'_> {
         terms.reduce(|sum, term| self.w.binary(Add, sum, term)).unwrap_or(Ty::of(address.ty).constant(0))
     }
 
+    /// Lane 0's address, if the lanes of `predicate` have [`Address::offsets`].
+    pub fn guessed_sum(&self, address: &Address, predicate: Value) -> Reg {
+        let terms = address.terms.iter().map(|term| self.scaled(address, term, self.guessed_first(term, predicate)));
+        terms.reduce(|sum, term| self.w.binary(Add, sum, term)).unwrap_or(Ty::of(address.ty).constant(0))
+    }
+
+    /// A guess goes by the first active lane. An idle one is often at an edge, where the value is clamped.
+    fn guessed_first(&self, term: &Term, predicate: Value) -> Reg {
+        match &term.offsets {
+            Some(offsets) if self.shapes.of(term.value).affine().is_none() && !self.is_uniform(predicate) => {
+                let vector = self.vector(term.value);
+                let firsts = self.w.binary(Sub, vector, self.spread(vector.ty.scalar().constant(0), offsets));
+                self.of_first_lane(firsts, self.vector(predicate))
+            }
+            _ => self.scalar(term.value),
+        }
+    }
+
+    /// The element of the first lane in `mask`, or of any if there is none.
+    pub fn of_first_lane(&self, vector: Reg, mask: Reg) -> Reg {
+        let first = self.w.intrinsic(Cttz, &[self.w.ballot(mask), Ty::I1.constant(0)]);
+        self.w.extract(vector, self.w.binary(And, first, i64::from(self.lanes) - 1))
+    }
+
     /// The part of the address that all lanes share.
     pub fn base(&self, address: &Address) -> Reg {
         self.sum(address, |term| self.is_uniform(term.value))
@@ -41,7 +65,7 @@ impl Values<'_> {
         let w = self.w;
         let mut holds = Reg::TRUE;
         for (term, offsets) in address.terms.iter().filter_map(|term| Some((term, term.offsets.as_ref()?))) {
-            let first = self.scalar(term.value);
+            let first = self.guessed_first(term, predicate);
             if self.shapes.of(term.value).affine().is_none() {
                 let differs = w.icmp(Ne, self.vector(term.value), self.spread(first, offsets));
                 holds = w.and(holds, w.none(w.and(differs, self.vector(predicate))));

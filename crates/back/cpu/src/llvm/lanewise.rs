@@ -1,7 +1,6 @@
 //! Accesses at unrelated addresses that have passed their bounds check: gathers and scatters.
 
 use crosswarp_ir::{Access, Op, Type};
-use itertools::Itertools;
 
 use super::bounds::Indexed;
 use super::ops::*;
@@ -21,10 +20,7 @@ pub fn access(w: &Writer, op: Op, access: Access, places: &Indexed, mask: Reg, o
             (0..access.count.into()).map(|index| w.extract(elements, position(index))).collect()
         }),
         Op::Store(_) if is_indivisible(access) => each_lane(w, places, mask, operands, |pointer, elements| {
-            let insert = |vector, (index, value)| {
-                w.value(whole, format_args!("insertelement {vector}, {value}, {}", position(index)))
-            };
-            let elements = elements.iter().enumerate().fold(whole.constant(0), insert);
+            let elements = w.assemble(whole, elements.iter().copied());
             w.line(format_args!("store volatile {elements}, {pointer}, align 1"));
             Vec::new()
         }),
@@ -36,8 +32,13 @@ pub fn access(w: &Writer, op: Op, access: Access, places: &Indexed, mask: Reg, o
             let packed = operands.iter().enumerate().map(widened).reduce(|a, b| w.binary(Or, a, b));
             let op = if packed.is_some() { Op::Store(word) } else { Op::Load(word) };
             let words = self::access(w, op, word, places, mask, packed.as_slice());
-            let part = |(word, index)| w.cast(Bitcast, w.cast(Trunc, w.binary(LShr, word, bits(index)), int), element);
-            words.into_iter().cartesian_product(0..access.count.into()).map(part).collect()
+            words.into_iter().flat_map(|word| unpack(w, access, word)).collect()
+        }
+        // The fourth byte shares an aligned pair with one of the three, and so is on the same page.
+        Op::Load(_) if access.bytes() == 3 => {
+            let is_odd = w.binary(And, w.cast(PtrToInt, pointers(0), Ty::I64), 1);
+            let words = gather(w, Ty::I32, w.index(pointers(0), w.binary(Mul, is_odd, -1), 1), mask);
+            unpack(w, access, w.binary(LShr, words, w.binary(Shl, w.cast(Trunc, is_odd, Ty::I32), 3)))
         }
         Op::Load(_) if size >= 4 => {
             (0..access.count.into()).map(|index| gather(w, element, pointers(index), mask)).collect()
@@ -58,6 +59,13 @@ pub fn access(w: &Writer, op: Op, access: Access, places: &Indexed, mask: Reg, o
 /// The access as one integer, if its elements fill one.
 fn as_word(access: Access) -> Option<Access> {
     Type::int(access.bytes() * 8).filter(|_| access.count > 1).map(|ty| Access { ty, count: 1, ..access })
+}
+
+/// The elements of an access, from the low bits of `words`.
+pub fn unpack(w: &Writer, access: Access, words: Reg) -> Vec<Reg> {
+    let element = Ty::of(access.ty);
+    let part = |index: u8| w.binary(LShr, words, i64::from(u32::from(index) * access.ty.bytes() * 8));
+    (0..access.count).map(|index| w.cast(Bitcast, w.cast(Trunc, part(index), element.as_int()), element)).collect()
 }
 
 pub fn gather(w: &Writer, element: Ty, pointers: Reg, mask: Reg) -> Reg {

@@ -11,10 +11,8 @@ use super::bounds::{Guard, Indexed};
 use super::ops::*;
 use super::text::{Label, Reg, Ty, Writer};
 use super::unit::Emitter;
-use super::{WORKER, lanewise, permute, records, table, window};
+use super::{WORKER, lanewise, permute, records, row, table, window};
 use crate::abi::Header;
-use crate::machine::CACHE_LINE_BYTES;
-use crate::machine::tuning::PREFETCH_BYTES;
 use crate::plan::access::{Form, Lanewise, Path, RangeCheck, Transfer};
 use crate::plan::address::{Address, Term};
 use crate::plan::batch::Batch;
@@ -26,17 +24,13 @@ pub fn fence(w: &Writer, scope: Scope) {
 }
 
 /// Writes the bounds check of a batch, and gives a pointer to the lowest byte that it reads.
-pub fn check_batch(emitter: &Emitter<'_>, batch: &Batch, check: RangeCheck) -> Reg {
+pub fn check_batch(emitter: &Emitter<'_>, batch: &Batch, check: RangeCheck, prefetches: &[i64]) -> Reg {
     let (w, values, guard) = (emitter.w, &emitter.values, Guard::of(emitter, batch.first_load()));
-    let lowest = w.binary(Add, values.sum(&batch.address, |_| true), batch.to_lowest());
+    let lowest = w.binary(Add, values.guessed_sum(&batch.address, batch.predicate), batch.to_lowest());
     if check == RangeCheck::Proven {
         return guard.pointer(lowest);
     }
-    if batch.prefetches() {
-        // The highest load is the one whose lines the others have not brought in.
-        let ahead = w.offset(guard.pointer(lowest), (guard.extent.lane_bytes + PREFETCH_BYTES) as usize);
-        (0..=batch.offsets.spread() as usize).step_by(CACHE_LINE_BYTES).for_each(|at| w.prefetch(w.offset(ahead, at)));
-    }
+    prefetches.iter().for_each(|&distance| w.prefetch(guard.pointer(w.binary(Add, lowest, distance))));
     let (slow, join) = (w.label(), w.label());
     let is_affine = values.is_affine(&batch.address, batch.predicate, batch.steps.clone());
     let addresses = || w.binary(Add, values.addresses(&batch.address), batch.covered.start);
@@ -95,8 +89,8 @@ impl Accessor<'_, '_> {
         };
         let (slow, join) = (w.label(), w.label());
         let places = || guard.expect_lanes(address, narrow_index, slow);
-        let or_gathered = |best: Vec<Reg>, missed: Label| {
-            let (done, gather) = (w.label(), || self.lanewise(Lanewise::Elements, &places()));
+        let or_else = |best: Vec<Reg>, missed: Label, lanewise: Lanewise| {
+            let (done, gather) = (w.label(), || self.lanewise(lanewise, &places()));
             values.merge(self.as_vectors(best), missed, gather, done)
         };
         let fast = match *path {
@@ -107,18 +101,21 @@ impl Accessor<'_, '_> {
                 types().map(|ty| ty.constant(0)).collect()
             }
             Path::Affine { ref offsets, check, ref transfer, retry } => {
-                let lowest = w.binary(Add, values.sum(address, |_| true), offsets.least());
+                let lowest = w.binary(Add, values.guessed_sum(address, guard.predicate), offsets.least());
                 let from = |lowest| values.aside(|| self.at_offsets(transfer, lowest, offsets));
                 match self.emitter.checked_by_preheader(self.id) {
                     Some(lowest) => return from(lowest),
                     None if check == RangeCheck::Proven => return from(guard.pointer(lowest)),
                     None => {}
                 }
-                let missed = if retry { w.label() } else { slow };
+                let missed = if retry.is_some() { w.label() } else { slow };
                 let is_affine = values.is_affine(address, guard.predicate, 0..=0);
                 guard.expect_range(check, lowest, is_affine, || values.addresses(address), missed);
                 let results = from(guard.pointer(lowest));
-                if retry { or_gathered(results, missed) } else { results }
+                match retry {
+                    Some(lanewise) => or_else(results, missed, lanewise),
+                    None => results,
+                }
             }
             Path::Table { ref table, check } => {
                 let start = w.binary(Add, values.base(address), table.offset());
@@ -128,7 +125,7 @@ impl Accessor<'_, '_> {
                 }
                 let missed = w.label();
                 w.expect(guard.fits(start), missed);
-                or_gathered(values.aside(load), missed)
+                or_else(values.aside(load), missed, Lanewise::Elements)
             }
             Path::Varying(lanewise) => {
                 let places = places();
@@ -146,6 +143,16 @@ impl Accessor<'_, '_> {
         let (predicate, distances) = (self.predicate, offsets.above_least(values.lanes).collect_vec());
         match (transfer, self.inst.op) {
             (Transfer::Scalar, Op::Atomic(op, _)) => vec![self.atomics(op, &self.operands()).combined(lowest)],
+            (Transfer::Scalar, Op::Store(_))
+                if let &[value] = self.data
+                    && values.is_uniform(predicate)
+                    && values.is_uniform(value) =>
+            {
+                // A store that is predicated off goes to scratch memory, which saves a branch.
+                let pointer = w.select(values.scalar(predicate), lowest, row(w, 0));
+                w.store(values.scalar(value), pointer);
+                Vec::new()
+            }
             (Transfer::Scalar, Op::Store(_)) => {
                 let (store, done) = (w.label(), w.label());
                 let any = if values.is_uniform(predicate) { values.scalar(predicate) } else { w.any(self.mask()) };
@@ -170,6 +177,11 @@ impl Accessor<'_, '_> {
             (Transfer::Records, _) => {
                 records::elements(w, access, values.lanes, |lane| w.offset(lowest, distances[lane] as usize))
             }
+            (Transfer::Inserts, _) => {
+                let loads =
+                    distances.iter().map(|&distance| w.load(Ty::of(access.ty), w.offset(lowest, distance as usize)));
+                vec![w.assemble(Ty::of(access.ty).times(values.lanes), loads)]
+            }
             (&Transfer::Lanewise(lanewise), _) => {
                 let indices = match offsets.are_zero() {
                     true => Ty::I32.times(values.lanes).constant(0),
@@ -187,9 +199,7 @@ impl Accessor<'_, '_> {
             (_, Op::Atomic(op, _)) => vec![self.atomics(op, &operands).by_lane(places)],
             (Lanewise::Elements, _) => elements(),
             (Lanewise::Records, _) => records::gather(w, self.access, places, mask),
-            (Lanewise::Permutes(pieces), _) => {
-                vec![permute::look_up(w, Ty::of(self.access.ty), places, mask, pieces, || elements()[0])]
-            }
+            (Lanewise::Permutes(pieces), _) => permute::look_up(w, self.access, places, mask, pieces, elements),
         }
     }
 
@@ -223,11 +233,7 @@ impl Accessor<'_, '_> {
 
     /// The host answers only the active lanes, so a uniform result is taken from the first of those.
     fn narrowed(&self, vector: Reg, result: Value) -> Reg {
-        let (w, values) = (self.emitter.w, &self.emitter.values);
-        if values.ty(result).lanes.is_some() {
-            return vector;
-        }
-        let first = w.intrinsic(Cttz, &[w.ballot(self.mask()), Ty::I1.constant(0)]);
-        w.extract(vector, w.binary(And, first, i64::from(values.lanes) - 1))
+        let values = &self.emitter.values;
+        if values.ty(result).lanes.is_some() { vector } else { values.of_first_lane(vector, self.mask()) }
     }
 }

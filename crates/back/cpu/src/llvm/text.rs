@@ -353,6 +353,13 @@ impl Writer {
         self.value(ty, format_args!("bitcast {ty} <{}> to {ty}", bits.map(|bits| element.constant(bits)).format(", ")))
     }
 
+    /// A vector of this type from its elements.
+    pub fn assemble(&self, ty: Ty, elements: impl Iterator<Item = Reg>) -> Reg {
+        elements.enumerate().fold(ty.constant(0), |vector, (index, element)| {
+            self.value(ty, format_args!("insertelement {vector}, {element}, i32 {index}"))
+        })
+    }
+
     pub fn extract(&self, vector: Reg, lane: Reg) -> Reg {
         self.value(vector.ty.scalar(), format_args!("extractelement {vector}, {lane}"))
     }

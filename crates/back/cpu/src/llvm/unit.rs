@@ -134,7 +134,8 @@ impl<'a> Emitter<'a> {
                 Step::Check(index) => {
                     let (batch, check) = (&plan.demand.batches[index], plan.accesses.batches[index]);
                     let checked = self.checked_by_preheader(batch.first_load());
-                    self.batch_starts.insert(index, checked.unwrap_or_else(|| memory::check_batch(self, batch, check)));
+                    let check = || memory::check_batch(self, batch, check, &plan.prefetches[index]);
+                    self.batch_starts.insert(index, checked.unwrap_or_else(check));
                 }
                 Step::Run(inst) => {
                     let results = function.insts[inst].results.iter().zip(self.instruction(inst));

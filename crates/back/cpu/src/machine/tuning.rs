@@ -33,6 +33,16 @@ pub const STORE_WEIGHT: f64 = 4.0;
 pub const WORTH_RESHAPING: f64 = 2.0;
 /// Below this many cache lines for each lane and access, no other direction is tried.
 pub const FEW_LINES: f64 = 1.0 / 8.0;
+/// Another way to fill a vector must be estimated to take less than this share of the time.
+pub const WORTH_REFILLING: f64 = 0.8;
+/// The scheduled form takes about so many times as long as its instructions suggest.
+pub const SCHEDULED_SLOWDOWN: f64 = 4.0;
+/// In a group of at most so many threads, a loop of unknown length is taken to be long. Else it must have so many
+/// iterations to be vectorised.
+pub const FEW_THREADS: u32 = 4;
+pub const LONG_LOOP: u64 = 128;
+/// Each round of scalar promotion can make more addresses invariant.
+pub const PROMOTION_ROUNDS: usize = 3;
 /// A row of fewer threads is too short to be a vector of its own.
 pub const SHORTEST_ROW: u32 = 4;
 
@@ -41,6 +51,8 @@ pub const SHORTEST_ROW: u32 = 4;
 
 /// The loads of a kernel that may get a form which is faster than a gather, but much longer to compile.
 pub const EXPANSION_BUDGET: u32 = 64;
+/// What a strided load takes of that, if it is written as a load for each lane.
+pub const INSERTS_COST: u32 = 4;
 /// A window ends at a gap of more elements than this.
 pub const WIDEST_GAP: u32 = 8;
 /// An access that needs more windows counts as strided.
@@ -57,6 +69,9 @@ pub const LARGEST_UNROLLED: usize = 400;
 pub const UNROLLED_LANES: u32 = 4;
 /// How far ahead dense loads prefetch: into the next page, where the processor's own prefetcher stops.
 pub const PREFETCH_BYTES: u64 = 2048;
+/// In a loop with a barrier or so many instructions, a batch prefetches its next iteration's lines, if they are so few.
+pub const LONG_ITERATION: usize = 200;
+pub const MOST_PREFETCHES: usize = 32;
 
 // Versioning of scalar loops. Benchmark: `spmv`.
 
@@ -78,6 +93,9 @@ pub const TIME_SLICE_ACCESS_WEIGHT: u32 = 6;
 pub const BAND_THREADS: u64 = 8192;
 /// Each worker gets about this many chunks of groups, which balances the load and keeps neighbours on one core.
 pub const CHUNKS_PER_WORKER: u64 = 32;
+/// A launch that is expected to be shorter than this stays on one core until it has taken so long, in so many chunks.
+pub const WORTH_SHARING: Duration = Duration::from_micros(12);
+pub const BRIEF_CHUNKS_PER_WORKER: u64 = 2;
 /// The most groups in a chunk, so that the progress of a launch shows.
 pub const LARGEST_CHUNK: u64 = 4096;
 /// A loop's result stays in a register, and is spilled at each yield that it lives across, up to this many yields.

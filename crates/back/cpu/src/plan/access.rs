@@ -16,9 +16,9 @@ use super::records;
 use super::schedule::Step;
 use super::table::Table;
 use super::window::Windows;
-use crate::abi::{Extent, MARGIN, Site};
+use crate::abi::{AccessKind, Extent, MARGIN, Site};
 use crate::machine::Machine;
-use crate::machine::tuning::{ADDRESS_SOURCES, EXPANSION_BUDGET, PERMUTES_FOR_ROWS};
+use crate::machine::tuning::{ADDRESS_SOURCES, EXPANSION_BUDGET, INSERTS_COST, PERMUTES_FOR_ROWS};
 
 #[derive(Default)]
 pub struct Accesses {
@@ -50,9 +50,9 @@ pub enum Path {
     #[strum(to_string = "by the host, if any lane is active")]
     Cold,
     /// A guess at the `offsets` is wrong at the edges of an image, which is too often for the host: such loads `retry`
-    /// as a gather.
-    #[strum(to_string = "{transfer}, {check}, retry: {retry}")]
-    Affine { offsets: Offsets, check: RangeCheck, transfer: Transfer, retry: bool },
+    /// lane by lane.
+    #[strum(to_string = "{transfer}, {check}, retry: {retry:?}")]
+    Affine { offsets: Offsets, check: RangeCheck, transfer: Transfer, retry: Option<Lanewise> },
     /// It becomes a gather if the buffer is shorter than the range of the index.
     #[strum(to_string = "table, {check}")]
     Table { table: Table, check: RangeCheck },
@@ -80,12 +80,14 @@ pub enum Transfer {
     Scalar,
     Windows(Windows),
     Records,
+    /// A scalar load for each lane, idle ones too, which takes a third of a gather's time.
+    Inserts,
     #[strum(to_string = "{0}")]
     Lanewise(Lanewise),
 }
 
 /// How data moves when each lane has an address of its own.
-#[derive(Clone, Copy, Display)]
+#[derive(Clone, Copy, Debug, Display)]
 pub enum Lanewise {
     /// A gather, or a loop over the lanes.
     #[strum(to_string = "lanewise")]
@@ -121,7 +123,7 @@ pub fn choose<'s>(
                     (_, Some((memory, Addressing::Alone(address)))) => {
                         let (form, extent) = chooser.alone(inst, memory, address);
                         accesses.forms.insert(id, form);
-                        (id, Site::Access { extent, op, access: memory.access, span })
+                        (id, Site::Access { extent, kind: AccessKind::of(op), access: memory.access, span })
                     }
                     (_, Some((memory, &Addressing::Batched(batch, distance)))) => {
                         accesses.forms.insert(id, chooser.batched(inst, memory.access, batch, distance));
@@ -165,20 +167,29 @@ impl Chooser<'_> {
             _ if matches!(inst.op, Op::Atomic(op, _) if !is_native(op, access)) => Path::Host,
             _ if is_cold(access) => Path::Cold,
             (Some(offsets), _) => {
-                let retry = !address.is_exact(self.shapes) && is_load && access.count == 1 && self.spend(1);
+                let retries = !address.is_exact(self.shapes) && is_load && access.count == 1 && self.spend(1);
+                // In a tile of shared memory, most vectors have an edge.
+                let is_in_tile = access.space == Space::Shared && self.may_permute(access);
+                let retry = retries.then_some(if is_in_tile {
+                    Lanewise::Permutes(PERMUTES_FOR_ROWS)
+                } else {
+                    Lanewise::Elements
+                });
                 let check = self.range_check(extent, predicate, address, offsets.least(), &offsets, [access]);
-                Path::Affine { transfer: self.transfer(inst, access, &offsets), offsets, check, retry }
+                Path::Affine { transfer: self.transfer(inst, access, &offsets, check), offsets, check, retry }
             }
             (None, Some(table)) => {
                 let is_proven = address.terms.len() == 1 && self.is_inside(extent, table.offset());
                 Path::Table { table, check: if is_proven { RangeCheck::Proven } else { RangeCheck::Range } }
             }
             (None, None) => {
-                let has_word_indices =
-                    narrow_index.as_ref().map_or(address.ty == Type::I32, |index| matches!(index.scale, 1 | 4));
-                let is_word = is_load && access.ty.bytes() == 4 && access.count == 1;
-                Path::Varying(match is_word && has_word_indices && self.machine.permutes(self.lanes) {
-                    true => Lanewise::Permutes(self.permutes(memory.address)),
+                let pieces = self.permutes(memory.address);
+                // Comparing wide addresses only pays where they are likely to be close together.
+                let has_usable_indices = narrow_index.as_ref().map_or(address.ty == Type::I32 || pieces > 1, |index| {
+                    index.scale <= i64::from(access.align.min(4))
+                });
+                Path::Varying(match is_load && has_usable_indices && self.may_permute(access) {
+                    true => Lanewise::Permutes(pieces),
                     false => self.lanewise(inst, access),
                 })
             }
@@ -201,7 +212,11 @@ impl Chooser<'_> {
             self.records.insert(key);
             return Form::Record { batch: index, start: record, byte: (start - record) as u32 };
         }
-        Form::Batched { batch: index, start, transfer: self.transfer(inst, access, &batch.offsets) }
+        Form::Batched {
+            batch: index,
+            start,
+            transfer: self.transfer(inst, access, &batch.offsets, self.batch_check(batch)),
+        }
     }
 
     fn batch_check(&self, batch: &Batch) -> RangeCheck {
@@ -242,7 +257,7 @@ impl Chooser<'_> {
         is_aligned && size.is_some_and(|size| lowest as u64 + extent.reach <= size.into())
     }
 
-    fn transfer(&mut self, inst: &InstData, access: Access, offsets: &Offsets) -> Transfer {
+    fn transfer(&mut self, inst: &InstData, access: Access, offsets: &Offsets, check: RangeCheck) -> Transfer {
         match (inst.op, Windows::new(access, offsets, self.lanes)) {
             (Op::Atomic(op, _), _) if !self.combines(inst, op, access) => Transfer::Lanewise(Lanewise::Elements),
             _ if offsets.are_zero() => Transfer::Scalar,
@@ -250,6 +265,9 @@ impl Chooser<'_> {
             (Op::Store(_), Some(windows)) if !windows.has_overlap => Transfer::Windows(windows),
             _ => match self.lanewise(inst, access) {
                 Lanewise::Records if access.space == Space::Global => Transfer::Records,
+                Lanewise::Elements if self.may_insert(inst, access, check) && self.spend(INSERTS_COST) => {
+                    Transfer::Inserts
+                }
                 lanewise => Transfer::Lanewise(lanewise),
             },
         }
@@ -274,6 +292,14 @@ impl Chooser<'_> {
         let function = &self.lowered.function;
         let ranges = self.ranges.get_or_init(|| Ranges::new(function, &Facts::default()));
         Table::new(function, ranges, access, index).filter(|_| self.spend(1))
+    }
+
+    fn may_insert(&self, inst: &InstData, access: Access, check: RangeCheck) -> bool {
+        matches!(inst.op, Op::Load(_)) && access.count == 1 && check != RangeCheck::RangeOrLanes
+    }
+
+    fn may_permute(&self, access: Access) -> bool {
+        access.bytes() <= 4 && !is_indivisible(access) && self.machine.permutes(self.lanes)
     }
 
     /// Lanes whose address is computed from their ids, such as a flat index cut into rows, mostly follow each other.

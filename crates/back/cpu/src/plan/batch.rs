@@ -113,8 +113,8 @@ impl Batch {
         self.offsets.spread() + self.covered.end.abs_diff(self.covered.start)
     }
 
-    /// Whether the lanes read neighbouring elements of global memory, which the next vectors will then go on with.
-    pub fn prefetches(&self) -> bool {
+    /// Whether the lanes read neighbouring elements of global memory.
+    pub fn is_dense(&self) -> bool {
         self.first.key.space == Space::Global && self.offsets.have_stride(self.first.bytes)
     }
 

@@ -1,6 +1,7 @@
 //! When lanes cannot observe each other, so that they need not run as the subgroups that the launch has.
 
 use crosswarp_analysis::Loops;
+use crosswarp_back_lanes::index_from_ids;
 use crosswarp_ir::{Axis, Block, Builder, Function, Inst, Kernel, Op, SecondaryMap, Space, Special};
 use crosswarp_passes::{Pass, Pipeline};
 use itertools::Itertools;
@@ -9,13 +10,35 @@ const READS: u8 = 1;
 const WRITES: u8 = 2;
 
 /// Whether a vector of any width gives the same results.
-pub fn has_any_width(function: &Function, kernel: &Kernel) -> bool {
-    let observes = |op: Op| match op {
-        Op::Load(access) | Op::Store(access) => access.order.communicates(),
-        op => matches!(op, Op::Collective(..) | Op::NamedBarrier { .. }),
+pub fn has_any_width(function: &Function, kernel: &Kernel, threads: u32) -> bool {
+    let communicates = |op: Op| matches!(op, Op::Load(access) | Op::Store(access) if access.order.communicates());
+    let keeps_apart = || {
+        !kernel.promises_lock_step
+            && !function.instructions().any(|inst| communicates(inst.op))
+            && shares_only_across_barriers(function)
     };
-    let is_tied = kernel.promises_lock_step || kernel.pads_subgroups;
-    !is_tied && !function.instructions().any(|inst| observes(inst.op)) && shares_only_across_barriers(function)
+    !numbers_lanes(function, kernel) && (threads == 1 || keeps_apart())
+}
+
+/// The narrowest vector that runs a group's subgroups as they are.
+pub fn subgroup_lanes(function: &Function, kernel: &Kernel, threads: u32) -> u32 {
+    let needed = if numbers_lanes(function, kernel) { kernel.subgroup_size } else { threads.next_power_of_two() };
+    needed.min(kernel.subgroup_size)
+}
+
+/// Whether the size of a subgroup shows even where the group does not fill one.
+fn numbers_lanes(function: &Function, kernel: &Kernel) -> bool {
+    kernel.pads_subgroups
+        || function.instructions().any(|inst| matches!(inst.op, Op::Collective(..) | Op::NamedBarrier { .. }))
+}
+
+/// For a kernel that [`has_any_width`], whether threads of different groups can share a vector. Services would show the
+/// new order.
+pub fn may_merge_groups(function: &Function) -> bool {
+    function.instructions().all(|inst| match inst.op.access() {
+        Some(access) => access.space != Space::Shared,
+        None => !matches!(inst.op, Op::Barrier | Op::Yield | Op::Service(_)),
+    })
 }
 
 /// Whether from each barrier to the next, shared memory is only read or only written.
@@ -89,7 +112,10 @@ pub fn with_stores_held_back(function: &Function) -> Option<Function> {
 /// and groups: `thread_id.x` becomes `thread_id.y`. The host exchanges the launch's sizes likewise, so the same threads
 /// run, in another order that they cannot observe. `block` is the launch's.
 pub fn transposed(function: &Function, block: [u32; 3]) -> Option<Function> {
-    let shows_order = |op| matches!(op, Op::Atomic(..) | Op::Service(_) | Op::Fence(..) | Op::SpinHint(_));
+    let shows_order = |op: Op| {
+        matches!(op, Op::Atomic(..) | Op::Service(_) | Op::Fence(..) | Op::SpinHint(_))
+            || op.access().is_some_and(|access| access.order.communicates())
+    };
     if function.instructions().any(|inst| shows_order(inst.op)) {
         return None;
     }
@@ -103,9 +129,7 @@ pub fn transposed(function: &Function, block: [u32; 3]) -> Option<Function> {
         let value = match op {
             Op::Special(Special::ThreadId(axis)) => id(axis),
             Op::Special(Special::GroupId(axis)) => b.special(Special::GroupId(other(axis))),
-            Op::Special(Special::ThreadIndex) => {
-                b.add(b.mul(b.add(b.mul(id(Axis::Z), block[1]), id(Axis::Y)), block[0]), id(Axis::X))
-            }
+            Op::Special(Special::ThreadIndex) => index_from_ids(b, block, id),
             _ => return None,
         };
         Some([value].into_iter().collect())

@@ -3,14 +3,13 @@
 //! In a grid-stride loop, or one over the rows of a tile, a vector touches a few cache lines and then jumps. The lines
 //! beside them belong to the next vectors. If each yields after a few iterations, together they read memory in order.
 
-use crosswarp_analysis::{Guesses, Loop, LoopBody, Loops, Shapes};
+use crosswarp_analysis::{Guesses, Loop, LoopBody, Loops, Shapes, stride};
 use crosswarp_back_lanes::Geometry;
 use crosswarp_ir::{Block, Function, InstData, Module, Op, SecondaryMap, Space, Special, Value};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::lower::Lowered;
-use super::stride::step;
 use crate::machine::tuning::{TIME_SLICE, TIME_SLICE_ACCESS_WEIGHT};
 
 /// The vectors that run round-robin until all of them have ended.
@@ -60,7 +59,7 @@ pub fn back_edges(module: &Module, lowered: &Lowered) -> FxHashMap<(Block, Block
         guesses.of(address).filter(|offsets| (1..span).contains(&offsets.spread()) && axes[address] == all_axes)?;
         loops.around(block).find(|&around| {
             let body = bodies.entry(around).or_insert_with(|| LoopBody::new(function, loops.blocks(around)));
-            step(body, address).is_none_or(|step| step as u64 > span)
+            stride(body, address).is_none_or(|step| step as u64 > span)
         })
     };
     let insts = loops.order().iter().flat_map(|&block| function.insts_of(block).map(move |inst| (block, inst)));

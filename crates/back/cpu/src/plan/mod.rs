@@ -4,23 +4,24 @@
 pub mod access;
 pub mod address;
 pub mod batch;
+mod cost;
 pub mod demand;
+mod fill;
 pub mod frame;
 mod freedom;
 mod interleave;
 pub mod lower;
+mod prefetch;
 mod print;
 pub mod records;
 pub mod schedule;
-mod stride;
 pub mod table;
 pub mod units;
 pub mod versioning;
-mod width;
 pub mod window;
 pub mod yields;
 
-use crosswarp_analysis::{Cfg, Guesses, Shapes, waiting};
+use crosswarp_analysis::{Cfg, Guesses, Origins, Shapes, waiting};
 use crosswarp_ir::{Block, Module, Op, SecondaryMap, Space};
 use crosswarp_passes::{Pass, Pipeline};
 use itertools::Itertools;
@@ -46,6 +47,8 @@ pub struct Plan {
     pub demand: Demand,
     pub steps: SecondaryMap<Block, Vec<Step>>,
     pub accesses: Accesses,
+    /// For each batch, the distances from its lowest byte that it prefetches at.
+    pub prefetches: Vec<Vec<i64>>,
     pub units: Vec<Unit>,
     pub unit_of: SecondaryMap<Block, usize>,
     pub yields: Vec<YieldPoint>,
@@ -98,21 +101,45 @@ impl Plan {
         let (accesses, sites) =
             access::choose(&lowered, &shapes, &demand, machine, blocks().flat_map(|&block| &steps[block]));
 
+        let prefetches = prefetch::choose(function, &demand, geometry.lanes);
+        let (known, mut origins) = (Origins::new(function), vec![None; sites.len()]);
+        for (&inst, &site) in &accesses.sites {
+            let memory = function.insts[inst].memory().filter(|memory| memory.access.space == Space::Global);
+            origins[site] = memory.and_then(|memory| known.argument(memory.address));
+        }
+
         let interface = Interface {
             geometry,
             scheduling,
             sites,
+            origins,
             inputs: units.iter().flat_map(|unit| &unit.inputs).copied().unique().collect(),
             yields: yields.iter().map(|point| point.span(function)).collect(),
             may_poll_global: waiting::function_polls(function, waiting::Writers::OutsideGroup),
             any_order: is_silent && scheduling != Scheduling::Host,
             groups_together: tile.groups,
-            is_transposed: lowered.is_transposed,
+            mapping: lowered.mapping,
+            distinct: lowered.distinct.clone(),
             group: GroupLayout::new(tile.vectors(), geometry.lanes, scheduling, frame.bytes, lowered.private_bytes),
             shadow_bytes: demand.batches.iter().map(|batch| batch.shadow + batch.reach() as usize).fold(0, usize::max),
             stack_bytes: units.iter().map(|unit| unit.stack_bytes).fold(0, usize::max),
         };
-        Self { machine, lowered, cfg, shapes, demand, steps, accesses, units, unit_of, yields, frame, tile, interface }
+        Self {
+            machine,
+            lowered,
+            cfg,
+            shapes,
+            demand,
+            steps,
+            accesses,
+            prefetches,
+            units,
+            unit_of,
+            yields,
+            frame,
+            tile,
+            interface,
+        }
     }
 
     /// Whether the block checks the stop flag. Loops do so in their header: at the latch, the branch would separate an

@@ -6,12 +6,21 @@ use crosswarp_ir::Op;
 
 use super::Plan;
 use super::schedule::Step;
+use crate::mapping::Mapping;
 
 impl Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (lowered, tile) = (&self.lowered, self.tile);
-        let axis = if lowered.is_transposed { 'Y' } else { 'X' };
+        let axis = if lowered.mapping.is_transposed { 'Y' } else { 'X' };
         writeln!(f, "{}: {} lanes along {axis}, {}", self.machine.name, lowered.geometry.lanes, lowered.form)?;
+        match lowered.mapping {
+            Mapping { groups: groups @ 2.., .. } => writeln!(f, "{groups} groups are merged")?,
+            Mapping { thread_lanes: 2.., .. } => writeln!(f, "the lanes are iterations of one thread")?,
+            _ => {}
+        }
+        if !lowered.distinct.is_empty() {
+            writeln!(f, "distinct arguments: {:?}", lowered.distinct)?;
+        }
         writeln!(f, "tile: {} vectors in each of {} groups", tile.row_vectors, tile.groups)?;
         writeln!(f, "scheduling: {:?}, frame: {} bytes", self.interface.scheduling, self.frame.bytes)?;
         for unit in &self.units {

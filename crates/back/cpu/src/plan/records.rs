@@ -4,12 +4,11 @@
 
 use std::cell::LazyCell;
 
-use crosswarp_analysis::{Guesses, LoopBody, Shapes};
+use crosswarp_analysis::{Guesses, LoopBody, Shapes, stride};
 use crosswarp_back_lanes::Geometry;
 use crosswarp_ir::{Access, Block, Function, InstData, Module, Op, Space};
 use crosswarp_passes::unroll_partly;
 
-use super::stride::step;
 use super::window::is_strided;
 use crate::machine::tuning::LARGEST_UNROLLED;
 
@@ -34,7 +33,7 @@ pub fn unroll_walks(module: &Module, function: &mut Function, geometry: Geometry
         let walk = |inst: &InstData| {
             let Op::Load(access) = inst.op else { return None };
             let is_walk = access.space == Space::Global
-                && step(&body, inst.address()) == Some(access.bytes().into())
+                && stride(&body, inst.address()) == Some(access.bytes().into())
                 && is_strided(&guesses, inst, geometry.lanes);
             is_walk.then_some(BYTES / access.bytes())
         };

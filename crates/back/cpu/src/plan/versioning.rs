@@ -6,13 +6,12 @@
 //!
 //! A short counted loop has a third copy, for when it will end within those iterations. That needs only one counter.
 
-use crosswarp_analysis::{Counter, Loop, LoopBody, Loops};
+use crosswarp_analysis::{Counter, Loop, LoopBody, Loops, stride};
 use crosswarp_ir::{Block, Function, Inst, IntCond, IntOp, MemoryOperands, Op, Space, Value, View};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::demand::{Addressing, Demand};
-use super::stride::step;
 use super::yields::YieldPoint;
 use crate::machine::tuning::{LARGEST_COUNTED_LOOP, LARGEST_VERSIONED_LOOP};
 
@@ -63,7 +62,7 @@ pub fn find(function: &Function, demand: &Demand, yields: &[YieldPoint]) -> Vec<
         };
         let lookup = |&inst: &Inst| {
             let MemoryOperands { access, address, .. } = function.insts[inst].memory()?;
-            if access.space != Space::Global || step(&body, address).is_some() {
+            if access.space != Space::Global || stride(&body, address).is_some() {
                 return None;
             }
             let View::Int(IntOp::Add, a, b) = function.view(address)? else { return None };
@@ -74,7 +73,8 @@ pub fn find(function: &Function, demand: &Demand, yields: &[YieldPoint]) -> Vec<
         };
         let stream = |&inst: &Inst| {
             let to_lowest = to_lowest(inst)?;
-            let (align, step) = (function.insts[inst].op.access()?.align, step(&body, function.insts[inst].address())?);
+            let (align, step) =
+                (function.insts[inst].op.access()?.align, stride(&body, function.insts[inst].address())?);
             (step % i64::from(align) == 0).then_some(Stream { inst, to_lowest, step })
         };
         let streams =

@@ -8,12 +8,12 @@ use std::cell::Cell;
 use std::ffi::c_void;
 
 use crosswarp_back_lanes::interleaved;
-use crosswarp_ir::{Access, AtomicOp, Op, Space, Span, Type, catch_bug, eval};
+use crosswarp_ir::{Access, AtomicOp, Space, Span, Type, catch_bug, eval};
 use crosswarp_runtime::{
     self as runtime, Context, Direction, Error, FaultKind, Region, RegionCache, Stopped, ThreadMemory,
 };
 
-use crate::abi::{Bounds, Extent, Header, Interface, Part, ROW_BYTES, ShadowCopy, Site};
+use crate::abi::{AccessKind, Bounds, Extent, Header, Interface, Part, ROW_BYTES, ShadowCopy, Site};
 
 /// # Safety
 /// `host` must point to the [`Host`] of the worker whose code calls this, and the rows must hold the site's operands.
@@ -90,7 +90,7 @@ impl<'a> Host<'a> {
         for (index, site) in self.interface.sites.iter().enumerate() {
             let Some(origin) = self.origins[index].get().filter(|&origin| is_stale(origin)) else { continue };
             let Some(extent) = site.extent() else { continue };
-            let reads = matches!(site, Site::Access { op: Op::Load(_), .. } | Site::Batch(_));
+            let reads = matches!(site, Site::Access { kind: AccessKind::Load, .. } | Site::Batch(_));
             let direction = if reads { Direction::Read } else { Direction::Write };
             if self.look_up(direction, self.context.launch().args[origin], 1) {
                 self.remember(index, extent);
@@ -124,11 +124,11 @@ impl<'a> Host<'a> {
                 batch.parts.iter().try_for_each(|part| self.copy_to_shadow(batch, part, lanes))?;
                 batch.extent
             }
-            Site::Access { extent, op, access, span } => {
-                let direction = if matches!(op, Op::Load(_)) { Direction::Read } else { Direction::Write };
+            Site::Access { extent, kind, access, span } => {
+                let direction = if kind == AccessKind::Load { Direction::Read } else { Direction::Write };
                 let request = Request { extent, direction, bytes: access.bytes(), span };
-                match (op, access.count, access.bytes()) {
-                    (Op::Atomic(op, _), ..) => {
+                match (kind, access.count, access.bytes()) {
+                    (AccessKind::Atomic(op), ..) => {
                         each(lanes).try_for_each(|lane| self.atomic(op, access, request, lane))?
                     }
                     (_, 1, 4) => self.transfer::<4>(request, lanes)?,
@@ -290,9 +290,7 @@ impl<'a> Host<'a> {
     }
 
     fn thread(&self, span: Span, lane: u32) -> runtime::Site {
-        let ([x, y, z], [width, height, _]) =
-            (self.interface.oriented(self.header().group_id).map(u64::from), self.context.launch().grid.map(u64::from));
-        runtime::Site { span, group: (z * height + y) * width + x, thread: self.interface.thread(self.vector, lane) }
+        site(self.context, self.interface, span, self.header().group_id, self.vector, lane)
     }
 
     fn header(&self) -> Header {
@@ -317,6 +315,20 @@ impl<'a> Host<'a> {
         // SAFETY: as in `read`.
         unsafe { copy(bits.to_le_bytes().as_ptr(), self.cell(row, ty.bytes(), lane), ty.bytes() as usize) };
     }
+}
+
+/// The thread of the launch that a lane stands for.
+pub fn site(
+    context: &Context<'_>,
+    interface: &Interface,
+    span: Span,
+    group: [u32; 3],
+    vector: u32,
+    lane: u32,
+) -> runtime::Site {
+    let (group, thread) = interface.mapping.thread(interface.geometry, group, vector, lane);
+    let [[x, y, z], [width, height, _]] = [group, context.launch().grid].map(|it| it.map(u64::from));
+    runtime::Site { span, group: (z * height + y) * width + x, thread }
 }
 
 fn each(mut lanes: u64) -> impl Iterator<Item = u32> {

@@ -3,11 +3,11 @@
 use std::time::{Duration, Instant};
 
 use crosswarp_ir::Trap;
-use crosswarp_runtime::{FaultKind, Site, Stopped};
+use crosswarp_runtime::{FaultKind, Stopped, coordinates};
 
 use super::barriers::{GroupBarriers, Status};
 use super::block::Block;
-use super::host::Host;
+use super::host::{Host, site};
 use super::worker::Worker;
 use crate::abi::VectorState;
 use crate::machine::tuning::{LONG_STALL, LONGEST_CYCLE, RESIDENT_BYTES, RESIDENT_ROUNDS, STALL};
@@ -30,7 +30,7 @@ impl Stall {
 }
 
 struct Resident {
-    number: u64,
+    id: [u32; 3],
     block: Block,
     barriers: GroupBarriers,
     vectors: usize,
@@ -96,7 +96,12 @@ impl Worker<'_> {
 
     fn admit(&mut self, number: u64) -> Resident {
         let vectors = self.interface.geometry.vectors() as usize;
-        Resident { number, block: self.new_group(), barriers: GroupBarriers::new(vectors), vectors }
+        Resident {
+            id: coordinates(number, self.grid()),
+            block: self.new_group(),
+            barriers: GroupBarriers::new(vectors),
+            vectors,
+        }
     }
 
     /// Gives each group a few rounds, drops those that have ended, and tells whether any vector has.
@@ -115,9 +120,8 @@ impl Worker<'_> {
 
     /// Runs so many rounds, unless the group ends sooner.
     fn advance(&mut self, host: &mut Host<'_>, resident: &mut Resident, rounds: u32) -> Result<(), Stopped> {
-        let id = self.context.launch().group_id(resident.number);
         for _ in 0..rounds {
-            self.call(host, id, 1, &mut resident.block)?;
+            self.call(host, resident.id, 1, &mut resident.block)?;
             let (states, barriers) = resident.states();
             match barriers.settle(states, self.interface.geometry.lanes) {
                 Status::Ready => {}
@@ -146,7 +150,7 @@ impl Worker<'_> {
 
     fn deadlock(&self, resident: &mut Resident, vector: usize) -> Stopped {
         let span = self.interface.yields[(resident.states().0[vector].resume % VectorState::WAITING) as usize - 1];
-        let site = Site { span, group: resident.number, thread: self.interface.thread(vector as u32, 0) };
+        let site = site(self.context, self.interface, span, resident.id, vector as u32, 0);
         self.context.fault(site, FaultKind::Trap(Trap::Deadlock, 0))
     }
 }

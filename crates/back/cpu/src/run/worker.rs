@@ -29,7 +29,7 @@ impl Workspace {
             shadow,
             epoch: 0,
             args: Vec::new(),
-            origins: vec![Cell::new(None); interface.sites.len()],
+            origins: interface.origins.iter().copied().map(Cell::new).collect(),
             spare_group: None,
         }
     }
@@ -65,8 +65,7 @@ impl Worker<'_> {
     }
 
     fn run_in_order(&mut self, groups: &mut Groups<'_>, host: &mut Host<'_>) -> Result<(), Stopped> {
-        let launch = self.context.launch();
-        let [grid, block] = [launch.grid, launch.block].map(|size| self.interface.oriented(size));
+        let (grid, block) = (self.grid(), self.interface.geometry.block);
         let order = if self.interface.any_order { Order::for_the_cache(grid, block) } else { Order::ascending(grid) };
         let mut block = self.new_group();
         groups
@@ -74,6 +73,10 @@ impl Worker<'_> {
             .try_for_each(|(first, count)| self.call(host, first, count, &mut block))?;
         self.workspace.spare_group = Some(block);
         Ok(())
+    }
+
+    pub(super) fn grid(&self) -> [u32; 3] {
+        self.interface.mapping.grid(self.context.launch().grid)
     }
 
     pub(super) fn new_group(&mut self) -> Block {

@@ -143,3 +143,30 @@ fn rows_of_a_flat_index_are_read_wherever_they_lie() {
     }
     assert!(test.fault(&test.launch(16, [64, 1, 1], last + 1)).contains("input"));
 }
+
+#[test]
+fn bytes_of_a_stretched_row_are_read_at_any_alignment() {
+    for (access, step) in
+        [("x = load.global.i8", 1), ("x, y = load.global.i8.x2", 2), ("x, y, z = load.global.i8.x3", 3)]
+    {
+        let last = access.split([' ', ',']).take_while(|&word| word != "=").last().unwrap();
+        let test = Test::new(&format!(
+            "stretched = mul.i32 i, 5
+            column = div_u.i32 stretched, 7
+            start = mul.i32 column, {step}
+            shifted = add.i32 start, n
+            wide = sign_extend.i32.i64 shifted
+            address = add.i64 input, wide
+            {access} address
+            mixed = add.i8 x, {last}
+            word = zero_extend.i8.i32 mixed
+            call @put(out, i, word)
+            return"
+        ));
+        let room = 4 * WORDS as i32 - (255 * 5 / 7 + 1) * step;
+        for start in [0, 1, 2, 3, 4001, room] {
+            test.passes(4, 64, start);
+        }
+        assert!(test.fault(&test.launch(4, [64, 1, 1], room + 1)).contains("input"));
+    }
+}

@@ -5,6 +5,7 @@
 mod arithmetic;
 mod atomics;
 mod faults;
+mod fills;
 mod forms;
 mod gathers;
 mod memory;

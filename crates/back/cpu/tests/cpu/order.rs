@@ -79,7 +79,7 @@ fn rows_that_share_only_across_barriers_get_lanes_of_their_own() {
     let [apart, tied] = ["barrier", ""].map(|between| Test::new(&exchange_in_a_tile(between)));
     assert!(!apart.text([19, 2, 1]).contains("llvm.x86") && !apart.text([19, 2, 1]).contains("llvm.masked.gather"));
     apart.agreed(&apart.launch(1, [19, 2, 1], 0)).unwrap();
-    assert_eq!(describe(tied.cpu.instance().module(), [3, 2, 1]).lanes, 32);
+    assert!(tied.text([19, 2, 1]).contains("llvm.masked.gather"));
     assert_eq!(describe(apart.cpu.instance().module(), [3, 2, 1]).lanes, 8);
 }
 

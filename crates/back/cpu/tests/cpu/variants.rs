@@ -1,8 +1,12 @@
 //! Code that was specialised for one launch must not serve another.
 
-use crosswarp_runtime::Placement;
+use std::sync::Arc;
 
-use crate::Test;
+use crosswarp_back_cpu::{Compiler, CpuProgram};
+use crosswarp_cache::Cache;
+use crosswarp_runtime::{Instance, Placement, Program};
+
+use crate::{Test, module};
 
 #[test]
 fn changing_arguments_and_shapes_get_their_own_results() {
@@ -34,4 +38,24 @@ fn an_argument_that_moves_to_a_shorter_buffer_is_checked_against_that() {
     assert_eq!(test.agreed(&launch).unwrap()[..128], [1; 128]);
     launch.args[0] = short.address();
     assert!(test.fault(&launch).contains("short"));
+}
+
+#[test]
+fn the_cache_serves_only_the_same_module_and_launch_and_keeps_the_calls_to_a_fault() {
+    let body = |term| format!("x = call @get(input, i) \n y = add.i32 x, {term} \n call @put(out, i, y) \n return");
+    let (test, folder) = (Test::new(&body("n")), tempfile::tempdir().unwrap());
+    let load = |term| {
+        let instance = Instance::new(Arc::new(module("", &body(term))), &test.memory).unwrap();
+        CpuProgram::new(Arc::new(instance), Compiler::new(Some(Cache::new(folder.path().into(), u64::MAX))).unwrap())
+    };
+    for launch in [test.launch(2, [64, 1, 1], 5), test.launch(65, [64, 1, 1], 5)] {
+        let expected = test.run(&test.interpreter, &launch);
+        for is_cached in [false, true] {
+            let program = load("n");
+            assert_eq!(program.is_compiled(&launch), is_cached);
+            assert_eq!(test.run(&program, &launch), expected);
+        }
+        assert!(!load("5").is_compiled(&launch));
+    }
+    assert!(!load("n").is_compiled(&test.launch(2, [64, 1, 1], 6)));
 }

@@ -74,3 +74,13 @@ fn polling_shared_memory_that_nobody_writes_is_a_deadlock() {
     let outcome = test.run(&test.cpu, &launch);
     assert!(matches!(outcome, Err(Error::Fault(fault)) if matches!(fault.kind, FaultKind::Trap(Trap::Deadlock, _))));
 }
+
+#[test]
+fn values_live_through_a_lock_between_two_barriers() {
+    let locked = LOCK.replace("return", "barrier \n total = call @get(out, 1) \n y = add.i32 x, total");
+    let test = Test::new(&format!(
+        "x = call @get(input, i) \n barrier {locked} \n to = add.i32 i, 2 \n call @put(out, to, y) \n return"
+    ));
+    let expected = (0..100).map(|word| word * 7919 % 1000 + 100);
+    assert_eq!(test.passes(1, 100, 0)[2..102], expected.collect::<Vec<_>>());
+}

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use crate::canonical::latch;
 
-/// The head of each block's fragment. The function's entry is in none.
+/// The head of each block's fragment. The blocks outside the region are in none.
 pub type Heads = SecondaryMap<Block, Option<Block>>;
 
 /// An instruction that waits for other lanes. It is the first in `after`, which only `before` leads to.
@@ -18,10 +18,10 @@ pub struct Wait {
     pub after: Block,
 }
 
-pub fn isolate_waits(function: &mut Function) -> Vec<Wait> {
+pub fn isolate_waits(function: &mut Function, blocks: &[Block]) -> Vec<Wait> {
     let mut waits = Vec::new();
     let waits_at = |op| matches!(op, Op::Barrier | Op::NamedBarrier { .. } | Op::Collective(_, Meeting::Members));
-    for &block in Cfg::new(function).order() {
+    for &block in blocks {
         for position in function.insts_of(block).positions(|inst| waits_at(inst.op)).collect_vec().into_iter().rev() {
             let inst = function.blocks[block].insts[position];
             // The operands are read in a block of their own, and the results are defined in the next.
@@ -66,12 +66,12 @@ fn unrolling(function: &Function, loops: &Loops, inner: Loop) -> u32 {
 }
 
 /// Besides at the `cuts`, a fragment starts wherever lanes should reconverge.
-pub fn heads(function: &Function, loops: &Loops, cuts: Vec<Block>) -> Heads {
+pub fn heads(function: &Function, loops: &Loops, blocks: &[Block], cuts: Vec<Block>) -> Heads {
     let cfg = Cfg::new(function);
     let starts: FxHashSet<Block> = loops.irreducible_edges().iter().map(|&(_, to)| to).chain(cuts).collect();
     let cut_loops: FxHashSet<Loop> = starts.iter().flat_map(|&cut| loops.around(cut)).collect();
     let mut heads = SecondaryMap::new();
-    for &block in &loops.order()[1..] {
+    for &block in blocks {
         let sources =
             cfg.predecessors(block).iter().copied().filter(|&from| loops.position(from) < loops.position(block));
         let leaves_cut_loop =

@@ -1,6 +1,6 @@
 //! Lets the lanes of a vector wait for each other, by giving each a program counter, `pc`, of its own.
 //!
-//! The function is cut wherever a lane may have to wait, into *fragments* that have one entry each and keep their inner
+//! A [`Region`] is cut wherever a lane may have to wait, into *fragments* that have one entry each and keep their inner
 //! branches and loops. A dispatcher loop runs the earliest fragment that has lanes ready. The result is reducible, and
 //! masks alone can run it.
 //!
@@ -18,9 +18,10 @@
 
 mod cells;
 mod fragments;
+mod region;
 mod sync;
 
-use crosswarp_analysis::Loops;
+use crosswarp_analysis::{Cfg, Loops};
 use crosswarp_ir::{
     Block, Builder, Collective, Edge, Function, IntOp, Meeting, SecondaryMap, Span, Substitution, Terminator, Trap,
     Type, Value, Var, ssa,
@@ -30,6 +31,7 @@ use rustc_hash::FxHashMap;
 
 use self::cells::Cell;
 use self::fragments::ParkingEdge;
+pub use self::region::{Region, split_at_barriers};
 use self::sync::{Kind, SyncPoint};
 use crate::tuning::SPIN_ITERATIONS;
 
@@ -39,13 +41,15 @@ const PARKED: u32 = 1 << 30;
 const ENDED: u32 = u32::MAX;
 
 /// A deadlock is blamed on `cause`.
-pub fn run(function: &mut Function, cause: Span) {
-    let start = function.split_block(Function::ENTRY, 0);
-    let waits = fragments::isolate_waits(function);
+pub fn run(function: &mut Function, region: Region, cause: Span) {
+    let start = region.split_entry(function);
+    let waits = fragments::isolate_waits(function, &region.blocks(function, Cfg::new(function).order()));
     let loops = Loops::of(function);
-    let parking = fragments::parking_edges(function, &loops);
+    let blocks = region.blocks(function, loops.order());
+    let mut parking = fragments::parking_edges(function, &loops);
+    parking.retain(|edge| blocks.contains(&edge.to));
     let cuts = waits.iter().map(|wait| wait.after).chain(parking.iter().map(|edge| edge.to)).chain([start]);
-    let heads = fragments::heads(function, &loops, cuts.collect());
+    let heads = fragments::heads(function, &loops, &blocks, cuts.collect());
 
     // Synchronisation points come first, so that lanes go on from them before any others run ahead.
     let mut points = Vec::new();
@@ -58,7 +62,7 @@ pub fn run(function: &mut Function, cause: Span) {
         })
     });
     let visits = visits.collect_vec();
-    let fragments = loops.order().iter().copied().filter(|&block| heads[block] == Some(block));
+    let fragments = blocks.iter().copied().filter(|&block| heads[block] == Some(block));
     let targets = points.iter().map(|point| point.block).chain(fragments).collect_vec();
     let mut pcs = SecondaryMap::<Block, u32>::new();
     (0..).zip(&targets).for_each(|(pc, &target)| pcs[target] = pc);
@@ -70,13 +74,13 @@ pub fn run(function: &mut Function, cause: Span) {
     substitution.apply(function);
     let params = cells::demote(function, loops.order(), &heads);
 
-    let b = Builder::new(function);
+    let b = Builder::at(function, region.entry);
     // A cycle with several entries can come to its counter without passing an edge that resets it.
     let counter = |head| (head, Cell::holding(&b, b.number(Type::I32, 0)));
     let iterations = parking.iter().map(|edge| edge.to).unique().map(counter).collect();
     let (pc, live, done) = (b.add_var(Type::I32), b.add_var(Type::I64), b.add_block());
     let dispatcher = Dispatcher { b, pc, live, done, pcs, params, parking, iterations };
-    for &block in loops.order() {
+    for block in [region.entry].into_iter().chain(blocks) {
         let edges = dispatcher.b.function().blocks[block].terminator.edges().to_vec();
         if edges.is_empty() {
             dispatcher.end(block);
@@ -85,7 +89,7 @@ pub fn run(function: &mut Function, cause: Span) {
             dispatcher.cut(block, index, edge);
         }
     }
-    let live = dispatcher.build(&targets, points.len() as u32, cause);
+    let live = dispatcher.build(region.entry, &targets, points.len() as u32, cause);
     points.iter().for_each(|point| point.build(&dispatcher.b, dispatcher.pc, live, dispatcher.done));
     ssa::promote(function);
 }
@@ -140,15 +144,15 @@ impl Dispatcher<'_> {
     }
 
     /// Builds the loop, and gives the lanes that have not ended.
-    fn build(&self, targets: &[Block], sync_points: u32, cause: Span) -> Value {
+    fn build(&self, entry: Block, targets: &[Block], sync_points: u32, cause: Span) -> Value {
         let b = &self.b;
         let (top, switch) = (b.add_block(), b.add_block());
         // Whether any lane has got anywhere since all were last parked.
         let progress = b.add_var(Type::I1);
         b.set_span(cause);
-        b.switch_to(Function::ENTRY);
+        b.switch_to(entry);
         b.set(progress, true);
-        let first = b.function().blocks[Function::ENTRY].terminator.edges()[0].block;
+        let first = b.function().blocks[entry].terminator.edges()[0].block;
         b.switch_to(first);
         b.jump(top);
         b.switch_to(self.done);

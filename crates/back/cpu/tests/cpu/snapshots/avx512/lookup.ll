@@ -234,329 +234,323 @@ b155:
   %t164 = sub <32 x i32> %t121, %t163
   %t165 = icmp uge <32 x i32> %t164, <i32 32, i32 32, i32 32, i32 32, i32 32, i32 32, i32 32, i32 32, i32 32, i32 32, i32 32, i32 32, i32 32, i32 32, i32 32, i32 32, i32 32, i32 32, i32 32, i32 32, i32 32, i32 32, i32 32, i32 32, i32 32, i32 32, i32 32, i32 32, i32 32, i32 32, i32 32, i32 32>
   %t166 = and <32 x i1> %t165, <i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1>
-  %t167 = and <32 x i32> %t164, zeroinitializer
-  %t168 = icmp ne <32 x i32> %t167, zeroinitializer
-  %t169 = and <32 x i1> %t168, <i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1>
-  %t170 = or <32 x i1> %t166, %t169
-  %t171 = and i32 %t158, 3
-  %t172 = icmp eq i32 %t171, zeroinitializer
-  %t173 = and i32 %t158, 4095
-  %t174 = icmp ult i32 %t173, 4096
-  %t178 = and i1 %t172, %t174
-  %t179 = bitcast <32 x i1> %t170 to i32
-  %t180 = icmp eq i32 %t179, zeroinitializer
-  %t181 = bitcast <32 x i1> <i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1> to i32
-  %t182 = icmp ne i32 %t181, zeroinitializer
-  %t183 = and i1 %t180, %t182
-  %t184 = and i1 %t178, %t183
-  br i1 %t184, label %b175, label %b176
-b175:
-  %t185 = getelementptr [4 x i8], ptr %t154, i32 %t161
-  %t186 = load <32 x i32>, ptr %t185, align 1
-  %t187 = lshr <32 x i32> %t164, zeroinitializer
-  %t188 = shufflevector <32 x i32> %t186, <32 x i32> %t186, <16 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15>
-  %t189 = shufflevector <32 x i32> %t186, <32 x i32> %t186, <16 x i32> <i32 16, i32 17, i32 18, i32 19, i32 20, i32 21, i32 22, i32 23, i32 24, i32 25, i32 26, i32 27, i32 28, i32 29, i32 30, i32 31>
-  %t190 = shufflevector <32 x i32> %t187, <32 x i32> %t187, <16 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15>
-  %t191 = call <16 x i32> @llvm.x86.avx512.vpermi2var.d.512(<16 x i32> %t188, <16 x i32> %t190, <16 x i32> %t189)
-  %t192 = shufflevector <32 x i32> %t187, <32 x i32> %t187, <16 x i32> <i32 16, i32 17, i32 18, i32 19, i32 20, i32 21, i32 22, i32 23, i32 24, i32 25, i32 26, i32 27, i32 28, i32 29, i32 30, i32 31>
-  %t193 = call <16 x i32> @llvm.x86.avx512.vpermi2var.d.512(<16 x i32> %t188, <16 x i32> %t192, <16 x i32> %t189)
-  %t194 = shufflevector <16 x i32> %t191, <16 x i32> %t193, <32 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15, i32 16, i32 17, i32 18, i32 19, i32 20, i32 21, i32 22, i32 23, i32 24, i32 25, i32 26, i32 27, i32 28, i32 29, i32 30, i32 31>
-  br label %b177
-b176:
-  %t195 = getelementptr [4 x i8], ptr %t154, <32 x i32> %t121
-  %t196 = call <32 x i32> @llvm.masked.gather.v32i32.v32p0(<32 x ptr> %t195, i32 1, <32 x i1> <i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1>, <32 x i32> zeroinitializer)
-  br label %b177
-b177:
-  %t197 = phi <32 x i32> [%t194, %b175], [%t196, %b176]
+  %t167 = and i32 %t158, 4095
+  %t168 = icmp ult i32 %t167, 4096
+  %t172 = bitcast <32 x i1> %t166 to i32
+  %t173 = icmp eq i32 %t172, zeroinitializer
+  %t174 = bitcast <32 x i1> <i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1> to i32
+  %t175 = icmp ne i32 %t174, zeroinitializer
+  %t176 = and i1 %t173, %t175
+  %t177 = and i1 %t168, %t176
+  br i1 %t177, label %b169, label %b170
+b169:
+  %t178 = getelementptr [4 x i8], ptr %t154, i32 %t161
+  %t179 = load <32 x i32>, ptr %t178, align 1
+  %t180 = lshr <32 x i32> %t164, zeroinitializer
+  %t181 = shufflevector <32 x i32> %t179, <32 x i32> %t179, <16 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15>
+  %t182 = shufflevector <32 x i32> %t179, <32 x i32> %t179, <16 x i32> <i32 16, i32 17, i32 18, i32 19, i32 20, i32 21, i32 22, i32 23, i32 24, i32 25, i32 26, i32 27, i32 28, i32 29, i32 30, i32 31>
+  %t183 = shufflevector <32 x i32> %t180, <32 x i32> %t180, <16 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15>
+  %t184 = call <16 x i32> @llvm.x86.avx512.vpermi2var.d.512(<16 x i32> %t181, <16 x i32> %t183, <16 x i32> %t182)
+  %t185 = shufflevector <32 x i32> %t180, <32 x i32> %t180, <16 x i32> <i32 16, i32 17, i32 18, i32 19, i32 20, i32 21, i32 22, i32 23, i32 24, i32 25, i32 26, i32 27, i32 28, i32 29, i32 30, i32 31>
+  %t186 = call <16 x i32> @llvm.x86.avx512.vpermi2var.d.512(<16 x i32> %t181, <16 x i32> %t185, <16 x i32> %t182)
+  %t187 = shufflevector <16 x i32> %t184, <16 x i32> %t186, <32 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15, i32 16, i32 17, i32 18, i32 19, i32 20, i32 21, i32 22, i32 23, i32 24, i32 25, i32 26, i32 27, i32 28, i32 29, i32 30, i32 31>
+  %t188 = lshr <32 x i32> %t187, zeroinitializer
+  br label %b171
+b170:
+  %t189 = getelementptr [4 x i8], ptr %t154, <32 x i32> %t121
+  %t190 = call <32 x i32> @llvm.masked.gather.v32i32.v32p0(<32 x ptr> %t189, i32 1, <32 x i1> <i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1>, <32 x i32> zeroinitializer)
+  br label %b171
+b171:
+  %t191 = phi <32 x i32> [%t188, %b169], [%t190, %b170]
   br label %b123
 b122:
-  %t198 = insertelement <32 x i64> poison, i64 %t8, i32 0
-  %t199 = shufflevector <32 x i64> %t198, <32 x i64> poison, <32 x i32> zeroinitializer
-  %t200 = sext <32 x i32> %t121 to <32 x i64>
-  %t201 = mul <32 x i64> %t200, <i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4>
-  %t202 = add <32 x i64> %t199, %t201
-  %t203 = getelementptr [1 x i8], ptr %worker, i64 64
-  store <32 x i64> %t202, ptr %t203, align 1
-  %t204 = bitcast <32 x i1> <i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1> to i32
-  %t205 = zext i32 %t204 to i64
-  call preserve_mostcc void @host(ptr %worker, i32 2, i32 %x, i32 %vector, i64 %t205)
-  %t206 = getelementptr [1 x i8], ptr %worker, i64 576
-  %t207 = load <32 x i32>, ptr %t206, align 1
+  %t192 = insertelement <32 x i64> poison, i64 %t8, i32 0
+  %t193 = shufflevector <32 x i64> %t192, <32 x i64> poison, <32 x i32> zeroinitializer
+  %t194 = sext <32 x i32> %t121 to <32 x i64>
+  %t195 = mul <32 x i64> %t194, <i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4, i64 4>
+  %t196 = add <32 x i64> %t193, %t195
+  %t197 = getelementptr [1 x i8], ptr %worker, i64 64
+  store <32 x i64> %t196, ptr %t197, align 1
+  %t198 = bitcast <32 x i1> <i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1> to i32
+  %t199 = zext i32 %t198 to i64
+  call preserve_mostcc void @host(ptr %worker, i32 2, i32 %x, i32 %vector, i64 %t199)
+  %t200 = getelementptr [1 x i8], ptr %worker, i64 576
+  %t201 = load <32 x i32>, ptr %t200, align 1
   br label %b123
 b123:
-  %t208 = phi <32 x i32> [%t197, %b177], [%t207, %b122]
-  %t211 = getelementptr [1 x i8], ptr %worker, i64 8840
-  %t212 = load i64, ptr %t211, align 1
-  %t213 = sub i64 %t212, %t8
-  %t214 = getelementptr [1 x i8], ptr %worker, i64 8856
-  %t215 = load i64, ptr %t214, align 1
-  %t216 = add i64 %t213, %t215
-  %t217 = add i64 %t213, 15
-  %t218 = ashr i64 %t217, 4
-  %t219 = call i64 @llvm.smax.i64(i64 %t218, i64 -2147483136)
-  %t220 = call i64 @llvm.smin.i64(i64 %t219, i64 2147483135)
-  %t221 = trunc i64 %t220 to i32
-  %t222 = insertelement <32 x i32> poison, i32 %t221, i32 0
-  %t223 = shufflevector <32 x i32> %t222, <32 x i32> poison, <32 x i32> zeroinitializer
-  %t224 = icmp slt <32 x i32> %t208, %t223
-  %t225 = add i64 %t216, 15
-  %t226 = ashr i64 %t225, 4
-  %t227 = call i64 @llvm.smax.i64(i64 %t226, i64 -2147483136)
-  %t228 = call i64 @llvm.smin.i64(i64 %t227, i64 2147483135)
-  %t229 = trunc i64 %t228 to i32
-  %t230 = insertelement <32 x i32> poison, i32 %t229, i32 0
-  %t231 = shufflevector <32 x i32> %t230, <32 x i32> poison, <32 x i32> zeroinitializer
-  %t232 = icmp sge <32 x i32> %t208, %t231
-  %t233 = or <32 x i1> %t224, %t232
-  %t234 = and i64 %t8, 3
-  %t235 = icmp ne i64 %t234, zeroinitializer
-  %t236 = xor i1 %t235, -1
-  %t237 = and <32 x i1> %t233, <i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1>
-  %t238 = bitcast <32 x i1> %t237 to i32
-  %t239 = icmp eq i32 %t238, zeroinitializer
-  %t240 = and i1 %t236, %t239
-  %t241 = inttoptr i64 %t8 to ptr
-  br i1 %t240, label %b242, label %b209, !prof !0
-b242:
-  %t243 = getelementptr [16 x i8], ptr %t241, <32 x i32> %t208
-  %t244 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t245 = insertelement <32 x ptr> poison, ptr %t244, i32 0
-  %t246 = shufflevector <32 x ptr> %t245, <32 x ptr> poison, <32 x i32> zeroinitializer
-  %t247 = select <32 x i1> <i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1>, <32 x ptr> %t243, <32 x ptr> %t246
+  %t202 = phi <32 x i32> [%t191, %b171], [%t201, %b122]
+  %t205 = getelementptr [1 x i8], ptr %worker, i64 8840
+  %t206 = load i64, ptr %t205, align 1
+  %t207 = sub i64 %t206, %t8
+  %t208 = getelementptr [1 x i8], ptr %worker, i64 8856
+  %t209 = load i64, ptr %t208, align 1
+  %t210 = add i64 %t207, %t209
+  %t211 = add i64 %t207, 15
+  %t212 = ashr i64 %t211, 4
+  %t213 = call i64 @llvm.smax.i64(i64 %t212, i64 -2147483136)
+  %t214 = call i64 @llvm.smin.i64(i64 %t213, i64 2147483135)
+  %t215 = trunc i64 %t214 to i32
+  %t216 = insertelement <32 x i32> poison, i32 %t215, i32 0
+  %t217 = shufflevector <32 x i32> %t216, <32 x i32> poison, <32 x i32> zeroinitializer
+  %t218 = icmp slt <32 x i32> %t202, %t217
+  %t219 = add i64 %t210, 15
+  %t220 = ashr i64 %t219, 4
+  %t221 = call i64 @llvm.smax.i64(i64 %t220, i64 -2147483136)
+  %t222 = call i64 @llvm.smin.i64(i64 %t221, i64 2147483135)
+  %t223 = trunc i64 %t222 to i32
+  %t224 = insertelement <32 x i32> poison, i32 %t223, i32 0
+  %t225 = shufflevector <32 x i32> %t224, <32 x i32> poison, <32 x i32> zeroinitializer
+  %t226 = icmp sge <32 x i32> %t202, %t225
+  %t227 = or <32 x i1> %t218, %t226
+  %t228 = and i64 %t8, 3
+  %t229 = icmp ne i64 %t228, zeroinitializer
+  %t230 = xor i1 %t229, -1
+  %t231 = and <32 x i1> %t227, <i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1>
+  %t232 = bitcast <32 x i1> %t231 to i32
+  %t233 = icmp eq i32 %t232, zeroinitializer
+  %t234 = and i1 %t230, %t233
+  %t235 = inttoptr i64 %t8 to ptr
+  br i1 %t234, label %b236, label %b203, !prof !0
+b236:
+  %t237 = getelementptr [16 x i8], ptr %t235, <32 x i32> %t202
+  %t238 = getelementptr [1 x i8], ptr %worker, i64 64
+  %t239 = insertelement <32 x ptr> poison, ptr %t238, i32 0
+  %t240 = shufflevector <32 x ptr> %t239, <32 x ptr> poison, <32 x i32> zeroinitializer
+  %t241 = select <32 x i1> <i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1>, <32 x ptr> %t237, <32 x ptr> %t240
+  %t242 = getelementptr [1 x i8], ptr %worker, i64 64
+  store <32 x ptr> %t241, ptr %t242, align 1
+  %t243 = getelementptr [1 x i8], ptr %worker, i64 64
+  %t244 = load volatile ptr, ptr %t243
+  %t245 = getelementptr [1 x i8], ptr %worker, i64 64
+  %t246 = getelementptr [1 x i8], ptr %t245, i64 8
+  %t247 = load volatile ptr, ptr %t246
   %t248 = getelementptr [1 x i8], ptr %worker, i64 64
-  store <32 x ptr> %t247, ptr %t248, align 1
-  %t249 = getelementptr [1 x i8], ptr %worker, i64 64
+  %t249 = getelementptr [1 x i8], ptr %t248, i64 16
   %t250 = load volatile ptr, ptr %t249
   %t251 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t252 = getelementptr [1 x i8], ptr %t251, i64 8
+  %t252 = getelementptr [1 x i8], ptr %t251, i64 24
   %t253 = load volatile ptr, ptr %t252
   %t254 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t255 = getelementptr [1 x i8], ptr %t254, i64 16
+  %t255 = getelementptr [1 x i8], ptr %t254, i64 32
   %t256 = load volatile ptr, ptr %t255
   %t257 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t258 = getelementptr [1 x i8], ptr %t257, i64 24
+  %t258 = getelementptr [1 x i8], ptr %t257, i64 40
   %t259 = load volatile ptr, ptr %t258
   %t260 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t261 = getelementptr [1 x i8], ptr %t260, i64 32
+  %t261 = getelementptr [1 x i8], ptr %t260, i64 48
   %t262 = load volatile ptr, ptr %t261
   %t263 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t264 = getelementptr [1 x i8], ptr %t263, i64 40
+  %t264 = getelementptr [1 x i8], ptr %t263, i64 56
   %t265 = load volatile ptr, ptr %t264
   %t266 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t267 = getelementptr [1 x i8], ptr %t266, i64 48
+  %t267 = getelementptr [1 x i8], ptr %t266, i64 64
   %t268 = load volatile ptr, ptr %t267
   %t269 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t270 = getelementptr [1 x i8], ptr %t269, i64 56
+  %t270 = getelementptr [1 x i8], ptr %t269, i64 72
   %t271 = load volatile ptr, ptr %t270
   %t272 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t273 = getelementptr [1 x i8], ptr %t272, i64 64
+  %t273 = getelementptr [1 x i8], ptr %t272, i64 80
   %t274 = load volatile ptr, ptr %t273
   %t275 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t276 = getelementptr [1 x i8], ptr %t275, i64 72
+  %t276 = getelementptr [1 x i8], ptr %t275, i64 88
   %t277 = load volatile ptr, ptr %t276
   %t278 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t279 = getelementptr [1 x i8], ptr %t278, i64 80
+  %t279 = getelementptr [1 x i8], ptr %t278, i64 96
   %t280 = load volatile ptr, ptr %t279
   %t281 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t282 = getelementptr [1 x i8], ptr %t281, i64 88
+  %t282 = getelementptr [1 x i8], ptr %t281, i64 104
   %t283 = load volatile ptr, ptr %t282
   %t284 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t285 = getelementptr [1 x i8], ptr %t284, i64 96
+  %t285 = getelementptr [1 x i8], ptr %t284, i64 112
   %t286 = load volatile ptr, ptr %t285
   %t287 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t288 = getelementptr [1 x i8], ptr %t287, i64 104
+  %t288 = getelementptr [1 x i8], ptr %t287, i64 120
   %t289 = load volatile ptr, ptr %t288
   %t290 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t291 = getelementptr [1 x i8], ptr %t290, i64 112
+  %t291 = getelementptr [1 x i8], ptr %t290, i64 128
   %t292 = load volatile ptr, ptr %t291
   %t293 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t294 = getelementptr [1 x i8], ptr %t293, i64 120
+  %t294 = getelementptr [1 x i8], ptr %t293, i64 136
   %t295 = load volatile ptr, ptr %t294
   %t296 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t297 = getelementptr [1 x i8], ptr %t296, i64 128
+  %t297 = getelementptr [1 x i8], ptr %t296, i64 144
   %t298 = load volatile ptr, ptr %t297
   %t299 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t300 = getelementptr [1 x i8], ptr %t299, i64 136
+  %t300 = getelementptr [1 x i8], ptr %t299, i64 152
   %t301 = load volatile ptr, ptr %t300
   %t302 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t303 = getelementptr [1 x i8], ptr %t302, i64 144
+  %t303 = getelementptr [1 x i8], ptr %t302, i64 160
   %t304 = load volatile ptr, ptr %t303
   %t305 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t306 = getelementptr [1 x i8], ptr %t305, i64 152
+  %t306 = getelementptr [1 x i8], ptr %t305, i64 168
   %t307 = load volatile ptr, ptr %t306
   %t308 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t309 = getelementptr [1 x i8], ptr %t308, i64 160
+  %t309 = getelementptr [1 x i8], ptr %t308, i64 176
   %t310 = load volatile ptr, ptr %t309
   %t311 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t312 = getelementptr [1 x i8], ptr %t311, i64 168
+  %t312 = getelementptr [1 x i8], ptr %t311, i64 184
   %t313 = load volatile ptr, ptr %t312
   %t314 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t315 = getelementptr [1 x i8], ptr %t314, i64 176
+  %t315 = getelementptr [1 x i8], ptr %t314, i64 192
   %t316 = load volatile ptr, ptr %t315
   %t317 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t318 = getelementptr [1 x i8], ptr %t317, i64 184
+  %t318 = getelementptr [1 x i8], ptr %t317, i64 200
   %t319 = load volatile ptr, ptr %t318
   %t320 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t321 = getelementptr [1 x i8], ptr %t320, i64 192
+  %t321 = getelementptr [1 x i8], ptr %t320, i64 208
   %t322 = load volatile ptr, ptr %t321
   %t323 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t324 = getelementptr [1 x i8], ptr %t323, i64 200
+  %t324 = getelementptr [1 x i8], ptr %t323, i64 216
   %t325 = load volatile ptr, ptr %t324
   %t326 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t327 = getelementptr [1 x i8], ptr %t326, i64 208
+  %t327 = getelementptr [1 x i8], ptr %t326, i64 224
   %t328 = load volatile ptr, ptr %t327
   %t329 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t330 = getelementptr [1 x i8], ptr %t329, i64 216
+  %t330 = getelementptr [1 x i8], ptr %t329, i64 232
   %t331 = load volatile ptr, ptr %t330
   %t332 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t333 = getelementptr [1 x i8], ptr %t332, i64 224
+  %t333 = getelementptr [1 x i8], ptr %t332, i64 240
   %t334 = load volatile ptr, ptr %t333
   %t335 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t336 = getelementptr [1 x i8], ptr %t335, i64 232
+  %t336 = getelementptr [1 x i8], ptr %t335, i64 248
   %t337 = load volatile ptr, ptr %t336
-  %t338 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t339 = getelementptr [1 x i8], ptr %t338, i64 240
-  %t340 = load volatile ptr, ptr %t339
-  %t341 = getelementptr [1 x i8], ptr %worker, i64 64
-  %t342 = getelementptr [1 x i8], ptr %t341, i64 248
-  %t343 = load volatile ptr, ptr %t342
-  %t344 = load <4 x i32>, ptr %t250, align 1
-  %t345 = load <4 x i32>, ptr %t262, align 1
-  %t346 = shufflevector <4 x i32> %t344, <4 x i32> %t345, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
-  %t347 = load <4 x i32>, ptr %t274, align 1
-  %t348 = load <4 x i32>, ptr %t286, align 1
-  %t349 = shufflevector <4 x i32> %t347, <4 x i32> %t348, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
-  %t350 = shufflevector <8 x i32> %t346, <8 x i32> %t349, <16 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15>
-  %t351 = load <4 x i32>, ptr %t298, align 1
-  %t352 = load <4 x i32>, ptr %t310, align 1
-  %t353 = shufflevector <4 x i32> %t351, <4 x i32> %t352, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
-  %t354 = load <4 x i32>, ptr %t322, align 1
-  %t355 = load <4 x i32>, ptr %t334, align 1
-  %t356 = shufflevector <4 x i32> %t354, <4 x i32> %t355, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
-  %t357 = shufflevector <8 x i32> %t353, <8 x i32> %t356, <16 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15>
-  %t358 = shufflevector <16 x i32> %t350, <16 x i32> %t357, <32 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15, i32 16, i32 17, i32 18, i32 19, i32 20, i32 21, i32 22, i32 23, i32 24, i32 25, i32 26, i32 27, i32 28, i32 29, i32 30, i32 31>
-  %t359 = load <4 x i32>, ptr %t253, align 1
-  %t360 = load <4 x i32>, ptr %t265, align 1
-  %t361 = shufflevector <4 x i32> %t359, <4 x i32> %t360, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
-  %t362 = load <4 x i32>, ptr %t277, align 1
-  %t363 = load <4 x i32>, ptr %t289, align 1
-  %t364 = shufflevector <4 x i32> %t362, <4 x i32> %t363, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
-  %t365 = shufflevector <8 x i32> %t361, <8 x i32> %t364, <16 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15>
-  %t366 = load <4 x i32>, ptr %t301, align 1
-  %t367 = load <4 x i32>, ptr %t313, align 1
-  %t368 = shufflevector <4 x i32> %t366, <4 x i32> %t367, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
-  %t369 = load <4 x i32>, ptr %t325, align 1
-  %t370 = load <4 x i32>, ptr %t337, align 1
-  %t371 = shufflevector <4 x i32> %t369, <4 x i32> %t370, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
-  %t372 = shufflevector <8 x i32> %t368, <8 x i32> %t371, <16 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15>
-  %t373 = shufflevector <16 x i32> %t365, <16 x i32> %t372, <32 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15, i32 16, i32 17, i32 18, i32 19, i32 20, i32 21, i32 22, i32 23, i32 24, i32 25, i32 26, i32 27, i32 28, i32 29, i32 30, i32 31>
-  %t374 = load <4 x i32>, ptr %t256, align 1
-  %t375 = load <4 x i32>, ptr %t268, align 1
-  %t376 = shufflevector <4 x i32> %t374, <4 x i32> %t375, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
-  %t377 = load <4 x i32>, ptr %t280, align 1
-  %t378 = load <4 x i32>, ptr %t292, align 1
-  %t379 = shufflevector <4 x i32> %t377, <4 x i32> %t378, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
-  %t380 = shufflevector <8 x i32> %t376, <8 x i32> %t379, <16 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15>
-  %t381 = load <4 x i32>, ptr %t304, align 1
-  %t382 = load <4 x i32>, ptr %t316, align 1
-  %t383 = shufflevector <4 x i32> %t381, <4 x i32> %t382, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
-  %t384 = load <4 x i32>, ptr %t328, align 1
-  %t385 = load <4 x i32>, ptr %t340, align 1
-  %t386 = shufflevector <4 x i32> %t384, <4 x i32> %t385, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
-  %t387 = shufflevector <8 x i32> %t383, <8 x i32> %t386, <16 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15>
-  %t388 = shufflevector <16 x i32> %t380, <16 x i32> %t387, <32 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15, i32 16, i32 17, i32 18, i32 19, i32 20, i32 21, i32 22, i32 23, i32 24, i32 25, i32 26, i32 27, i32 28, i32 29, i32 30, i32 31>
-  %t389 = load <4 x i32>, ptr %t259, align 1
-  %t390 = load <4 x i32>, ptr %t271, align 1
-  %t391 = shufflevector <4 x i32> %t389, <4 x i32> %t390, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
-  %t392 = load <4 x i32>, ptr %t283, align 1
-  %t393 = load <4 x i32>, ptr %t295, align 1
-  %t394 = shufflevector <4 x i32> %t392, <4 x i32> %t393, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
-  %t395 = shufflevector <8 x i32> %t391, <8 x i32> %t394, <16 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15>
-  %t396 = load <4 x i32>, ptr %t307, align 1
-  %t397 = load <4 x i32>, ptr %t319, align 1
-  %t398 = shufflevector <4 x i32> %t396, <4 x i32> %t397, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
-  %t399 = load <4 x i32>, ptr %t331, align 1
-  %t400 = load <4 x i32>, ptr %t343, align 1
-  %t401 = shufflevector <4 x i32> %t399, <4 x i32> %t400, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
-  %t402 = shufflevector <8 x i32> %t398, <8 x i32> %t401, <16 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15>
-  %t403 = shufflevector <16 x i32> %t395, <16 x i32> %t402, <32 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15, i32 16, i32 17, i32 18, i32 19, i32 20, i32 21, i32 22, i32 23, i32 24, i32 25, i32 26, i32 27, i32 28, i32 29, i32 30, i32 31>
-  %t404 = shufflevector <32 x i32> %t358, <32 x i32> %t388, <32 x i32> <i32 0, i32 32, i32 1, i32 33, i32 4, i32 36, i32 5, i32 37, i32 8, i32 40, i32 9, i32 41, i32 12, i32 44, i32 13, i32 45, i32 16, i32 48, i32 17, i32 49, i32 20, i32 52, i32 21, i32 53, i32 24, i32 56, i32 25, i32 57, i32 28, i32 60, i32 29, i32 61>
-  %t405 = shufflevector <32 x i32> %t358, <32 x i32> %t388, <32 x i32> <i32 2, i32 34, i32 3, i32 35, i32 6, i32 38, i32 7, i32 39, i32 10, i32 42, i32 11, i32 43, i32 14, i32 46, i32 15, i32 47, i32 18, i32 50, i32 19, i32 51, i32 22, i32 54, i32 23, i32 55, i32 26, i32 58, i32 27, i32 59, i32 30, i32 62, i32 31, i32 63>
-  %t406 = shufflevector <32 x i32> %t373, <32 x i32> %t403, <32 x i32> <i32 0, i32 32, i32 1, i32 33, i32 4, i32 36, i32 5, i32 37, i32 8, i32 40, i32 9, i32 41, i32 12, i32 44, i32 13, i32 45, i32 16, i32 48, i32 17, i32 49, i32 20, i32 52, i32 21, i32 53, i32 24, i32 56, i32 25, i32 57, i32 28, i32 60, i32 29, i32 61>
-  %t407 = shufflevector <32 x i32> %t373, <32 x i32> %t403, <32 x i32> <i32 2, i32 34, i32 3, i32 35, i32 6, i32 38, i32 7, i32 39, i32 10, i32 42, i32 11, i32 43, i32 14, i32 46, i32 15, i32 47, i32 18, i32 50, i32 19, i32 51, i32 22, i32 54, i32 23, i32 55, i32 26, i32 58, i32 27, i32 59, i32 30, i32 62, i32 31, i32 63>
-  %t408 = shufflevector <32 x i32> %t404, <32 x i32> %t406, <32 x i32> <i32 0, i32 32, i32 1, i32 33, i32 4, i32 36, i32 5, i32 37, i32 8, i32 40, i32 9, i32 41, i32 12, i32 44, i32 13, i32 45, i32 16, i32 48, i32 17, i32 49, i32 20, i32 52, i32 21, i32 53, i32 24, i32 56, i32 25, i32 57, i32 28, i32 60, i32 29, i32 61>
-  %t409 = shufflevector <32 x i32> %t404, <32 x i32> %t406, <32 x i32> <i32 2, i32 34, i32 3, i32 35, i32 6, i32 38, i32 7, i32 39, i32 10, i32 42, i32 11, i32 43, i32 14, i32 46, i32 15, i32 47, i32 18, i32 50, i32 19, i32 51, i32 22, i32 54, i32 23, i32 55, i32 26, i32 58, i32 27, i32 59, i32 30, i32 62, i32 31, i32 63>
-  %t410 = shufflevector <32 x i32> %t405, <32 x i32> %t407, <32 x i32> <i32 0, i32 32, i32 1, i32 33, i32 4, i32 36, i32 5, i32 37, i32 8, i32 40, i32 9, i32 41, i32 12, i32 44, i32 13, i32 45, i32 16, i32 48, i32 17, i32 49, i32 20, i32 52, i32 21, i32 53, i32 24, i32 56, i32 25, i32 57, i32 28, i32 60, i32 29, i32 61>
-  %t411 = shufflevector <32 x i32> %t405, <32 x i32> %t407, <32 x i32> <i32 2, i32 34, i32 3, i32 35, i32 6, i32 38, i32 7, i32 39, i32 10, i32 42, i32 11, i32 43, i32 14, i32 46, i32 15, i32 47, i32 18, i32 50, i32 19, i32 51, i32 22, i32 54, i32 23, i32 55, i32 26, i32 58, i32 27, i32 59, i32 30, i32 62, i32 31, i32 63>
-  %t412 = lshr <32 x i32> %t408, zeroinitializer
-  %t413 = lshr <32 x i32> %t409, zeroinitializer
-  %t414 = lshr <32 x i32> %t410, zeroinitializer
-  %t415 = lshr <32 x i32> %t411, zeroinitializer
-  br label %b210
-b209:
-  %t416 = insertelement <32 x i64> poison, i64 %t8, i32 0
-  %t417 = shufflevector <32 x i64> %t416, <32 x i64> poison, <32 x i32> zeroinitializer
-  %t418 = sext <32 x i32> %t208 to <32 x i64>
-  %t419 = mul <32 x i64> %t418, <i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16>
-  %t420 = add <32 x i64> %t417, %t419
-  %t421 = getelementptr [1 x i8], ptr %worker, i64 64
-  store <32 x i64> %t420, ptr %t421, align 1
-  %t422 = bitcast <32 x i1> <i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1> to i32
-  %t423 = zext i32 %t422 to i64
-  call preserve_mostcc void @host(ptr %worker, i32 3, i32 %x, i32 %vector, i64 %t423)
-  %t424 = getelementptr [1 x i8], ptr %worker, i64 576
+  %t338 = load <4 x i32>, ptr %t244, align 1
+  %t339 = load <4 x i32>, ptr %t256, align 1
+  %t340 = shufflevector <4 x i32> %t338, <4 x i32> %t339, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  %t341 = load <4 x i32>, ptr %t268, align 1
+  %t342 = load <4 x i32>, ptr %t280, align 1
+  %t343 = shufflevector <4 x i32> %t341, <4 x i32> %t342, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  %t344 = shufflevector <8 x i32> %t340, <8 x i32> %t343, <16 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15>
+  %t345 = load <4 x i32>, ptr %t292, align 1
+  %t346 = load <4 x i32>, ptr %t304, align 1
+  %t347 = shufflevector <4 x i32> %t345, <4 x i32> %t346, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  %t348 = load <4 x i32>, ptr %t316, align 1
+  %t349 = load <4 x i32>, ptr %t328, align 1
+  %t350 = shufflevector <4 x i32> %t348, <4 x i32> %t349, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  %t351 = shufflevector <8 x i32> %t347, <8 x i32> %t350, <16 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15>
+  %t352 = shufflevector <16 x i32> %t344, <16 x i32> %t351, <32 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15, i32 16, i32 17, i32 18, i32 19, i32 20, i32 21, i32 22, i32 23, i32 24, i32 25, i32 26, i32 27, i32 28, i32 29, i32 30, i32 31>
+  %t353 = load <4 x i32>, ptr %t247, align 1
+  %t354 = load <4 x i32>, ptr %t259, align 1
+  %t355 = shufflevector <4 x i32> %t353, <4 x i32> %t354, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  %t356 = load <4 x i32>, ptr %t271, align 1
+  %t357 = load <4 x i32>, ptr %t283, align 1
+  %t358 = shufflevector <4 x i32> %t356, <4 x i32> %t357, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  %t359 = shufflevector <8 x i32> %t355, <8 x i32> %t358, <16 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15>
+  %t360 = load <4 x i32>, ptr %t295, align 1
+  %t361 = load <4 x i32>, ptr %t307, align 1
+  %t362 = shufflevector <4 x i32> %t360, <4 x i32> %t361, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  %t363 = load <4 x i32>, ptr %t319, align 1
+  %t364 = load <4 x i32>, ptr %t331, align 1
+  %t365 = shufflevector <4 x i32> %t363, <4 x i32> %t364, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  %t366 = shufflevector <8 x i32> %t362, <8 x i32> %t365, <16 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15>
+  %t367 = shufflevector <16 x i32> %t359, <16 x i32> %t366, <32 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15, i32 16, i32 17, i32 18, i32 19, i32 20, i32 21, i32 22, i32 23, i32 24, i32 25, i32 26, i32 27, i32 28, i32 29, i32 30, i32 31>
+  %t368 = load <4 x i32>, ptr %t250, align 1
+  %t369 = load <4 x i32>, ptr %t262, align 1
+  %t370 = shufflevector <4 x i32> %t368, <4 x i32> %t369, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  %t371 = load <4 x i32>, ptr %t274, align 1
+  %t372 = load <4 x i32>, ptr %t286, align 1
+  %t373 = shufflevector <4 x i32> %t371, <4 x i32> %t372, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  %t374 = shufflevector <8 x i32> %t370, <8 x i32> %t373, <16 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15>
+  %t375 = load <4 x i32>, ptr %t298, align 1
+  %t376 = load <4 x i32>, ptr %t310, align 1
+  %t377 = shufflevector <4 x i32> %t375, <4 x i32> %t376, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  %t378 = load <4 x i32>, ptr %t322, align 1
+  %t379 = load <4 x i32>, ptr %t334, align 1
+  %t380 = shufflevector <4 x i32> %t378, <4 x i32> %t379, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  %t381 = shufflevector <8 x i32> %t377, <8 x i32> %t380, <16 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15>
+  %t382 = shufflevector <16 x i32> %t374, <16 x i32> %t381, <32 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15, i32 16, i32 17, i32 18, i32 19, i32 20, i32 21, i32 22, i32 23, i32 24, i32 25, i32 26, i32 27, i32 28, i32 29, i32 30, i32 31>
+  %t383 = load <4 x i32>, ptr %t253, align 1
+  %t384 = load <4 x i32>, ptr %t265, align 1
+  %t385 = shufflevector <4 x i32> %t383, <4 x i32> %t384, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  %t386 = load <4 x i32>, ptr %t277, align 1
+  %t387 = load <4 x i32>, ptr %t289, align 1
+  %t388 = shufflevector <4 x i32> %t386, <4 x i32> %t387, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  %t389 = shufflevector <8 x i32> %t385, <8 x i32> %t388, <16 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15>
+  %t390 = load <4 x i32>, ptr %t301, align 1
+  %t391 = load <4 x i32>, ptr %t313, align 1
+  %t392 = shufflevector <4 x i32> %t390, <4 x i32> %t391, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  %t393 = load <4 x i32>, ptr %t325, align 1
+  %t394 = load <4 x i32>, ptr %t337, align 1
+  %t395 = shufflevector <4 x i32> %t393, <4 x i32> %t394, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  %t396 = shufflevector <8 x i32> %t392, <8 x i32> %t395, <16 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15>
+  %t397 = shufflevector <16 x i32> %t389, <16 x i32> %t396, <32 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15, i32 16, i32 17, i32 18, i32 19, i32 20, i32 21, i32 22, i32 23, i32 24, i32 25, i32 26, i32 27, i32 28, i32 29, i32 30, i32 31>
+  %t398 = shufflevector <32 x i32> %t352, <32 x i32> %t382, <32 x i32> <i32 0, i32 32, i32 1, i32 33, i32 4, i32 36, i32 5, i32 37, i32 8, i32 40, i32 9, i32 41, i32 12, i32 44, i32 13, i32 45, i32 16, i32 48, i32 17, i32 49, i32 20, i32 52, i32 21, i32 53, i32 24, i32 56, i32 25, i32 57, i32 28, i32 60, i32 29, i32 61>
+  %t399 = shufflevector <32 x i32> %t352, <32 x i32> %t382, <32 x i32> <i32 2, i32 34, i32 3, i32 35, i32 6, i32 38, i32 7, i32 39, i32 10, i32 42, i32 11, i32 43, i32 14, i32 46, i32 15, i32 47, i32 18, i32 50, i32 19, i32 51, i32 22, i32 54, i32 23, i32 55, i32 26, i32 58, i32 27, i32 59, i32 30, i32 62, i32 31, i32 63>
+  %t400 = shufflevector <32 x i32> %t367, <32 x i32> %t397, <32 x i32> <i32 0, i32 32, i32 1, i32 33, i32 4, i32 36, i32 5, i32 37, i32 8, i32 40, i32 9, i32 41, i32 12, i32 44, i32 13, i32 45, i32 16, i32 48, i32 17, i32 49, i32 20, i32 52, i32 21, i32 53, i32 24, i32 56, i32 25, i32 57, i32 28, i32 60, i32 29, i32 61>
+  %t401 = shufflevector <32 x i32> %t367, <32 x i32> %t397, <32 x i32> <i32 2, i32 34, i32 3, i32 35, i32 6, i32 38, i32 7, i32 39, i32 10, i32 42, i32 11, i32 43, i32 14, i32 46, i32 15, i32 47, i32 18, i32 50, i32 19, i32 51, i32 22, i32 54, i32 23, i32 55, i32 26, i32 58, i32 27, i32 59, i32 30, i32 62, i32 31, i32 63>
+  %t402 = shufflevector <32 x i32> %t398, <32 x i32> %t400, <32 x i32> <i32 0, i32 32, i32 1, i32 33, i32 4, i32 36, i32 5, i32 37, i32 8, i32 40, i32 9, i32 41, i32 12, i32 44, i32 13, i32 45, i32 16, i32 48, i32 17, i32 49, i32 20, i32 52, i32 21, i32 53, i32 24, i32 56, i32 25, i32 57, i32 28, i32 60, i32 29, i32 61>
+  %t403 = shufflevector <32 x i32> %t398, <32 x i32> %t400, <32 x i32> <i32 2, i32 34, i32 3, i32 35, i32 6, i32 38, i32 7, i32 39, i32 10, i32 42, i32 11, i32 43, i32 14, i32 46, i32 15, i32 47, i32 18, i32 50, i32 19, i32 51, i32 22, i32 54, i32 23, i32 55, i32 26, i32 58, i32 27, i32 59, i32 30, i32 62, i32 31, i32 63>
+  %t404 = shufflevector <32 x i32> %t399, <32 x i32> %t401, <32 x i32> <i32 0, i32 32, i32 1, i32 33, i32 4, i32 36, i32 5, i32 37, i32 8, i32 40, i32 9, i32 41, i32 12, i32 44, i32 13, i32 45, i32 16, i32 48, i32 17, i32 49, i32 20, i32 52, i32 21, i32 53, i32 24, i32 56, i32 25, i32 57, i32 28, i32 60, i32 29, i32 61>
+  %t405 = shufflevector <32 x i32> %t399, <32 x i32> %t401, <32 x i32> <i32 2, i32 34, i32 3, i32 35, i32 6, i32 38, i32 7, i32 39, i32 10, i32 42, i32 11, i32 43, i32 14, i32 46, i32 15, i32 47, i32 18, i32 50, i32 19, i32 51, i32 22, i32 54, i32 23, i32 55, i32 26, i32 58, i32 27, i32 59, i32 30, i32 62, i32 31, i32 63>
+  %t406 = lshr <32 x i32> %t402, zeroinitializer
+  %t407 = lshr <32 x i32> %t403, zeroinitializer
+  %t408 = lshr <32 x i32> %t404, zeroinitializer
+  %t409 = lshr <32 x i32> %t405, zeroinitializer
+  br label %b204
+b203:
+  %t410 = insertelement <32 x i64> poison, i64 %t8, i32 0
+  %t411 = shufflevector <32 x i64> %t410, <32 x i64> poison, <32 x i32> zeroinitializer
+  %t412 = sext <32 x i32> %t202 to <32 x i64>
+  %t413 = mul <32 x i64> %t412, <i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16, i64 16>
+  %t414 = add <32 x i64> %t411, %t413
+  %t415 = getelementptr [1 x i8], ptr %worker, i64 64
+  store <32 x i64> %t414, ptr %t415, align 1
+  %t416 = bitcast <32 x i1> <i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1> to i32
+  %t417 = zext i32 %t416 to i64
+  call preserve_mostcc void @host(ptr %worker, i32 3, i32 %x, i32 %vector, i64 %t417)
+  %t418 = getelementptr [1 x i8], ptr %worker, i64 576
+  %t419 = load <32 x i32>, ptr %t418, align 1
+  %t420 = getelementptr [1 x i8], ptr %worker, i64 1088
+  %t421 = load <32 x i32>, ptr %t420, align 1
+  %t422 = getelementptr [1 x i8], ptr %worker, i64 1600
+  %t423 = load <32 x i32>, ptr %t422, align 1
+  %t424 = getelementptr [1 x i8], ptr %worker, i64 2112
   %t425 = load <32 x i32>, ptr %t424, align 1
-  %t426 = getelementptr [1 x i8], ptr %worker, i64 1088
-  %t427 = load <32 x i32>, ptr %t426, align 1
-  %t428 = getelementptr [1 x i8], ptr %worker, i64 1600
-  %t429 = load <32 x i32>, ptr %t428, align 1
-  %t430 = getelementptr [1 x i8], ptr %worker, i64 2112
-  %t431 = load <32 x i32>, ptr %t430, align 1
-  br label %b210
-b210:
-  %t432 = phi <32 x i32> [%t412, %b242], [%t425, %b209]
-  %t433 = phi <32 x i32> [%t413, %b242], [%t427, %b209]
-  %t434 = phi <32 x i32> [%t414, %b242], [%t429, %b209]
-  %t435 = phi <32 x i32> [%t415, %b242], [%t431, %b209]
-  %t436 = add <32 x i32> %t432, %t435
-  %t439 = add i64 %t10, zeroinitializer
-  %t440 = getelementptr [1 x i8], ptr %worker, i64 8864
-  %t441 = load i64, ptr %t440, align 1
-  %t442 = sub i64 %t439, %t441
-  %t443 = getelementptr [1 x i8], ptr %worker, i64 8872
-  %t444 = load i64, ptr %t443, align 1
-  %t445 = call i64 @llvm.fshr.i64(i64 %t442, i64 %t442, i64 2)
-  %t446 = icmp ult i64 %t445, %t444
-  br i1 %t446, label %b447, label %b437, !prof !0
-b447:
-  %t448 = inttoptr i64 %t439 to ptr
-  %t451 = getelementptr [1 x i8], ptr %worker, i64 1600
-  %t452 = bitcast <32 x i1> <i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1> to i32
-  %t453 = icmp ne i32 %t452, zeroinitializer
-  br i1 %t453, label %b449, label %b450
-b449:
-  %t454 = select <32 x i1> <i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1>, <32 x i32> %t436, <32 x i32> zeroinitializer
-  %t455 = call i32 @llvm.vector.reduce.add.v32i32(<32 x i32> %t454)
-  %t456 = atomicrmw add ptr %t448, i32 %t455 seq_cst
-  br label %b450
-b450:
-  %t457 = phi <32 x i32> [zeroinitializer, %b447], [zeroinitializer, %b449]
-  br label %b438
-b437:
-  %t458 = insertelement <32 x i64> poison, i64 %t10, i32 0
-  %t459 = shufflevector <32 x i64> %t458, <32 x i64> poison, <32 x i32> zeroinitializer
-  %t460 = getelementptr [1 x i8], ptr %worker, i64 64
-  store <32 x i64> %t459, ptr %t460, align 1
-  %t461 = getelementptr [1 x i8], ptr %worker, i64 576
-  store <32 x i32> %t436, ptr %t461, align 1
-  %t462 = bitcast <32 x i1> <i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1> to i32
-  %t463 = zext i32 %t462 to i64
-  call preserve_mostcc void @host(ptr %worker, i32 4, i32 %x, i32 %vector, i64 %t463)
-  %t464 = getelementptr [1 x i8], ptr %worker, i64 576
-  %t465 = load <32 x i32>, ptr %t464, align 1
-  br label %b438
-b438:
-  %t466 = phi <32 x i32> [%t457, %b450], [%t465, %b437]
+  br label %b204
+b204:
+  %t426 = phi <32 x i32> [%t406, %b236], [%t419, %b203]
+  %t427 = phi <32 x i32> [%t407, %b236], [%t421, %b203]
+  %t428 = phi <32 x i32> [%t408, %b236], [%t423, %b203]
+  %t429 = phi <32 x i32> [%t409, %b236], [%t425, %b203]
+  %t430 = add <32 x i32> %t426, %t429
+  %t433 = add i64 %t10, zeroinitializer
+  %t434 = getelementptr [1 x i8], ptr %worker, i64 8864
+  %t435 = load i64, ptr %t434, align 1
+  %t436 = sub i64 %t433, %t435
+  %t437 = getelementptr [1 x i8], ptr %worker, i64 8872
+  %t438 = load i64, ptr %t437, align 1
+  %t439 = call i64 @llvm.fshr.i64(i64 %t436, i64 %t436, i64 2)
+  %t440 = icmp ult i64 %t439, %t438
+  br i1 %t440, label %b441, label %b431, !prof !0
+b441:
+  %t442 = inttoptr i64 %t433 to ptr
+  %t445 = getelementptr [1 x i8], ptr %worker, i64 1600
+  %t446 = bitcast <32 x i1> <i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1> to i32
+  %t447 = icmp ne i32 %t446, zeroinitializer
+  br i1 %t447, label %b443, label %b444
+b443:
+  %t448 = select <32 x i1> <i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1>, <32 x i32> %t430, <32 x i32> zeroinitializer
+  %t449 = call i32 @llvm.vector.reduce.add.v32i32(<32 x i32> %t448)
+  %t450 = atomicrmw add ptr %t442, i32 %t449 seq_cst
+  br label %b444
+b444:
+  %t451 = phi <32 x i32> [zeroinitializer, %b441], [zeroinitializer, %b443]
+  br label %b432
+b431:
+  %t452 = insertelement <32 x i64> poison, i64 %t10, i32 0
+  %t453 = shufflevector <32 x i64> %t452, <32 x i64> poison, <32 x i32> zeroinitializer
+  %t454 = getelementptr [1 x i8], ptr %worker, i64 64
+  store <32 x i64> %t453, ptr %t454, align 1
+  %t455 = getelementptr [1 x i8], ptr %worker, i64 576
+  store <32 x i32> %t430, ptr %t455, align 1
+  %t456 = bitcast <32 x i1> <i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1> to i32
+  %t457 = zext i32 %t456 to i64
+  call preserve_mostcc void @host(ptr %worker, i32 4, i32 %x, i32 %vector, i64 %t457)
+  %t458 = getelementptr [1 x i8], ptr %worker, i64 576
+  %t459 = load <32 x i32>, ptr %t458, align 1
+  br label %b432
+b432:
+  %t460 = phi <32 x i32> [%t451, %b444], [%t459, %b431]
   ret i32 1073741824
 }
 

@@ -191,12 +191,10 @@ b32:
   br i1 %t104, label %b105, label %b95, !prof !0
 b105:
   %t106 = inttoptr i64 %t97 to ptr
-  br i1 -1, label %b107, label %b108
-b107:
+  %t107 = getelementptr [1 x i8], ptr %worker, i64 64
+  %t108 = select i1 -1, ptr %t106, ptr %t107
   %t109 = load i32, ptr %t25, align 1
-  store i32 %t109, ptr %t106, align 1
-  br label %b108
-b108:
+  store i32 %t109, ptr %t108, align 1
   br label %b96
 b95:
   %t110 = insertelement <1 x i64> poison, i64 %t12, i32 0

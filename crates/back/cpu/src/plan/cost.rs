@@ -1,7 +1,7 @@
-//! The cost model that decides which threads make a vector, where there is the [freedom](super::freedom) to choose.
+//! The cost model that compares the ways to [fill](super::fill) a vector.
 
 use crosswarp_analysis::{Guesses, Loops, Offsets, Shapes};
-use crosswarp_back_lanes::Vectorized;
+use crosswarp_back_lanes::{Form, VectorLoops, Vectorized};
 use crosswarp_ir::{Block, Function, InstData, Module, Op, Space};
 use itertools::Itertools;
 
@@ -10,22 +10,25 @@ use super::window::is_strided;
 use crate::machine::tuning::*;
 use crate::machine::{CACHE_LINE_BYTES, Machine};
 
-fn weighted_insts(function: &Function) -> Vec<(&InstData, f64)> {
+fn weighted_blocks(function: &Function) -> Vec<(Block, f64)> {
     let loops = Loops::of(function);
-    let weight = |block| ASSUMED_ITERATIONS.powi(loops.around(block).count() as i32);
-    loops.order().iter().flat_map(|&block| function.insts_of(block).zip(std::iter::repeat(weight(block)))).collect()
+    loops.order().iter().map(|&block| (block, ASSUMED_ITERATIONS.powi(loops.around(block).count() as i32))).collect()
+}
+
+fn weighted_insts(function: &Function) -> Vec<(&InstData, f64)> {
+    let blocks = weighted_blocks(function).into_iter();
+    blocks.flat_map(|(block, weight)| function.insts_of(block).zip(std::iter::repeat(weight))).collect()
 }
 
 /// The width that suits a kernel which may have any. Two registers for each value hide most latency.
-pub fn preferred(function: &Function, threads: u32, machine: &Machine) -> u32 {
+pub fn preferred_lanes(function: &Function, machine: &Machine) -> u32 {
     let (register, loops) = (machine.register_words, Loops::of(function));
     let floats = |header: Block| {
         let types = function.blocks[header].params.iter().map(|&param| function.ty(param));
         types.filter(|ty| ty.is_float()).map(|ty| ty.bytes().div_ceil(4)).sum::<u32>()
     };
     let is_crowded = loops.loops.values().any(|data| floats(data.header) >= CROWDED_LOOP);
-    let lanes = if is_crowded || weighted_insts(function).len() > LARGE_KERNEL { register } else { 2 * register };
-    lanes.min(threads.next_power_of_two())
+    if is_crowded || weighted_insts(function).len() > LARGE_KERNEL { register } else { 2 * register }
 }
 
 /// How many cache lines the accesses of a vector touch, on average and for each lane.
@@ -47,26 +50,33 @@ pub fn lines_touched(module: &Module, Vectorized { function: vector, geometry, .
     lines / accesses / f64::from(geometry.lanes)
 }
 
-/// Whether gathers so dominate `vector` that one thread at a time, as `scalar`, is faster.
-pub fn prefers_scalar(
+/// The cycles that a thread takes as a lane, if the share `filled` of the lanes have a thread.
+pub fn of_vector(
     module: &Module,
-    scalar: &Function,
-    Vectorized { function: vector, geometry, .. }: &Vectorized,
-) -> bool {
+    Vectorized { function: vector, geometry, form, .. }: &Vectorized,
+    filled: f64,
+) -> f64 {
     let shapes = Shapes::new(vector, *geometry);
     let guesses = Guesses::new(vector, module, &shapes);
     let vector_cost = |inst: &InstData| match (inst.op, inst.op.access()) {
         (op, Some(access)) if guesses.of(inst.address()).is_none() => {
             let records = records::count(access, geometry.lanes).filter(|_| matches!(op, Op::Load(_)));
-            GATHER_CYCLES * f64::from(records.unwrap_or(access.count.into()))
+            GATHER_CYCLES * f64::from(records.unwrap_or(access.bytes().div_ceil(4).min(access.count.into())))
         }
-        _ if !is_strided(&guesses, inst, geometry.lanes) => VECTOR_CYCLES,
+        _ if !is_strided(&guesses, inst, geometry.lanes) => VECTOR_CYCLES / filled,
         (Op::Load(_), _) => STRIDED_LOAD_CYCLES,
         _ => STRIDED_STORE_CYCLES,
     };
-    let scalar_cost = |inst: &InstData| SCALAR_CYCLES * (1.0 + inst.op.access().map_or(0.0, |_| CHECK_INSTRUCTIONS));
-    let total = |function, cost: &dyn Fn(&InstData) -> f64| {
-        weighted_insts(function).into_iter().map(|(inst, weight)| weight * cost(inst)).sum::<f64>()
+    let cycles: f64 = weighted_insts(vector).into_iter().map(|(inst, weight)| weight * vector_cost(inst)).sum();
+    if matches!(form, Form::Scheduled(..)) { SCHEDULED_SLOWDOWN * cycles } else { cycles }
+}
+
+/// The cycles that a thread takes on its own, with or without `vectorised` loops.
+pub fn of_scalar(function: &Function, vectorised: Option<&VectorLoops>) -> f64 {
+    let of_block = |(block, weight): (Block, f64)| {
+        let checked = |inst: &InstData| 1.0 + inst.op.access().map_or(0.0, |_| CHECK_INSTRUCTIONS);
+        let cycles = if vectorised.is_some_and(|loops| loops.contains(block)) { VECTOR_CYCLES } else { SCALAR_CYCLES };
+        weight * cycles * function.insts_of(block).map(checked).sum::<f64>()
     };
-    total(scalar, &scalar_cost) < total(vector, &vector_cost)
+    weighted_blocks(function).into_iter().map(of_block).sum()
 }
