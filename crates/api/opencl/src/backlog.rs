@@ -1,9 +1,11 @@
 //! Tasks that are ready to run, and the thread that runs them unless somebody else does.
 //!
-//! Whoever would wait for a task may run it instead, which saves waking two threads.
+//! Whoever would wait for a task may run it instead, which saves waking two threads. While a program does that, waking the
+//! thread would only take a core from the task, so it looks for tasks now and then instead.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::time::Duration;
 
 use crosswarp_api::Pending;
 use parking_lot::{Condvar, Mutex, MutexGuard};
@@ -13,6 +15,7 @@ use crate::host;
 /// Tasks compile and run kernels.
 const STACK_BYTES: usize = 64 << 20;
 const LEAST_STACK_BYTES: usize = 4 << 20;
+const POLLING_PERIOD: Duration = Duration::from_millis(1);
 
 type Task = Box<dyn FnOnce() + Send>;
 
@@ -31,6 +34,9 @@ struct State {
     /// Some thread is running a task, and will look for more.
     is_served: bool,
     is_closed: bool,
+    /// Another thread has offered to run tasks since its own last looked.
+    was_helped: bool,
+    is_polling: bool,
 }
 
 impl Backlog {
@@ -41,7 +47,12 @@ impl Backlog {
             let mut state = shared.state.lock();
             while !state.is_closed {
                 shared.serve(&mut state, || true);
-                shared.needs_its_thread.wait_while(&mut state, |state| !state.is_closed && !state.is_neglected());
+                state.is_polling = std::mem::take(&mut state.was_helped);
+                if state.is_polling {
+                    shared.needs_its_thread.wait_for(&mut state, POLLING_PERIOD);
+                } else if !state.is_closed {
+                    shared.needs_its_thread.wait(&mut state);
+                }
             }
         })?;
         Ok(backlog)
@@ -56,7 +67,9 @@ impl Backlog {
     /// Runs tasks on this thread while `is_wanted` holds, unless another thread is at it.
     pub fn help(&self, is_wanted: impl Fn() -> bool) {
         if host::stack_bytes() >= LEAST_STACK_BYTES {
-            self.0.serve(&mut self.0.state.lock(), is_wanted);
+            let mut state = self.0.state.lock();
+            state.was_helped = true;
+            self.0.serve(&mut state, is_wanted);
         }
     }
 }
@@ -65,12 +78,6 @@ impl Drop for Backlog {
     fn drop(&mut self) {
         self.0.state.lock().is_closed = true;
         self.0.needs_its_thread.notify_one();
-    }
-}
-
-impl State {
-    fn is_neglected(&self) -> bool {
-        !self.is_served && !self.tasks.is_empty()
     }
 }
 
@@ -87,7 +94,7 @@ impl Shared {
     }
 
     fn wake_if_needed(&self, state: &State) {
-        if state.is_neglected() {
+        if !state.is_served && !state.tasks.is_empty() && !state.is_polling {
             self.needs_its_thread.notify_one();
         }
     }

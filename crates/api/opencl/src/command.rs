@@ -61,6 +61,10 @@ impl Schedule {
     pub fn start() -> Result<Self> {
         Ok(Self { ready: Backlog::start().or(Err(CL_OUT_OF_RESOURCES))?, state: Mutex::default() })
     }
+
+    pub fn is_busy(&self) -> bool {
+        !self.state.lock().open.is_empty()
+    }
 }
 
 impl Order {

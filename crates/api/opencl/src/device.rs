@@ -156,13 +156,8 @@ pub fn info(_: Ref<Device>, name: cl_device_info, answer: Answer) -> Result {
 
         // Work-items are the lanes, so a kernel gains nothing from vectors of its own.
         CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR..=CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE
-        | CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF => answer.is(1_u32),
-        CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR => answer.is(host::vector_bytes()),
-        CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT | CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF => answer.is(host::vector_bytes() / 2),
-        CL_DEVICE_NATIVE_VECTOR_WIDTH_INT | CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT => answer.is(host::vector_bytes() / 4),
-        CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG | CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => {
-            answer.is(host::vector_bytes() / 8)
-        }
+        | CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF
+        | CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR..=CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF => answer.is(1_u32),
         CL_DEVICE_SINGLE_FP_CONFIG => answer.is(FLOATS | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
         CL_DEVICE_DOUBLE_FP_CONFIG | CL_DEVICE_HALF_FP_CONFIG => answer.is(FLOATS),
         CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => answer.is(ATOMICS),

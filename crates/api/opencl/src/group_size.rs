@@ -1,5 +1,7 @@
 //! Choosing a work-group size when the program gives none.
 
+use crosswarp::limits;
+
 use crate::device::SUB_GROUP_SIZE;
 
 /// Larger groups gain nothing, and cost cache where there are barriers.
@@ -7,9 +9,13 @@ const MOST_ITEMS: usize = 256;
 /// So many groups for each core even out the load.
 const GROUPS_FOR_EACH_CORE: usize = 4;
 
-/// Sizes that divide `global`, which has no 0. X comes first, since its work-items become the lanes of a vector.
-pub fn choose(global: [usize; 3], cores: usize) -> [usize; 3] {
+/// Sizes that divide `global`, which has no 0. A kernel that `is_free` cannot tell its groups apart. It gets groups of one,
+/// which suit every range, and the compiler merges them along the best axis. For others X comes first.
+pub fn choose(global: [usize; 3], cores: usize, is_free: bool) -> [usize; 3] {
     let items = global.into_iter().fold(1, usize::saturating_mul);
+    if is_free && items <= limits::GRID_AXIS as usize {
+        return [1; 3];
+    }
     // Each shape is compiled anew, so similar ranges should get the same one.
     let mut room = (items / (cores * GROUPS_FOR_EACH_CORE)).clamp(SUB_GROUP_SIZE, MOST_ITEMS).next_power_of_two();
     global.map(|size| {
@@ -17,12 +23,6 @@ pub fn choose(global: [usize; 3], cores: usize) -> [usize; 3] {
         room /= chosen;
         chosen
     })
-}
-
-/// How much of a long X axis to launch on its own, if no size that fills a vector divides the whole.
-pub fn even_part(size: usize) -> Option<usize> {
-    let is_awkward = size > 4 * MOST_ITEMS && divisor(size, MOST_ITEMS) < SUB_GROUP_SIZE;
-    is_awkward.then_some(size - size % MOST_ITEMS)
 }
 
 /// A power of two that fills whole vectors, or else the largest divisor that there is room for.
@@ -46,8 +46,8 @@ mod tests {
             ([1, 3, 4096], [1, 3, 64]),
         ];
         for (global, local) in cases {
-            assert_eq!(super::choose(global, 2), local);
+            assert_eq!(super::choose(global, 2, false), local);
+            assert_eq!(super::choose(global, 2, true), [1; 3]);
         }
-        assert_eq!([65_537, 65_536, 100_100, 257].map(super::even_part), [Some(65_536), None, None, None]);
     }
 }

@@ -20,17 +20,6 @@ pub fn megahertz() -> u32 {
     stated.map_or(0, |megahertz: f64| megahertz as u32)
 }
 
-/// The size of a vector register.
-pub fn vector_bytes() -> u32 {
-    #[cfg(target_arch = "x86_64")]
-    for (is_there, bytes) in [(is_x86_feature_detected!("avx512f"), 64), (is_x86_feature_detected!("avx"), 32)] {
-        if is_there {
-            return bytes;
-        }
-    }
-    16
-}
-
 /// The size of this thread's stack, or 0 if the system does not tell.
 pub fn stack_bytes() -> usize {
     fn ask() -> usize {

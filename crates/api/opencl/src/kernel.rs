@@ -1,5 +1,6 @@
 //! Kernels, their arguments, and what they say of themselves.
 
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Weak};
 
 use crosswarp::{Param, ParamKind, Signature};
@@ -19,6 +20,7 @@ pub struct Kernel {
     pub program: Ref<Program>,
     pub code: crosswarp::Kernel,
     pub arguments: Mutex<Vec<Option<Argument>>>,
+    pub was_enqueued: AtomicBool,
     executable: Arc<Executable>,
     /// Among the executable's signatures.
     index: usize,
@@ -42,6 +44,7 @@ impl Kernel {
     fn new(program: &Ref<Program>, executable: &Arc<Executable>, index: usize) -> Result<Ref<Self>> {
         let code = executable.instance.kernel(&executable.signatures[index].name).or(Err(CL_INVALID_KERNEL_NAME))?;
         Ok(Object::new(Self {
+            was_enqueued: false.into(),
             program: program.clone(),
             arguments: Mutex::new(vec![None; code.info().params().len()]),
             static_local_bytes: code.info().static_shared_bytes(),

@@ -1,6 +1,7 @@
 //! Launching kernels.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use crosswarp::{Arg, Call, Dim, Launch, limits};
 use crosswarp_api as api;
@@ -14,7 +15,10 @@ use crate::kernel::{Argument, Kernel};
 use crate::object::Ref;
 use crate::place::Place;
 use crate::queue::Queue;
-use crate::{Result, group_size, require};
+use crate::{Result, ahead, group_size, require};
+
+/// Fewer work-items are likely to be interpreted.
+const WORTH_COMPILING_AHEAD: usize = 4096;
 
 /// An NDRange. The axes that it does not name have a size of 1.
 #[derive(Clone, Copy)]
@@ -34,27 +38,17 @@ from_c!((axes, offset, global, local): (cl_uint, *const usize, *const usize, *co
 });
 
 impl Range {
-    fn to_launches(self, kernel: &Kernel) -> Result<Vec<Launch>> {
-        let Self { mut offset, mut global, .. } = self;
+    /// An empty range gives no launch.
+    fn to_launch(self, kernel: &Kernel) -> Result<Option<Launch>> {
+        let Self { axes, offset, global, local } = self;
         if global.contains(&0) {
-            return Ok(Vec::new());
+            return Ok(None);
         }
         require((0..3).all(|axis| offset[axis].checked_add(global[axis]).is_some()), CL_INVALID_GLOBAL_OFFSET)?;
-        // The checker would miss a race between two launches.
-        let may_divide = self.local.or(kernel.required_group()).is_none() && !api::is_checking();
-        let Some(even) = group_size::even_part(global[0]).filter(|_| may_divide && kernel.signature().is_divisible)
-        else {
-            return Ok(vec![self.to_launch(kernel)?]);
-        };
-        let first = Self { global: [even, global[1], global[2]], ..self };
-        (offset[0], global[0]) = (offset[0] + even, global[0] - even);
-        [first, Self { offset, global, ..self }].into_iter().map(|part| part.to_launch(kernel)).collect()
-    }
-
-    fn to_launch(self, kernel: &Kernel) -> Result<Launch> {
-        let Self { axes, offset, global, local } = self;
         let required = kernel.required_group();
-        let local = local.or(required).unwrap_or_else(|| group_size::choose(global, api::cores()));
+        // The checker interprets, and does not merge groups.
+        let is_free = kernel.signature().ignores_groups && kernel.local_bytes() == 0 && !api::is_checking();
+        let local = local.or(required).unwrap_or_else(|| group_size::choose(global, api::cores(), is_free));
         require(local.iter().all(|&size| size <= GROUP_SIZE), CL_INVALID_WORK_ITEM_SIZE)?;
         let fits = local.iter().product::<usize>() <= GROUP_SIZE
             && required.is_none_or(|required| required == local)
@@ -68,7 +62,7 @@ impl Range {
         let dim = |sizes: [u64; 3]| Dim::try_from(&sizes[..axes]).or(Err(CL_INVALID_GLOBAL_WORK_SIZE));
         let mut launch = Launch::new(dim(grid)?, dim(local.map(|size| size as u64))?);
         launch.global_offset = offset.map(|offset| offset as u64);
-        Ok(launch)
+        Ok(Some(launch))
     }
 }
 
@@ -106,29 +100,41 @@ fn enqueue(queue: &Ref<Queue>, kernel: &Kernel, command_type: cl_command_type, r
     queue.require_context(&kernel.program.context)?;
     let given: Vec<_> =
         kernel.arguments.lock().iter().map(|it| Given::new(it.as_ref(), queue)).collect::<Result<_>>()?;
-    let launches = range.to_launches(kernel)?;
+    let launch = range.to_launch(kernel)?;
     require(kernel.local_bytes() <= limits::SHARED_BYTES.into(), CL_OUT_OF_RESOURCES)?;
+    // Only the first launch, so that the order of a kernel's variants, and so their cache keys, never depend on timing.
+    if !kernel.was_enqueued.swap(true, Ordering::Relaxed)
+        && range.global.into_iter().fold(1, usize::saturating_mul) >= WORTH_COMPILING_AHEAD
+        && queue.schedule.is_busy()
+        && !api::is_checking()
+        && let Some(Ok(call)) = launch.map(|launch| bind(&kernel.code, launch, &given))
+    {
+        ahead::compile(call);
+    }
     let (code, is_timed) = (kernel.code.clone(), queue.is_profiling());
     order.enqueue(queue, command_type, move |event| {
-        run(&code, &launches, &given, is_timed.then_some(event)).map_err(|error| {
+        let Some(launch) = launch else { return Ok(()) };
+        run(&code, launch, &given, is_timed.then_some(event)).map_err(|error| {
             event.context.notify(&error);
             CL_OUT_OF_RESOURCES
         })
     })
 }
 
-fn run(code: &crosswarp::Kernel, launches: &[Launch], given: &[Given], timed: Option<&Event>) -> crosswarp::Result<()> {
+fn bind(code: &crosswarp::Kernel, launch: Launch, given: &[Given]) -> crosswarp::Result<Call> {
+    code.bind(launch, &given.iter().map(Given::to_arg).collect::<Vec<_>>())
+}
+
+fn run(code: &crosswarp::Kernel, launch: Launch, given: &[Given], timed: Option<&Event>) -> crosswarp::Result<()> {
     let refuse = |error: &crosswarp::Error| {
         api::report(error);
         api::refused_launch();
     };
-    let args: Vec<_> = given.iter().map(Given::to_arg).collect();
-    let calls = launches.iter().map(|&launch| code.bind(launch, &args));
-    let calls = calls.collect::<crosswarp::Result<Vec<_>>>().inspect_err(refuse)?;
+    let call = bind(code, launch, given).inspect_err(refuse)?;
     // Programs that tune themselves would take compiling for the kernel's own time.
     if let Some(event) = timed {
-        calls.iter().try_for_each(Call::compile).inspect_err(refuse)?;
+        call.compile().inspect_err(refuse)?;
         event.advance(CL_RUNNING, None);
     }
-    calls.iter().try_for_each(api::run)
+    api::run(&call)
 }

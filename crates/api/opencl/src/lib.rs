@@ -4,6 +4,7 @@
 //! parameters are checked objects and slices and whose error is OpenCL's code. The other modules are those functions.
 
 mod absent;
+mod ahead;
 mod answer;
 mod arguments;
 mod backlog;

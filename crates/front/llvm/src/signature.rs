@@ -16,8 +16,8 @@ pub struct Signature {
     pub params: Vec<DeclaredParam>,
     /// As in the source, without spaces: `reqd_work_group_size(8,8,1)`.
     pub attributes: Vec<String>,
-    /// It asks for nothing of its range but global ids, so it cannot tell one launch from several with offsets.
-    pub is_divisible: bool,
+    /// It asks only about its whole range, and cannot tell how that is cut into work-groups.
+    pub ignores_groups: bool,
 }
 
 /// A parameter as OpenCL C declares it.
@@ -60,15 +60,15 @@ fn signature<'a>(unit: &Unit<'a>, kernel: Sym, function: &Function<'a>) -> Signa
     let hint = list("vec_type_hint").and_then(|hint| hinted_type(unit, hint)).map(|ty| format!("vec_type_hint({ty})"));
     let attributes = sizes.into_iter().flatten().chain(hint).collect();
     let name = unit.symbols[kernel].name.clone();
-    Signature { name, params: params.collect(), attributes, is_divisible: is_divisible(unit, kernel) }
+    Signature { name, params: params.collect(), attributes, ignores_groups: ignores_groups(unit, kernel) }
 }
 
-fn is_divisible(unit: &Unit<'_>, kernel: Sym) -> bool {
+fn ignores_groups(unit: &Unit<'_>, kernel: Sym) -> bool {
     let (mut pending, mut seen) = (vec![kernel], EntitySet::new());
     while let Some(sym) = pending.pop() {
         let symbol = &unit.symbols[sym];
         let named = match &symbol.item {
-            Item::Function(function) if function.blocks.is_empty() && sees_range(&symbol.name) => return false,
+            Item::Function(function) if function.blocks.is_empty() && sees_groups(&symbol.name) => return false,
             Item::Function(function) => callees(function).collect(),
             Item::Alias(aliasee) => vec![Some(&aliasee.expr)],
             Item::Variable(_) | Item::Undefined => return false,
@@ -89,8 +89,8 @@ fn callees<'f, 'a>(function: &'f Function<'a>) -> impl Iterator<Item = Option<&'
     })
 }
 
-fn sees_range(builtin: &str) -> bool {
-    !["_Z13get_global_idj", "_Z12get_work_dimv"].contains(&builtin)
+fn sees_groups(builtin: &str) -> bool {
+    !["get_global_", "get_work_dim"].iter().any(|name| builtin.contains(name))
         && ["get_", "group", "barrier"].iter().any(|word| builtin.contains(word))
 }
 
