@@ -90,8 +90,8 @@ b14:
   %t28 = getelementptr [1 x i8], ptr %frame, i64 64
   store i64 %t27, ptr %t28, align 1
   %t29 = add i64 %t27, zeroinitializer
-  %t30 = inttoptr i64 %t29 to ptr
-  %t31 = getelementptr [1 x i8], ptr %t30, i64 2052
+  %t30 = add i64 %t29, 2052
+  %t31 = inttoptr i64 %t30 to ptr
   call void @llvm.prefetch.p0(ptr %t31, i32 zeroinitializer, i32 3, i32 1)
   %t34 = getelementptr [1 x i8], ptr %worker, i64 8768
   %t35 = load i64, ptr %t34, align 1

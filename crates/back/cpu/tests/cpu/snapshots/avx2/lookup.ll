@@ -80,8 +80,8 @@ b16:
   %t24 = shl i64 %t23, 2
   %t25 = add i64 %t8, %t24
   %t26 = add i64 %t25, zeroinitializer
-  %t27 = inttoptr i64 %t26 to ptr
-  %t28 = getelementptr [1 x i8], ptr %t27, i64 2052
+  %t27 = add i64 %t26, 2052
+  %t28 = inttoptr i64 %t27 to ptr
   call void @llvm.prefetch.p0(ptr %t28, i32 zeroinitializer, i32 3, i32 1)
   %t31 = getelementptr [1 x i8], ptr %worker, i64 8768
   %t32 = load i64, ptr %t31, align 1

@@ -98,8 +98,8 @@ b19:
   %t40 = shl i64 %t39, 2
   %t41 = add i64 %t10, %t40
   %t42 = add i64 %t41, zeroinitializer
-  %t43 = inttoptr i64 %t42 to ptr
-  %t44 = getelementptr [1 x i8], ptr %t43, i64 2056
+  %t43 = add i64 %t42, 2056
+  %t44 = inttoptr i64 %t43 to ptr
   call void @llvm.prefetch.p0(ptr %t44, i32 zeroinitializer, i32 3, i32 1)
   %t47 = getelementptr [1 x i8], ptr %worker, i64 8768
   %t48 = load i64, ptr %t47, align 1

@@ -90,127 +90,128 @@ b14:
   %t28 = getelementptr [1 x i8], ptr %frame, i64 128
   store i64 %t27, ptr %t28, align 1
   %t29 = add i64 %t27, zeroinitializer
-  %t30 = inttoptr i64 %t29 to ptr
-  %t31 = getelementptr [1 x i8], ptr %t30, i64 2052
+  %t30 = add i64 %t29, 2052
+  %t31 = inttoptr i64 %t30 to ptr
   call void @llvm.prefetch.p0(ptr %t31, i32 zeroinitializer, i32 3, i32 1)
-  %t32 = getelementptr [1 x i8], ptr %t31, i64 64
-  call void @llvm.prefetch.p0(ptr %t32, i32 zeroinitializer, i32 3, i32 1)
-  %t35 = getelementptr [1 x i8], ptr %worker, i64 8768
-  %t36 = load i64, ptr %t35, align 1
-  %t37 = sub i64 %t29, %t36
-  %t38 = getelementptr [1 x i8], ptr %worker, i64 8776
-  %t39 = load i64, ptr %t38, align 1
-  %t40 = call i64 @llvm.fshr.i64(i64 %t37, i64 %t37, i64 2)
-  %t41 = icmp ult i64 %t40, %t39
-  br i1 %t41, label %b42, label %b33, !prof !0
-b42:
-  %t43 = inttoptr i64 %t29 to ptr
-  br label %b34
-b33:
-  %t44 = getelementptr [1 x i8], ptr %worker, i64 64
-  store i64 %t29, ptr %t44, align 1
-  %t45 = bitcast <32 x i1> <i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1> to i32
-  %t46 = zext i32 %t45 to i64
-  call preserve_mostcc void @host(ptr %worker, i32 0, i32 %x, i32 %vector, i64 %t46)
-  %t47 = getelementptr [1 x i8], ptr %worker, i64 32
-  %t48 = load ptr, ptr %t47, align 1
-  br label %b34
+  %t32 = add i64 %t29, 2116
+  %t33 = inttoptr i64 %t32 to ptr
+  call void @llvm.prefetch.p0(ptr %t33, i32 zeroinitializer, i32 3, i32 1)
+  %t36 = getelementptr [1 x i8], ptr %worker, i64 8768
+  %t37 = load i64, ptr %t36, align 1
+  %t38 = sub i64 %t29, %t37
+  %t39 = getelementptr [1 x i8], ptr %worker, i64 8776
+  %t40 = load i64, ptr %t39, align 1
+  %t41 = call i64 @llvm.fshr.i64(i64 %t38, i64 %t38, i64 2)
+  %t42 = icmp ult i64 %t41, %t40
+  br i1 %t42, label %b43, label %b34, !prof !0
+b43:
+  %t44 = inttoptr i64 %t29 to ptr
+  br label %b35
 b34:
-  %t49 = phi ptr [%t43, %b42], [%t48, %b33]
-  %t50 = load <32 x i32>, ptr %t49, align 1
-  store <32 x i32> %t50, ptr %frame, align 1
-  %t53 = add i32 %t24, zeroinitializer
-  %t54 = call i32 @llvm.usub.sat.i32(i32 %t11, i32 127)
-  %t55 = add i32 %t54, 3
-  %t56 = lshr i32 %t55, 2
-  %t57 = call i32 @llvm.fshr.i32(i32 %t53, i32 %t53, i32 2)
-  %t58 = icmp ult i32 %t57, %t56
-  br i1 %t58, label %b59, label %b51, !prof !0
-b59:
-  %t60 = getelementptr [1 x i8], ptr %t17, i32 %t53
-  store <32 x i32> %t50, ptr %t60, align 1
-  br label %b52
-b51:
-  %t61 = insertelement <32 x i32> poison, i32 %t24, i32 0
-  %t62 = shufflevector <32 x i32> %t61, <32 x i32> poison, <32 x i32> zeroinitializer
-  %t63 = bitcast <32 x i32> <i32 zeroinitializer, i32 4, i32 8, i32 12, i32 16, i32 20, i32 24, i32 28, i32 32, i32 36, i32 40, i32 44, i32 48, i32 52, i32 56, i32 60, i32 64, i32 68, i32 72, i32 76, i32 80, i32 84, i32 88, i32 92, i32 96, i32 100, i32 104, i32 108, i32 112, i32 116, i32 120, i32 124> to <32 x i32>
-  %t64 = add <32 x i32> %t62, %t63
-  %t65 = add <32 x i32> zeroinitializer, %t64
-  %t66 = getelementptr [1 x i8], ptr %worker, i64 64
-  store <32 x i32> %t65, ptr %t66, align 1
-  %t67 = getelementptr [1 x i8], ptr %worker, i64 576
-  store <32 x i32> %t50, ptr %t67, align 1
-  %t68 = bitcast <32 x i1> <i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1> to i32
-  %t69 = zext i32 %t68 to i64
-  call preserve_mostcc void @host(ptr %worker, i32 1, i32 %x, i32 %vector, i64 %t69)
-  br label %b52
+  %t45 = getelementptr [1 x i8], ptr %worker, i64 64
+  store i64 %t29, ptr %t45, align 1
+  %t46 = bitcast <32 x i1> <i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1> to i32
+  %t47 = zext i32 %t46 to i64
+  call preserve_mostcc void @host(ptr %worker, i32 0, i32 %x, i32 %vector, i64 %t47)
+  %t48 = getelementptr [1 x i8], ptr %worker, i64 32
+  %t49 = load ptr, ptr %t48, align 1
+  br label %b35
+b35:
+  %t50 = phi ptr [%t44, %b43], [%t49, %b34]
+  %t51 = load <32 x i32>, ptr %t50, align 1
+  store <32 x i32> %t51, ptr %frame, align 1
+  %t54 = add i32 %t24, zeroinitializer
+  %t55 = call i32 @llvm.usub.sat.i32(i32 %t11, i32 127)
+  %t56 = add i32 %t55, 3
+  %t57 = lshr i32 %t56, 2
+  %t58 = call i32 @llvm.fshr.i32(i32 %t54, i32 %t54, i32 2)
+  %t59 = icmp ult i32 %t58, %t57
+  br i1 %t59, label %b60, label %b52, !prof !0
+b60:
+  %t61 = getelementptr [1 x i8], ptr %t17, i32 %t54
+  store <32 x i32> %t51, ptr %t61, align 1
+  br label %b53
 b52:
-  br label %b70
-b70:
+  %t62 = insertelement <32 x i32> poison, i32 %t24, i32 0
+  %t63 = shufflevector <32 x i32> %t62, <32 x i32> poison, <32 x i32> zeroinitializer
+  %t64 = bitcast <32 x i32> <i32 zeroinitializer, i32 4, i32 8, i32 12, i32 16, i32 20, i32 24, i32 28, i32 32, i32 36, i32 40, i32 44, i32 48, i32 52, i32 56, i32 60, i32 64, i32 68, i32 72, i32 76, i32 80, i32 84, i32 88, i32 92, i32 96, i32 100, i32 104, i32 108, i32 112, i32 116, i32 120, i32 124> to <32 x i32>
+  %t65 = add <32 x i32> %t63, %t64
+  %t66 = add <32 x i32> zeroinitializer, %t65
+  %t67 = getelementptr [1 x i8], ptr %worker, i64 64
+  store <32 x i32> %t66, ptr %t67, align 1
+  %t68 = getelementptr [1 x i8], ptr %worker, i64 576
+  store <32 x i32> %t51, ptr %t68, align 1
+  %t69 = bitcast <32 x i1> <i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1> to i32
+  %t70 = zext i32 %t69 to i64
+  call preserve_mostcc void @host(ptr %worker, i32 1, i32 %x, i32 %vector, i64 %t70)
+  br label %b53
+b53:
+  br label %b71
+b71:
   br label %b15
 b15:
   ret i32 1
 b22:
   br label %b16
 b16:
-  %t71 = getelementptr [1 x i8], ptr %frame, i64 136
-  %t72 = load i32, ptr %t71, align 1
-  %t73 = sub i32 252, %t72
-  %t74 = add i32 %t73, -124
-  %t77 = call i32 @llvm.usub.sat.i32(i32 %t11, i32 127)
-  %t78 = add i32 %t77, 3
-  %t79 = lshr i32 %t78, 2
-  %t80 = call i32 @llvm.fshr.i32(i32 %t74, i32 %t74, i32 2)
-  %t81 = icmp ult i32 %t80, %t79
-  br i1 %t81, label %b82, label %b75, !prof !0
-b82:
-  %t83 = getelementptr [1 x i8], ptr %t17, i32 %t74
-  br label %b76
-b75:
-  %t84 = getelementptr [1 x i8], ptr %worker, i64 64
-  store i32 %t74, ptr %t84, align 1
-  %t85 = bitcast <32 x i1> <i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1> to i32
-  %t86 = zext i32 %t85 to i64
-  call preserve_mostcc void @host(ptr %worker, i32 2, i32 %x, i32 %vector, i64 %t86)
-  %t87 = getelementptr [1 x i8], ptr %worker, i64 32
-  %t88 = load ptr, ptr %t87, align 1
-  br label %b76
+  %t72 = getelementptr [1 x i8], ptr %frame, i64 136
+  %t73 = load i32, ptr %t72, align 1
+  %t74 = sub i32 252, %t73
+  %t75 = add i32 %t74, -124
+  %t78 = call i32 @llvm.usub.sat.i32(i32 %t11, i32 127)
+  %t79 = add i32 %t78, 3
+  %t80 = lshr i32 %t79, 2
+  %t81 = call i32 @llvm.fshr.i32(i32 %t75, i32 %t75, i32 2)
+  %t82 = icmp ult i32 %t81, %t80
+  br i1 %t82, label %b83, label %b76, !prof !0
+b83:
+  %t84 = getelementptr [1 x i8], ptr %t17, i32 %t75
+  br label %b77
 b76:
-  %t89 = phi ptr [%t83, %b82], [%t88, %b75]
-  %t90 = load <32 x i32>, ptr %t89, align 1
-  %t91 = shufflevector <32 x i32> %t90, <32 x i32> %t90, <32 x i32> <i32 31, i32 30, i32 29, i32 28, i32 27, i32 26, i32 25, i32 24, i32 23, i32 22, i32 21, i32 20, i32 19, i32 18, i32 17, i32 16, i32 15, i32 14, i32 13, i32 12, i32 11, i32 10, i32 9, i32 8, i32 7, i32 6, i32 5, i32 4, i32 3, i32 2, i32 1, i32 0>
-  %t92 = load <32 x i32>, ptr %frame, align 1
-  %t93 = sub <32 x i32> %t91, %t92
-  %t96 = getelementptr [1 x i8], ptr %frame, i64 128
-  %t97 = load i64, ptr %t96, align 1
-  %t98 = add i64 %t97, zeroinitializer
-  %t99 = getelementptr [1 x i8], ptr %worker, i64 8840
-  %t100 = load i64, ptr %t99, align 1
-  %t101 = sub i64 %t98, %t100
-  %t102 = getelementptr [1 x i8], ptr %worker, i64 8848
-  %t103 = load i64, ptr %t102, align 1
-  %t104 = call i64 @llvm.fshr.i64(i64 %t101, i64 %t101, i64 2)
-  %t105 = icmp ult i64 %t104, %t103
-  br i1 %t105, label %b106, label %b94, !prof !0
-b106:
-  %t107 = inttoptr i64 %t98 to ptr
-  store <32 x i32> %t93, ptr %t107, align 1
-  br label %b95
-b94:
-  %t108 = insertelement <32 x i64> poison, i64 %t97, i32 0
-  %t109 = shufflevector <32 x i64> %t108, <32 x i64> poison, <32 x i32> zeroinitializer
-  %t110 = bitcast <32 x i64> <i64 zeroinitializer, i64 4, i64 8, i64 12, i64 16, i64 20, i64 24, i64 28, i64 32, i64 36, i64 40, i64 44, i64 48, i64 52, i64 56, i64 60, i64 64, i64 68, i64 72, i64 76, i64 80, i64 84, i64 88, i64 92, i64 96, i64 100, i64 104, i64 108, i64 112, i64 116, i64 120, i64 124> to <32 x i64>
-  %t111 = add <32 x i64> %t109, %t110
-  %t112 = add <32 x i64> zeroinitializer, %t111
-  %t113 = getelementptr [1 x i8], ptr %worker, i64 64
-  store <32 x i64> %t112, ptr %t113, align 1
-  %t114 = getelementptr [1 x i8], ptr %worker, i64 576
-  store <32 x i32> %t93, ptr %t114, align 1
-  %t115 = bitcast <32 x i1> <i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1> to i32
-  %t116 = zext i32 %t115 to i64
-  call preserve_mostcc void @host(ptr %worker, i32 3, i32 %x, i32 %vector, i64 %t116)
-  br label %b95
+  %t85 = getelementptr [1 x i8], ptr %worker, i64 64
+  store i32 %t75, ptr %t85, align 1
+  %t86 = bitcast <32 x i1> <i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1> to i32
+  %t87 = zext i32 %t86 to i64
+  call preserve_mostcc void @host(ptr %worker, i32 2, i32 %x, i32 %vector, i64 %t87)
+  %t88 = getelementptr [1 x i8], ptr %worker, i64 32
+  %t89 = load ptr, ptr %t88, align 1
+  br label %b77
+b77:
+  %t90 = phi ptr [%t84, %b83], [%t89, %b76]
+  %t91 = load <32 x i32>, ptr %t90, align 1
+  %t92 = shufflevector <32 x i32> %t91, <32 x i32> %t91, <32 x i32> <i32 31, i32 30, i32 29, i32 28, i32 27, i32 26, i32 25, i32 24, i32 23, i32 22, i32 21, i32 20, i32 19, i32 18, i32 17, i32 16, i32 15, i32 14, i32 13, i32 12, i32 11, i32 10, i32 9, i32 8, i32 7, i32 6, i32 5, i32 4, i32 3, i32 2, i32 1, i32 0>
+  %t93 = load <32 x i32>, ptr %frame, align 1
+  %t94 = sub <32 x i32> %t92, %t93
+  %t97 = getelementptr [1 x i8], ptr %frame, i64 128
+  %t98 = load i64, ptr %t97, align 1
+  %t99 = add i64 %t98, zeroinitializer
+  %t100 = getelementptr [1 x i8], ptr %worker, i64 8840
+  %t101 = load i64, ptr %t100, align 1
+  %t102 = sub i64 %t99, %t101
+  %t103 = getelementptr [1 x i8], ptr %worker, i64 8848
+  %t104 = load i64, ptr %t103, align 1
+  %t105 = call i64 @llvm.fshr.i64(i64 %t102, i64 %t102, i64 2)
+  %t106 = icmp ult i64 %t105, %t104
+  br i1 %t106, label %b107, label %b95, !prof !0
+b107:
+  %t108 = inttoptr i64 %t99 to ptr
+  store <32 x i32> %t94, ptr %t108, align 1
+  br label %b96
 b95:
+  %t109 = insertelement <32 x i64> poison, i64 %t98, i32 0
+  %t110 = shufflevector <32 x i64> %t109, <32 x i64> poison, <32 x i32> zeroinitializer
+  %t111 = bitcast <32 x i64> <i64 zeroinitializer, i64 4, i64 8, i64 12, i64 16, i64 20, i64 24, i64 28, i64 32, i64 36, i64 40, i64 44, i64 48, i64 52, i64 56, i64 60, i64 64, i64 68, i64 72, i64 76, i64 80, i64 84, i64 88, i64 92, i64 96, i64 100, i64 104, i64 108, i64 112, i64 116, i64 120, i64 124> to <32 x i64>
+  %t112 = add <32 x i64> %t110, %t111
+  %t113 = add <32 x i64> zeroinitializer, %t112
+  %t114 = getelementptr [1 x i8], ptr %worker, i64 64
+  store <32 x i64> %t113, ptr %t114, align 1
+  %t115 = getelementptr [1 x i8], ptr %worker, i64 576
+  store <32 x i32> %t94, ptr %t115, align 1
+  %t116 = bitcast <32 x i1> <i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1, i1 -1> to i32
+  %t117 = zext i32 %t116 to i64
+  call preserve_mostcc void @host(ptr %worker, i32 3, i32 %x, i32 %vector, i64 %t117)
+  br label %b96
+b96:
   ret i32 1073741824
 }
 
