@@ -29,16 +29,10 @@ impl Values<'_> {
             Some(offsets) if self.shapes.of(term.value).affine().is_none() && !self.is_uniform(predicate) => {
                 let vector = self.vector(term.value);
                 let firsts = self.w.binary(Sub, vector, self.spread(vector.ty.scalar().constant(0), offsets));
-                self.of_first_lane(firsts, self.vector(predicate))
+                self.w.of_first_lane(firsts, self.vector(predicate))
             }
             _ => self.scalar(term.value),
         }
-    }
-
-    /// The element of the first lane in `mask`, or of any if there is none.
-    pub fn of_first_lane(&self, vector: Reg, mask: Reg) -> Reg {
-        let first = self.w.intrinsic(Cttz, &[self.w.ballot(mask), Ty::I1.constant(0)]);
-        self.w.extract(vector, self.w.binary(And, first, i64::from(self.lanes) - 1))
     }
 
     /// The part of the address that all lanes share.

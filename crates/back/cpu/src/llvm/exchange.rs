@@ -2,6 +2,7 @@
 
 use crosswarp_ir::{Type, Value, View, bug};
 
+use super::bounds::Indexed;
 use super::ops::*;
 use super::text::{Reg, Ty};
 use super::values::Values;
@@ -38,9 +39,10 @@ fn shuffle(values: &Values<'_>, machine: &Machine, vector: Reg, lane: Value) -> 
             let is_narrow = vector.ty.bits() < 32;
             let words = if is_narrow { w.cast(ZExt, vector, Ty::I32) } else { vector };
             w.store(words, row(w, 0));
-            let sources =
-                w.index(row(w, 0), w.binary(And, values.vector(lane), i64::from(last)), (words.ty.bits() / 8).into());
-            let moved = lanewise::gather(w, words.ty, sources, Ty::I1.times(values.lanes).constant(-1));
+            let indices = w.binary(And, values.vector(lane), i64::from(last));
+            let sources = Indexed { base: row(w, 0), indices, scale: words.ty.scalar().bytes() as u64 };
+            let moved =
+                lanewise::gather(w, machine, words.ty.scalar(), &sources, Ty::I1.times(values.lanes).constant(-1));
             w.cast(Trunc, moved, vector.ty)
         }
     }

@@ -6,12 +6,21 @@ use super::bounds::Indexed;
 use super::ops::*;
 use super::row;
 use super::text::{Reg, Ty, Writer};
+use crate::machine::Machine;
 use crate::machine::tuning::UNROLLED_LANES;
 use crate::plan::access::is_indivisible;
 
-pub fn access(w: &Writer, op: Op, access: Access, places: &Indexed, mask: Reg, operands: &[Reg]) -> Vec<Reg> {
+pub fn access(
+    w: &Writer,
+    machine: &Machine,
+    op: Op,
+    access: Access,
+    places: &Indexed,
+    mask: Reg,
+    operands: &[Reg],
+) -> Vec<Reg> {
     let (element, size) = (Ty::of(access.ty), access.ty.bytes() as usize);
-    let pointers = |index: usize| w.index(w.offset(places.base, index * size), places.indices, places.scale);
+    let nth = |index: usize| Indexed { base: w.offset(places.base, index * size), ..*places };
     let whole = element.times(access.count.into());
     let position = |index: usize| Ty::I32.constant(index as i64);
     match op {
@@ -31,21 +40,22 @@ pub fn access(w: &Writer, op: Op, access: Access, places: &Indexed, mask: Reg, o
             };
             let packed = operands.iter().enumerate().map(widened).reduce(|a, b| w.binary(Or, a, b));
             let op = if packed.is_some() { Op::Store(word) } else { Op::Load(word) };
-            let words = self::access(w, op, word, places, mask, packed.as_slice());
+            let words = self::access(w, machine, op, word, places, mask, packed.as_slice());
             words.into_iter().flat_map(|word| unpack(w, access, word)).collect()
         }
         // The fourth byte shares an aligned pair with one of the three, and so is on the same page.
         Op::Load(_) if access.bytes() == 3 => {
-            let is_odd = w.binary(And, w.cast(PtrToInt, pointers(0), Ty::I64), 1);
-            let words = gather(w, Ty::I32, w.index(pointers(0), w.binary(Mul, is_odd, -1), 1), mask);
+            let addresses = w.cast(PtrToInt, w.index(places.base, places.indices, places.scale), Ty::I64);
+            let pairs = Indexed { base: Ty::POINTER.constant(0), indices: w.binary(And, addresses, !1), scale: 1 };
+            let (words, is_odd) = (gather(w, machine, Ty::I32, &pairs, mask), w.binary(And, addresses, 1));
             unpack(w, access, w.binary(LShr, words, w.binary(Shl, w.cast(Trunc, is_odd, Ty::I32), 3)))
         }
-        Op::Load(_) if size >= 4 => {
-            (0..access.count.into()).map(|index| gather(w, element, pointers(index), mask)).collect()
+        Op::Load(_) if size >= 4 || !machine.has_masks => {
+            (0..access.count.into()).map(|index| gather(w, machine, element, &nth(index), mask)).collect()
         }
-        Op::Load(_) if size <= access.align.into() => (0..access.count.into())
-            .map(|index| gather_narrow(w, element, w.offset(places.base, index * size), places, mask))
-            .collect(),
+        Op::Load(_) if size <= access.align.into() => {
+            (0..access.count.into()).map(|index| gather_narrow(w, element, &nth(index), mask)).collect()
+        }
         Op::Load(_) => each_lane(w, places, mask, &[], |pointer, _| {
             (0..access.count.into()).map(|index: usize| w.load(element, w.offset(pointer, index * size))).collect()
         }),
@@ -68,14 +78,41 @@ pub fn unpack(w: &Writer, access: Access, words: Reg) -> Vec<Reg> {
     (0..access.count).map(|index| w.cast(Bitcast, w.cast(Trunc, part(index), element.as_int()), element)).collect()
 }
 
-pub fn gather(w: &Writer, element: Ty, pointers: Reg, mask: Reg) -> Reg {
+/// It may overwrite the second row.
+pub fn gather(w: &Writer, machine: &Machine, element: Ty, places: &Indexed, mask: Reg) -> Reg {
+    match machine.has_masks {
+        true => masked_gather(w, element, w.index(places.base, places.indices, places.scale), mask),
+        false => load_each(w, element, places, mask),
+    }
+}
+
+/// A scalar load for each lane, where LLVM would add a branch for each. Idle lanes repeat the first active one's, or
+/// read the worker's own block if there is none.
+fn load_each(w: &Writer, element: Ty, places: &Indexed, mask: Reg) -> Reg {
+    let (&Indexed { mut base, mut indices, scale }, lanes) = (places, mask.ty.count());
+    let index_ty = indices.ty.scalar();
+    if mask.as_constant().is_none_or(|bits| bits == 0) {
+        let any = w.any(mask);
+        indices = w.select(mask, indices, w.splat(w.select(any, w.of_first_lane(indices, mask), 0), lanes));
+        base = w.select(any, base, row(w, 0));
+    }
+    w.store(indices, row(w, 1));
+    let loads = (0..lanes as usize).map(|lane| {
+        // LLVM would otherwise take the indices out of their registers, which is slower.
+        let cell = w.offset(row(w, 1), lane * index_ty.bytes());
+        w.load(element, w.index(base, w.value(index_ty, format_args!("load volatile {index_ty}, {cell}")), scale))
+    });
+    w.assemble(element.times(lanes), loads)
+}
+
+fn masked_gather(w: &Writer, element: Ty, pointers: Reg, mask: Reg) -> Reg {
     let ty = pointers.ty.with(element);
     w.call(MaskedGather, &[ty, pointers.ty], ty, &[pointers, Ty::I32.constant(1), mask, ty.constant(0)])
 }
 
 /// Processors gather nothing below a word. The aligned word around an element is on the same page.
-fn gather_narrow(w: &Writer, element: Ty, base: Reg, places: &Indexed, mask: Reg) -> Reg {
-    let (lanes, indices, scale) = (mask.ty.count(), places.indices, places.scale);
+fn gather_narrow(w: &Writer, element: Ty, places: &Indexed, mask: Reg) -> Reg {
+    let (&Indexed { base, indices, scale }, lanes) = (places, mask.ty.count());
     // Indices of 32 bits stay that narrow, as gathers take twice as many of them.
     let excess = w.binary(And, w.cast(PtrToInt, base, Ty::I64), 3);
     let (start, excess) =
@@ -88,7 +125,7 @@ fn gather_narrow(w: &Writer, element: Ty, base: Reg, places: &Indexed, mask: Reg
     } else {
         (w.index(start, indices, scale), excess)
     };
-    let words = gather(w, Ty::I32, pointers, mask);
+    let words = masked_gather(w, Ty::I32, pointers, mask);
     let shifts = w.binary(Shl, w.binary(And, w.cast(Trunc, bytes, Ty::I32), 3), 3);
     w.cast(Trunc, w.binary(LShr, words, shifts), element)
 }

@@ -170,7 +170,14 @@ impl Accessor<'_, '_> {
             }
             (Transfer::Windows(windows), Op::Store(_)) => {
                 let has_mask = values.function.bits_of(predicate) != Some(1);
-                window::store(w, windows, lowest, &self.operands(), has_mask.then(|| self.mask()));
+                window::store(
+                    w,
+                    self.emitter.plan.machine,
+                    windows,
+                    lowest,
+                    &self.operands(),
+                    has_mask.then(|| self.mask()),
+                );
                 Vec::new()
             }
             (Transfer::Windows(windows), _) => window::load(w, windows, access, lowest),
@@ -194,7 +201,8 @@ impl Accessor<'_, '_> {
 
     fn lanewise(&self, how: Lanewise, places: &Indexed) -> Vec<Reg> {
         let (w, mask, operands) = (self.emitter.w, self.mask(), self.operands());
-        let elements = || lanewise::access(w, self.inst.op, self.access, places, mask, &operands);
+        let elements =
+            || lanewise::access(w, self.emitter.plan.machine, self.inst.op, self.access, places, mask, &operands);
         match (how, self.inst.op) {
             (_, Op::Atomic(op, _)) => vec![self.atomics(op, &operands).by_lane(places)],
             (Lanewise::Elements, _) => elements(),
@@ -234,6 +242,6 @@ impl Accessor<'_, '_> {
     /// The host answers only the active lanes, so a uniform result is taken from the first of those.
     fn narrowed(&self, vector: Reg, result: Value) -> Reg {
         let values = &self.emitter.values;
-        if values.ty(result).lanes.is_some() { vector } else { values.of_first_lane(vector, self.mask()) }
+        if values.ty(result).lanes.is_some() { vector } else { values.w.of_first_lane(vector, self.mask()) }
     }
 }

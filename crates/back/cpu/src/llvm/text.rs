@@ -394,6 +394,12 @@ impl Writer {
         self.cast(ZExt, self.bits(mask), Ty::I64)
     }
 
+    /// The element of the first lane in `mask`, or of any if there is none.
+    pub fn of_first_lane(&self, vector: Reg, mask: Reg) -> Reg {
+        let first = self.intrinsic(Cttz, &[self.ballot(mask), Ty::I1.constant(0)]);
+        self.extract(vector, self.binary(And, first, i64::from(mask.ty.count()) - 1))
+    }
+
     pub fn any(&self, mask: Reg) -> Reg {
         self.icmp(Ne, self.bits(mask), 0)
     }

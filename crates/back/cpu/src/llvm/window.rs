@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::ops::*;
 use super::text::{Reg, Ty, Writer};
-use crate::machine::PERMUTE_WORDS;
+use crate::machine::{Machine, PERMUTE_WORDS};
 use crate::plan::window::{Window, Windows};
 
 /// Reads for every lane, active or not. `lowest` points to the lowest element.
@@ -42,7 +42,24 @@ pub fn load(w: &Writer, of: &Windows, access: Access, lowest: Reg) -> Vec<Reg> {
 }
 
 /// Writes for the lanes of `mask`, or for all if there is none. No two lanes may overlap.
-pub fn store(w: &Writer, of: &Windows, lowest: Reg, elements: &[Reg], mask: Option<Reg>) {
+pub fn store(w: &Writer, machine: &Machine, of: &Windows, lowest: Reg, elements: &[Reg], mask: Option<Reg>) {
+    let used = of.positions.len() * elements.len();
+    let has_gaps = used < of.windows.iter().map(|window| window.length as usize).sum();
+    let Some(active) = mask.filter(|_| !machine.has_masks && !has_gaps) else {
+        return store_windows(w, of, lowest, elements, mask);
+    };
+    // AVX2's masked store takes AMD's processors ten times as long as a plain one, and most vectors are full.
+    let (full, partial, done) = (w.label(), w.label(), w.label());
+    w.branch(w.icmp(Eq, w.bits(active), -1), full, partial);
+    for (label, mask) in [(full, None), (partial, mask)] {
+        w.start(label);
+        store_windows(w, of, lowest, elements, mask);
+        w.jump(done);
+    }
+    w.start(done);
+}
+
+fn store_windows(w: &Writer, of: &Windows, lowest: Reg, elements: &[Reg], mask: Option<Reg>) {
     let lanes = of.positions.len() as u32;
     for window in &of.windows {
         let mut sources = vec![None; window.length as usize];

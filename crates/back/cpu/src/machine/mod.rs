@@ -20,14 +20,26 @@ pub struct Machine {
     pub has_permute: bool,
     /// Whether vectors of 64-bit integers convert to doubles and back.
     pub converts_wide_integers: bool,
+    /// Whether masks have registers of their own. Without them, masked stores and gathers are slow or absent too.
+    pub has_masks: bool,
 }
 
 impl Machine {
-    pub const AVX512: &Self =
-        &Self { name: "x86-64-v4", register_words: 16, has_permute: true, converts_wide_integers: true };
+    pub const AVX512: &Self = &Self {
+        name: "x86-64-v4",
+        register_words: 16,
+        has_permute: true,
+        converts_wide_integers: true,
+        has_masks: true,
+    };
     /// Code for it has no intrinsic of x86, so it also serves processors that have no description here.
-    pub const AVX2: &Self =
-        &Self { name: "x86-64-v3", register_words: 8, has_permute: false, converts_wide_integers: false };
+    pub const AVX2: &Self = &Self {
+        name: "x86-64-v3",
+        register_words: 8,
+        has_permute: false,
+        converts_wide_integers: false,
+        has_masks: false,
+    };
 
     pub fn host() -> &'static Self {
         let has_avx512 = cfg_select! { target_arch = "x86_64" => is_x86_feature_detected!("avx512f"), _ => false };
