@@ -24,7 +24,8 @@ pub const ALIGN: usize = 64;
 pub const ROW_BYTES: usize = 64 * 8;
 /// A store has the most: its address and its elements. Results replace the operands from the second row on.
 const ROWS: usize = 1 + Access::MAX_COUNT as usize;
-/// Readable bytes on both sides of shared and private memory, for the idle lanes of a vector that is partly inside.
+/// Bytes on both sides of shared and private memory, for the idle lanes of a vector that is partly inside. They may read
+/// them, and write back what they read.
 pub const MARGIN: usize = 2048;
 
 /// The start of the worker's block. [`Header::ROWS`] follow, then a [`Bounds`] for each site.

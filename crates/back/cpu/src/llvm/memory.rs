@@ -169,15 +169,8 @@ impl Accessor<'_, '_> {
                 (0..access.count.into()).map(|index| w.load(Ty::of(access.ty), element(index))).collect()
             }
             (Transfer::Windows(windows), Op::Store(_)) => {
-                let has_mask = values.function.bits_of(predicate) != Some(1);
-                window::store(
-                    w,
-                    self.emitter.plan.machine,
-                    windows,
-                    lowest,
-                    &self.operands(),
-                    has_mask.then(|| self.mask()),
-                );
+                let mask = (values.function.bits_of(predicate) != Some(1)).then(|| self.mask());
+                window::store(w, self.emitter.plan.machine, access.space, windows, lowest, &self.operands(), mask);
                 Vec::new()
             }
             (Transfer::Windows(windows), _) => window::load(w, windows, access, lowest),

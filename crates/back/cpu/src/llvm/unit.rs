@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use std::rc::Rc;
 
 use crosswarp_ir::{
-    Block, Edge, Function, Inst, InstData, Op, SecondaryMap, Space, Terminator, Type, Value, View, bug,
+    Block, Edge, Function, Inst, InstData, IntOp, Op, SecondaryMap, Space, Terminator, Type, Value, View, bug,
 };
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -124,7 +124,7 @@ impl<'a> Emitter<'a> {
         self.values.start_block();
         let params = function.blocks[block].params.iter().filter(|_| block != Function::ENTRY);
         for &param in params.filter(|&&param| plan.demand.value(param)) {
-            self.values.define(param, w.load(self.values.ty(param), self.passed_in(param)));
+            self.values.define(param, w.load(self.values.kept_ty(param), self.passed_in(param)));
         }
         if plan.polls(block) && !self.preheaders.contains_key(&block) {
             self.poll();
@@ -188,6 +188,10 @@ impl<'a> Emitter<'a> {
         match (inst.op, &inst.results[..]) {
             (Op::Collective(..), _) => exchange::collective(values, self.plan.machine, inst.view()),
             (op @ (Op::Special(_) | Op::GlobalAddress(_)), _) => self.prologue.loaded[&op],
+            (Op::Int(op @ (IntOp::And | IntOp::Or | IntOp::Xor)), &[result]) => {
+                let [a, b] = [0, 1].map(|index| values.as_kept_by(inst.args[index], result));
+                self.w.binary(Binary::of(op), a, b)
+            }
             (op, &[result]) if op.is_pure() => {
                 let arg = |(index, &value): (usize, &Value)| {
                     let is_uniform_choice = op == Op::Select && index == 0 && values.is_uniform(value);
@@ -230,7 +234,7 @@ impl<'a> Emitter<'a> {
     fn follow(&self, edge: &Edge) {
         let w = self.w;
         for (param, arg) in self.plan.demand.passed(self.values.function, edge) {
-            w.store(self.values.as_held_by(arg, param), self.passed_in(param));
+            w.store(self.values.as_kept_by(arg, param), self.passed_in(param));
         }
         let Some(copy) = self.unchecked.as_ref().filter(|copy| copy.of.blocks[0] == edge.block) else {
             w.jump(self.preheaders.get(&edge.block).copied().unwrap_or(self.labels[edge.block]));
@@ -286,7 +290,7 @@ impl<'a> Emitter<'a> {
 
     /// The variable through which a block parameter is passed.
     pub fn passed_in(&self, param: Value) -> Reg {
-        *self.passed.borrow_mut().entry(param).or_insert_with(|| self.w.variable(self.values.ty(param)))
+        *self.passed.borrow_mut().entry(param).or_insert_with(|| self.w.variable(self.values.kept_ty(param)))
     }
 
     /// The start and the size of shared or private memory.

@@ -5,12 +5,13 @@
 use std::cell::{Cell, RefCell};
 
 use crosswarp_analysis::{Offsets, Shapes};
-use crosswarp_ir::{Def, Function, Value, bug};
+use crosswarp_ir::{Def, Function, Type, Value, bug};
 use rustc_hash::FxHashMap;
 
 use super::FRAME;
 use super::ops::*;
 use super::text::{Label, Reg, Ty, Writer};
+use crate::machine::Machine;
 use crate::plan::Plan;
 use crate::plan::frame::Frame;
 use crate::plan::lower::Lowered;
@@ -21,6 +22,7 @@ pub struct Values<'a> {
     pub shapes: &'a Shapes,
     pub lanes: u32,
     frame: &'a Frame,
+    machine: &'a Machine,
     registers: RefCell<FxHashMap<Value, Reg>>,
     /// The variables of the values that have several definitions.
     variables: RefCell<FxHashMap<Value, Reg>>,
@@ -31,9 +33,20 @@ pub struct Values<'a> {
 
 impl<'a> Values<'a> {
     pub fn new(w: &'a Writer, plan: &'a Plan) -> Self {
-        let Plan { lowered: Lowered { function, geometry, .. }, shapes, frame, .. } = plan;
+        let Plan { lowered: Lowered { function, geometry, .. }, shapes, frame, machine, .. } = plan;
         let (registers, variables, available, on_side_path) = Default::default();
-        Self { w, function, shapes, lanes: geometry.lanes, frame, registers, variables, available, on_side_path }
+        Self {
+            w,
+            function,
+            shapes,
+            lanes: geometry.lanes,
+            frame,
+            machine,
+            registers,
+            variables,
+            available,
+            on_side_path,
+        }
     }
 
     pub fn is_uniform(&self, value: Value) -> bool {
@@ -46,9 +59,41 @@ impl<'a> Values<'a> {
         if self.shapes.of(value).affine().is_some() { ty } else { ty.times(self.lanes) }
     }
 
+    /// The type in which it is kept between its uses, which differs for a mask that has no register of its own.
+    pub fn kept_ty(&self, value: Value) -> Ty {
+        let ty = self.ty(value);
+        if self.is_wide_mask(ty) { ty.with(Ty::I32) } else { ty }
+    }
+
+    pub fn is_wide_mask(&self, ty: Ty) -> bool {
+        ty.bits() == 1 && self.machine.mask_bits(ty.count()) > 1
+    }
+
+    /// The fence hides that this is a mask, which LLVM would pack into bytes at the end of each block.
+    fn fenced(&self, words: Reg) -> Reg {
+        let floats = self.w.cast(Bitcast, words, Ty::of(Type::F32));
+        self.w.cast(Bitcast, self.w.intrinsic(ArithmeticFence, &[floats]), Ty::I32)
+    }
+
+    /// The value in the form that `like` is kept in.
+    pub fn as_kept_by(&self, value: Value, like: Value) -> Reg {
+        if !self.is_wide_mask(self.ty(like)) {
+            return self.as_held_by(value, like);
+        }
+        match (self.is_uniform(value), self.shapes.of(value).affine()) {
+            (true, _) => self.fenced(self.w.splat(self.w.cast(SExt, self.scalar(value), Ty::I32), self.lanes)),
+            (_, Some(_)) => self.w.cast(SExt, self.vector(value), Ty::I32),
+            _ => self.kept(value),
+        }
+    }
+
+    fn of_kept(&self, value: Value, kept: Reg) -> Reg {
+        if kept.ty == self.ty(value) { kept } else { self.w.icmp(Slt, kept, 0) }
+    }
+
     /// Lets the value have several definitions, by holding it in a variable unless it is in the frame.
     pub fn variable(&self, value: Value) -> Reg {
-        *self.variables.borrow_mut().entry(value).or_insert_with(|| self.w.variable(self.ty(value)))
+        *self.variables.borrow_mut().entry(value).or_insert_with(|| self.w.variable(self.kept_ty(value)))
     }
 
     /// The memory that holds the value, if it is not in a register.
@@ -81,17 +126,19 @@ impl<'a> Values<'a> {
         results.into_iter().zip(others).map(|(a, b)| self.w.phi((a, from_first), (b, from_other))).collect()
     }
 
-    /// Takes a scalar or a vector, whichever the value is held as.
+    /// Takes a scalar or a vector, whichever the value is held or kept as.
     pub fn define(&self, value: Value, reg: Reg) {
         let reg = match (reg.ty.lanes, self.ty(value).lanes) {
             (Some(_), None) => self.w.extract(reg, Ty::I32.constant(0)),
             (None, Some(lanes)) => self.w.splat(reg, lanes),
             _ => reg,
         };
+        let kept = if self.is_wide_mask(reg.ty) { self.fenced(self.w.cast(SExt, reg, Ty::I32)) } else { reg };
+        let reg = self.of_kept(value, reg);
         self.available.borrow_mut().insert((value, reg.ty.lanes.is_some()), reg);
         match self.home(value) {
-            Some(home) => self.w.store(reg, home),
-            None => _ = self.registers.borrow_mut().insert(value, reg),
+            Some(home) => self.w.store(kept, home),
+            None => _ = self.registers.borrow_mut().insert(value, kept),
         }
     }
 
@@ -128,7 +175,11 @@ impl<'a> Values<'a> {
     }
 
     fn held(&self, value: Value) -> Reg {
-        let ty = self.ty(value);
+        self.of_kept(value, self.kept(value))
+    }
+
+    fn kept(&self, value: Value) -> Reg {
+        let ty = self.kept_ty(value);
         match (self.function.def(value), self.home(value)) {
             (Def::Const(bits), _) => ty.constant(bits as i64),
             (_, Some(home)) => self.w.load(ty, home),

@@ -1,6 +1,6 @@
 //! Affine accesses as whole vectors and shuffles.
 
-use crosswarp_ir::{Access, OrBug, Type};
+use crosswarp_ir::{Access, OrBug, Space, Type};
 use itertools::Itertools;
 
 use super::ops::*;
@@ -42,24 +42,33 @@ pub fn load(w: &Writer, of: &Windows, access: Access, lowest: Reg) -> Vec<Reg> {
 }
 
 /// Writes for the lanes of `mask`, or for all if there is none. No two lanes may overlap.
-pub fn store(w: &Writer, machine: &Machine, of: &Windows, lowest: Reg, elements: &[Reg], mask: Option<Reg>) {
-    let used = of.positions.len() * elements.len();
-    let has_gaps = used < of.windows.iter().map(|window| window.length as usize).sum();
+pub fn store(
+    w: &Writer,
+    machine: &Machine,
+    space: Space,
+    of: &Windows,
+    lowest: Reg,
+    elements: &[Reg],
+    mask: Option<Reg>,
+) {
+    // AVX2's masked store takes AMD's processors ten times as long as a plain one. So a full vector avoids it, and where
+    // no other core can see the memory, idle lanes write back what it holds.
+    let blends = !machine.has_masks && matches!(space, Space::Shared | Space::Private);
+    let has_gaps = of.positions.len() * elements.len() < of.windows.iter().map(|window| window.length as usize).sum();
     let Some(active) = mask.filter(|_| !machine.has_masks && !has_gaps) else {
-        return store_windows(w, of, lowest, elements, mask);
+        return store_windows(w, of, lowest, elements, mask, blends);
     };
-    // AVX2's masked store takes AMD's processors ten times as long as a plain one, and most vectors are full.
     let (full, partial, done) = (w.label(), w.label(), w.label());
     w.branch(w.icmp(Eq, w.bits(active), -1), full, partial);
     for (label, mask) in [(full, None), (partial, mask)] {
         w.start(label);
-        store_windows(w, of, lowest, elements, mask);
+        store_windows(w, of, lowest, elements, mask, blends);
         w.jump(done);
     }
     w.start(done);
 }
 
-fn store_windows(w: &Writer, of: &Windows, lowest: Reg, elements: &[Reg], mask: Option<Reg>) {
+fn store_windows(w: &Writer, of: &Windows, lowest: Reg, elements: &[Reg], mask: Option<Reg>, blends: bool) {
     let lanes = of.positions.len() as u32;
     for window in &of.windows {
         let mut sources = vec![None; window.length as usize];
@@ -79,7 +88,11 @@ fn store_windows(w: &Writer, of: &Windows, lowest: Reg, elements: &[Reg], mask: 
         let mask = mask.unwrap_or(Ty::I1.times(lanes).constant(-1));
         let owners = sources.iter().map(|source| Some(source.map_or(lanes, |(_, lane)| lane)));
         let mask = w.shuffle(mask, mask.ty.constant(0), owners);
-        w.perform(MaskedStore, &[data.ty, Ty::POINTER], &[data, pointer, Ty::I32.constant(1), mask]);
+        if blends {
+            w.store(w.select(mask, data, w.load(data.ty, pointer)), pointer);
+        } else {
+            w.perform(MaskedStore, &[data.ty, Ty::POINTER], &[data, pointer, Ty::I32.constant(1), mask]);
+        }
     }
 }
 

@@ -37,7 +37,7 @@ impl Emitter<'_> {
                 _ => {}
             },
         }
-        self.spills(point).for_each(|(value, variable, slot)| w.store(w.load(values.ty(value), variable), slot));
+        self.spills(point).for_each(|(value, variable, slot)| w.store(w.load(values.kept_ty(value), variable), slot));
         self.leave(resume);
     }
 
@@ -57,7 +57,7 @@ impl Emitter<'_> {
     /// Writes the way back from a yield.
     pub fn resume(&self, point: &YieldPoint) {
         let (w, values) = (self.w, &self.values);
-        self.spills(point).for_each(|(value, variable, slot)| w.store(w.load(values.ty(value), slot), variable));
+        self.spills(point).for_each(|(value, variable, slot)| w.store(w.load(values.kept_ty(value), slot), variable));
         if let Reason::Barrier(inst) = point.reason
             && let Some(&result) = values.function.insts[inst].results.first()
         {

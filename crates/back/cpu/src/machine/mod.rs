@@ -55,6 +55,11 @@ impl Machine {
         }
     }
 
+    /// The bits that each lane of a mask is kept in. AVX2 compares into, and selects by, whole words.
+    pub(crate) fn mask_bits(&self, lanes: u32) -> u32 {
+        if self.has_masks || lanes < self.register_words { 1 } else { 32 }
+    }
+
     /// Whether vectors of so many lanes can use the permute instruction.
     pub(crate) fn permutes(&self, lanes: u32) -> bool {
         self.has_permute && lanes >= self.register_words

@@ -1,11 +1,12 @@
 //! Where a vector keeps the values that are live across a yield.
 
 use crosswarp_analysis::{Loop, Loops, Shapes};
-use crosswarp_ir::{Function, Value};
+use crosswarp_ir::{Function, Type, Value};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::yields::{Reason, YieldPoint};
+use crate::machine::Machine;
 use crate::machine::tuning::MOST_SPILLS;
 
 /// A value is stored where it is defined and loaded where it is used, unless it is spilled at yields.
@@ -17,9 +18,13 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn new(function: &Function, shapes: &Shapes, lanes: u32, yields: &[YieldPoint]) -> Self {
+    pub fn new(function: &Function, shapes: &Shapes, machine: &Machine, lanes: u32, yields: &[YieldPoint]) -> Self {
         let elements = |value| if shapes.of(value).affine().is_some() { 1 } else { lanes };
-        let size = |value| (function.ty(value).bits() * elements(value)).div_ceil(8) as usize;
+        let bits = |value| match function.ty(value) {
+            Type::I1 => machine.mask_bits(elements(value)),
+            ty => ty.bits(),
+        };
+        let size = |value| (bits(value) * elements(value)).div_ceil(8) as usize;
         let live = yields.iter().flat_map(|point| &point.live).copied();
         let mut frame =
             Self { offsets: FxHashMap::default(), spilled_at_yields: spilled_at_yields(function, yields), bytes: 0 };

@@ -92,7 +92,7 @@ impl Plan {
             Tile::whole_group(geometry)
         };
         yields::find_live(function, &cfg, &demand, &mut yields);
-        let frame = Frame::new(function, &shapes, geometry.lanes, &yields);
+        let frame = Frame::new(function, &shapes, machine, geometry.lanes, &yields);
         let units = units::collect(&lowered, &cfg, &demand, &yields, &unit_of);
 
         let blocks = || units.iter().flat_map(|unit| &unit.blocks);
