@@ -173,18 +173,20 @@ pub struct Variants {
     compiled: RwLock<Vec<Arc<Variant>>>,
     /// Held while compiling, so that threads which need the same variant make it once.
     compiling: Mutex<()>,
+    /// The same while asking the cache, which is brief enough for anyone to wait for.
+    loading: Mutex<()>,
 }
 
 impl Variants {
     pub fn get(&self, compiler: &Compiler, input: &Input, launch: &Launch) -> Result<Arc<Variant>, Diagnostic> {
         let _compiling = self.compiling.lock();
         let missing = |assumptions: &Assumptions| compiler.compile(input, launch.kernel, assumptions);
-        self.find_or_add(compiler, input, launch, missing)
+        self.get_cached(compiler, input, launch).map_or_else(|| self.find_or_add(compiler, input, launch, missing), Ok)
     }
 
     /// As [`Variants::get`], if that needs no compiling.
     pub fn get_cached(&self, compiler: &Compiler, input: &Input, launch: &Launch) -> Option<Arc<Variant>> {
-        let _compiling = self.compiling.try_lock()?;
+        let _loading = self.loading.lock();
         self.find_or_add(compiler, input, launch, |_| Err(())).ok()
     }
 
