@@ -16,6 +16,10 @@ use std::time::Duration;
 pub const LARGE_KERNEL: usize = 2000;
 /// So does one with a loop that carries this many words of floats: two registers for each would spill.
 pub const CROWDED_LOOP: u32 = 12;
+/// Up to so many instructions, a kernel gets so many lanes whatever the registers hold, as checking and addressing cost
+/// the same for any width.
+pub const SMALL_KERNEL: usize = 250;
+pub const SMALL_KERNEL_LANES: u32 = 32;
 /// The trip count that the cost model assumes for every loop.
 pub const ASSUMED_ITERATIONS: f64 = 16.0;
 /// Cycles for each thread: to gather an element or a record, for a vector instruction, and for a scalar one.

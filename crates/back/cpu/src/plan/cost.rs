@@ -28,7 +28,11 @@ pub fn preferred_lanes(function: &Function, machine: &Machine) -> u32 {
         types.filter(|ty| ty.is_float()).map(|ty| ty.bytes().div_ceil(4)).sum::<u32>()
     };
     let is_crowded = loops.loops.values().any(|data| floats(data.header) >= CROWDED_LOOP);
-    if is_crowded || weighted_insts(function).len() > LARGE_KERNEL { register } else { 2 * register }
+    match weighted_insts(function).len() {
+        length if is_crowded || length > LARGE_KERNEL => register,
+        length if length > SMALL_KERNEL => 2 * register,
+        _ => SMALL_KERNEL_LANES,
+    }
 }
 
 /// How many cache lines the accesses of a vector touch, on average and for each lane.
