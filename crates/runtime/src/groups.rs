@@ -111,3 +111,18 @@ impl Drop for Groups<'_> {
         self.context.count_done(self.unreported.1);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Supply;
+
+    #[test]
+    fn shares_hand_out_each_group_once() {
+        for (count, chunk, workers) in [(1, 8, 4), (7, 1, 16), (100, 7, 3), (4096, 64, 2)] {
+            let supply = &Supply::in_shares(count, chunk, workers);
+            let runs = (0..workers).flat_map(|share| std::iter::from_fn(move || supply.take(share)));
+            assert!(runs.flatten().eq(0..count));
+            assert_eq!(supply.chunks_left(), 0);
+        }
+    }
+}

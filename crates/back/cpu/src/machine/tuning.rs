@@ -1,23 +1,24 @@
 //! Every number of the CPU back end that trades one cost against another. None of them changes a result.
 //!
-//! All were chosen on one processor, an AMD EPYC (Zen 5) with two cores, for AVX-512. AVX2 inherits them untuned. A
-//! number that another [`Machine`](super::Machine) needs to differ becomes a field there.
+//! Most were chosen for AVX-512 on two cores: of an AMD EPYC (Zen 5), or for filling, prefetching and sharing a launch, of
+//! an Intel Xeon (Ice Lake). Only [`SMALL_KERNEL`] was chosen for AVX2. A number that another
+//! [`Machine`](super::Machine) needs to differ becomes a field there.
 //!
-//! For no number is a comparison with other values on record. What is on record is the time of whole benchmarks with
-//! these values in force. So each section names the benchmarks whose plans depend on it, which are the ones to run
-//! after a change, or says that none does.
+//! Few were compared with other values. So each section names the benchmarks whose plans depend on it, which are the
+//! ones to run after a change, or says that none does.
 
 use std::time::Duration;
 
-// The width and direction of vectors. Benchmarks: `spmv` runs one thread at a time, and all others get the default of
-// two registers along X. So none measures the other choices, and the cycle counts are estimates.
+// The width and direction of vectors. Benchmarks: `spmv` runs one thread at a time, and those in `shapes` take the other
+// choices. The cycle counts are estimates.
 
 /// A kernel with more instructions gets one register for each value instead of two, to compile faster.
 pub const LARGE_KERNEL: usize = 2000;
 /// So does one with a loop that carries this many words of floats: two registers for each would spill.
 pub const CROWDED_LOOP: u32 = 12;
 /// Up to so many instructions, a kernel gets so many lanes whatever the registers hold, as checking and addressing cost
-/// the same for any width.
+/// the same for any width. With AVX2 on a Zen 3, `pixels` and `random` take a third less time than with 16 lanes, while
+/// the longer `dmi` and `lonevector` would take more.
 pub const SMALL_KERNEL: usize = 250;
 pub const SMALL_KERNEL_LANES: u32 = 32;
 /// The trip count that the cost model assumes for every loop.

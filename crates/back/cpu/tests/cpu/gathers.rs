@@ -170,3 +170,20 @@ fn bytes_of_a_stretched_row_are_read_at_any_alignment() {
         assert!(test.fault(&test.launch(4, [64, 1, 1], room + 1)).contains("input"));
     }
 }
+
+#[test]
+fn idle_lanes_of_a_gather_read_nothing() {
+    let test = Test::new(
+        "x = call @get(input, i)
+        near = lt_u.i32 x, n
+        index = select.i32 near, x, 100000000
+        from = call @at(input, index)
+        y = load.global.i32 from if near
+        z = select.i32 near, y, 1
+        call @put(out, i, z)
+        return",
+    );
+    for limit in [0, 20, 700, 1000] {
+        test.passes(4, 64, limit);
+    }
+}

@@ -92,3 +92,28 @@ fn a_counted_stream_stops_at_the_end_of_its_buffer() {
         assert!(walk.fault(&walk.launch(1, [1, 1, 1], 200)).contains("input"));
     }
 }
+
+#[test]
+fn a_partial_store_leaves_the_rest_of_shared_memory_alone() {
+    for (step, active) in [(4, 256), (8, 128)] {
+        let test = Test::new(&format!(
+            "tile = address @tile
+            word = shl.i32 thread, 2
+            own = add.i32 tile, word
+            store.shared.i32 own, 7
+            barrier
+            place = sub.i32 thread, n
+            inside = lt_u.i32 place, {active}
+            offset = mul.i32 place, {step}
+            at = add.i32 tile, offset
+            store.shared.i32 at, i if inside
+            barrier
+            found = load.shared.i32 own
+            call @put(out, i, found)
+            return"
+        ));
+        for shift in [-5, 0, 5, 250] {
+            test.passes(2, 256, shift);
+        }
+    }
+}
