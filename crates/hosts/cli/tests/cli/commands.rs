@@ -98,7 +98,7 @@ fn translate_follows_the_target_and_its_plan_can_be_dumped() {
         let mut command = command(&format_jobs(), &["translate", "kernels.cwir", "--to", "llvm", "--kernel", "copy"]);
         Ran::from(command.env("CROSSWARP_CPU", cpu).env("CROSSWARP_DUMP", "derive_ids,plan").output().unwrap())
     };
-    run("x86-64-v3").check(0, &["IR after derive_ids", "x86-64-v3: 16 lanes", "<16 x i32>"]);
+    run("x86-64-v3").check(0, &["IR after derive_ids", "x86-64-v3: 32 lanes", "<32 x i32>"]);
     run("pentium").check(2, &["CROSSWARP_CPU is `pentium`"]);
 }
 
