@@ -39,7 +39,7 @@ fn run(function: &mut Function, origins: &Origins, needed: &mut DistinctPairs) -
     let mut chosen = Vec::new();
     for inner in loops.loops.keys().filter(|_| loops.irreducible_edges().is_empty()) {
         let blocks = loops.blocks(inner);
-        if blocks.iter().all(|&block| loops.innermost(block) == Some(inner)) {
+        if loops.is_innermost(inner) {
             let places = find(&LoopBody::new(function, blocks), &dominators, origins, needed);
             chosen.extend((!places.is_empty()).then_some((blocks, places)));
         }

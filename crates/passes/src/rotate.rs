@@ -35,8 +35,7 @@ fn run(function: &mut Function) -> bool {
             header.insts.len() <= MAX_HEADER && header.insts.iter().all(|&inst| function.insts[inst].op.is_pure());
         let latch_only_jumps =
             matches!(latches[..], [latch] if function.blocks[latch].terminator.condition().is_none());
-        let is_innermost = || loops.blocks(inner).iter().all(|&block| loops.innermost(block) == Some(inner));
-        if header_exits && is_cheap && latch_only_jumps && is_innermost() {
+        if header_exits && is_cheap && latch_only_jumps && loops.is_innermost(inner) {
             chosen.push((data.header, entries));
         }
     }

@@ -139,6 +139,11 @@ impl Loops {
         &self.order[self.loops[outer].range.clone()]
     }
 
+    /// Whether no other loop lies inside it.
+    pub fn is_innermost(&self, inner: Loop) -> bool {
+        self.blocks(inner).iter().all(|&block| self.innermost(block) == Some(inner))
+    }
+
     /// The loops whose last block is `block`, from the innermost outwards.
     pub fn ending_at(&self, block: Block) -> impl Iterator<Item = Loop> {
         self.around(block).take_while(move |&around| self.loops[around].range.end == self.position[block] + 1)

@@ -47,8 +47,8 @@ impl VectorLoops {
             return None;
         }
         let mut needed = DistinctPairs::new();
-        let is_innermost = |&inner: &_| nest.blocks(inner).iter().all(|&block| nest.innermost(block) == Some(inner));
-        let bodies = nest.loops.keys().filter(is_innermost).map(|inner| LoopBody::new(function, nest.blocks(inner)));
+        let innermost = nest.loops.keys().filter(|&inner| nest.is_innermost(inner));
+        let bodies = innermost.map(|inner| LoopBody::new(function, nest.blocks(inner)));
         let loops = bodies.filter_map(|body| VectorLoop::new(&body, &cfg, &dominators, origins, &mut needed));
         let loops = loops.sorted_by_key(|found| nest.position(found.blocks[0])).collect_vec();
         (!loops.is_empty()).then_some(Self { loops, needed })
