@@ -12,14 +12,17 @@ use crate::plan::address::{Address, Extension, Term};
 impl Values<'_> {
     /// The sum in lane 0 of the terms that are `chosen`.
     pub fn sum(&self, address: &Address, chosen: impl Fn(&Term) -> bool) -> Reg {
-        let terms = address.terms.iter().filter(|term| chosen(term));
-        let terms = terms.map(|term| self.scaled(address, term, self.scalar(term.value)));
-        terms.reduce(|sum, term| self.w.binary(Add, sum, term)).unwrap_or(Ty::of(address.ty).constant(0))
+        self.total(address, |term| chosen(term).then(|| self.scalar(term.value)))
     }
 
     /// Lane 0's address, if the lanes of `predicate` have [`Address::offsets`].
     pub fn guessed_sum(&self, address: &Address, predicate: Value) -> Reg {
-        let terms = address.terms.iter().map(|term| self.scaled(address, term, self.guessed_first(term, predicate)));
+        self.total(address, |term| Some(self.guessed_first(term, predicate)))
+    }
+
+    /// The sum of the terms for which `scalar` gives a value.
+    fn total(&self, address: &Address, scalar: impl Fn(&Term) -> Option<Reg>) -> Reg {
+        let terms = address.terms.iter().filter_map(|term| Some(self.scaled(address, term, scalar(term)?)));
         terms.reduce(|sum, term| self.w.binary(Add, sum, term)).unwrap_or(Ty::of(address.ty).constant(0))
     }
 

@@ -65,7 +65,7 @@ impl<'a> Values<'a> {
         if self.is_wide_mask(ty) { ty.with(Ty::I32) } else { ty }
     }
 
-    pub fn is_wide_mask(&self, ty: Ty) -> bool {
+    fn is_wide_mask(&self, ty: Ty) -> bool {
         ty.bits() == 1 && self.machine.mask_bits(ty.count()) > 1
     }
 

@@ -126,7 +126,8 @@ pub fn choose<'s>(
                         (id, Site::Access { extent, kind: AccessKind::of(op), access: memory.access, span })
                     }
                     (_, Some((memory, &Addressing::Batched(batch, distance)))) => {
-                        accesses.forms.insert(id, chooser.batched(inst, memory.access, batch, distance));
+                        let form = chooser.batched(inst, memory.access, batch, distance, accesses.batches[batch]);
+                        accesses.forms.insert(id, form);
                         continue;
                     }
                     _ => continue,
@@ -197,7 +198,7 @@ impl Chooser<'_> {
         (Form::Alone { address: address.clone(), narrow_index, path }, extent)
     }
 
-    fn batched(&mut self, inst: &InstData, access: Access, index: usize, distance: i64) -> Form {
+    fn batched(&mut self, inst: &InstData, access: Access, index: usize, distance: i64, check: RangeCheck) -> Form {
         let batch = &self.demand.batches[index];
         let start = distance.abs_diff(batch.covered.start);
         // Records are loaded for idle lanes too, which the check always covers only in global memory.
@@ -212,11 +213,7 @@ impl Chooser<'_> {
             self.records.insert(key);
             return Form::Record { batch: index, start: record, byte: (start - record) as u32 };
         }
-        Form::Batched {
-            batch: index,
-            start,
-            transfer: self.transfer(inst, access, &batch.offsets, self.batch_check(batch)),
-        }
+        Form::Batched { batch: index, start, transfer: self.transfer(inst, access, &batch.offsets, check) }
     }
 
     fn batch_check(&self, batch: &Batch) -> RangeCheck {
