@@ -20,10 +20,13 @@ pub enum Number {
 
 impl Number {
     /// The nearest `f64`.
+    #[inline]
     pub fn to_f64(self) -> f64 {
-        let _mode = DefaultFloatMode::enter();
         match self {
-            Self::Int(value) => value as f64,
+            Self::Int(value) => {
+                let _mode = DefaultFloatMode::enter();
+                value as f64
+            }
             Self::Float(value) => value,
         }
     }
@@ -108,6 +111,22 @@ impl ScalarType {
         }
     }
 
+    /// The values of an array's little-endian bytes, exactly. This is much quicker than a [`Scalar`] for each.
+    pub fn numbers(self, bytes: &[u8]) -> Vec<Number> {
+        let _mode = DefaultFloatMode::enter();
+        let bits = |element: &[u8]| element.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        bytes.chunks_exact(self.bytes()).map(|element| self.number(bits(element))).collect()
+    }
+
+    #[inline]
+    fn number(self, bits: u64) -> Number {
+        match self {
+            Self::I8 | Self::I16 | Self::I32 | Self::I64 => Number::Int(self.ir().signed(bits).into()),
+            Self::U8 | Self::U16 | Self::U32 | Self::U64 => Number::Int(bits.into()),
+            Self::F16 | Self::F32 | Self::F64 => Number::Float(eval::to_f64(self.ir(), bits)),
+        }
+    }
+
     pub(crate) const fn ir(self) -> Type {
         match self {
             Self::I8 | Self::U8 => Type::I8,
@@ -176,11 +195,7 @@ impl Scalar {
     /// The value, exactly.
     pub fn number(self) -> Number {
         let _mode = DefaultFloatMode::enter();
-        match self.ty.range() {
-            None => Number::Float(eval::to_f64(self.ty.ir(), self.bits())),
-            Some(range) if range.contains(&-1) => Number::Int(self.ty.ir().signed(self.bits()).into()),
-            Some(_) => Number::Int(self.bits().into()),
-        }
+        self.ty.number(self.bits())
     }
 }
 

@@ -9,6 +9,8 @@ use crate::spec::{ExpectSpec, Name};
 
 /// How many wrong elements a report lists, besides the worst.
 const LISTED: usize = 5;
+/// How many elements are decoded at a time.
+const PIECE: usize = 1024;
 
 pub struct Expectation<'a> {
     pub name: &'a Name,
@@ -27,6 +29,7 @@ struct Pair {
     index: u64,
     got: Scalar,
     want: Scalar,
+    distance: f64,
 }
 
 impl Job {
@@ -63,7 +66,7 @@ impl Expectation<'_> {
             if first.len() < LISTED {
                 first.push(miss);
             }
-            if worst.is_none_or(|worst| miss.distance().total_cmp(&worst.distance()).is_gt()) {
+            if worst.is_none_or(|worst| miss.distance.total_cmp(&worst.distance).is_gt()) {
                 worst = Some(miss);
             }
         })?;
@@ -71,7 +74,7 @@ impl Expectation<'_> {
 
         let describe = |miss: &Pair| {
             let at = layout.coordinates(miss.index).iter().join(", ");
-            format!("{name}[{at}] is {}, not {} (off by {:.3e})", miss.got, miss.want, miss.distance())
+            format!("{name}[{at}] is {}, not {} (off by {:.3e})", miss.got, miss.want, miss.distance)
         };
         let message = format!("`{name}` is not as expected in {count} of {} elements", layout.elements());
         let mut report = job.diagnose(name.span(), message);
@@ -83,39 +86,43 @@ impl Expectation<'_> {
     }
 
     fn for_each_miss(&self, array: &DeviceArray, mut found: impl FnMut(Pair)) -> Result<()> {
-        let ty = array.layout.ty();
+        let (ty, size) = (array.layout.ty(), array.layout.ty().bytes());
         array.read_chunks(|offset, got| {
-            let want = &self.want.bytes[offset as usize..][..got.len()];
-            if got != want {
-                let pairs = got.chunks_exact(ty.bytes()).zip(want.chunks_exact(ty.bytes()));
-                let all = (offset / ty.bytes() as u64..).zip(pairs).map(|(index, (got, want))| Pair {
-                    index,
-                    got: Scalar::from_bytes(ty, got),
-                    want: Scalar::from_bytes(ty, want),
-                });
-                all.filter(|pair| !self.accepts(pair)).for_each(&mut found);
+            let pieces = got.chunks(PIECE * size).zip(self.want.bytes[offset as usize..].chunks(PIECE * size));
+            for (first, (got, want)) in (offset / size as u64..).step_by(PIECE).zip(pieces) {
+                if want.starts_with(got) {
+                    continue;
+                }
+                for (index, numbers) in ty.numbers(got).into_iter().zip(ty.numbers(want)).enumerate() {
+                    let scalars = || [got, want].map(|bytes| Scalar::from_bytes(ty, &bytes[index * size..]));
+                    if !self.tolerates(numbers)
+                        && let [got, want] = scalars()
+                        && got != want
+                    {
+                        found(Pair { index: first + index as u64, got, want, distance: distance(numbers) });
+                    }
+                }
             }
             Ok(())
         })
     }
 
-    fn accepts(&self, pair: &Pair) -> bool {
-        let (got, want) = (pair.got.number().to_f64(), pair.want.number().to_f64());
-        let near = |tolerance: Tolerance| {
-            want.is_finite()
-                && got.is_finite()
-                && pair.distance() <= tolerance.absolute + tolerance.relative * want.abs()
+    /// Whether the numbers match even if their bits differ.
+    fn tolerates(&self, (got, want): (Number, Number)) -> bool {
+        let (is_finite, magnitude) = match (got, want) {
+            (Number::Float(got), Number::Float(want)) if got.is_nan() && want.is_nan() => return true,
+            (Number::Float(got), Number::Float(want)) => (got.is_finite() && want.is_finite(), want.abs()),
+            _ => (true, distance((want, Number::Int(0)))),
         };
-        pair.got == pair.want || (got.is_nan() && want.is_nan()) || self.tolerance.is_some_and(near)
+        let is_near = |bounds: Tolerance| distance((got, want)) <= bounds.absolute + bounds.relative * magnitude;
+        is_finite && self.tolerance.is_some_and(is_near)
     }
 }
 
-impl Pair {
-    fn distance(&self) -> f64 {
-        match (self.got.number(), self.want.number()) {
-            // Large integers that differ may round to the same float.
-            (Number::Int(got), Number::Int(want)) => got.abs_diff(want) as f64,
-            (got, want) => (got.to_f64() - want.to_f64()).abs(),
-        }
+fn distance(numbers: (Number, Number)) -> f64 {
+    match numbers {
+        // Large integers that differ may round to the same float.
+        (Number::Int(got), Number::Int(want)) => got.abs_diff(want) as f64,
+        (got, want) => (got.to_f64() - want.to_f64()).abs(),
     }
 }
