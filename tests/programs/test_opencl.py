@@ -29,6 +29,18 @@ def test_the_checker(execute, kernel, status, words):
     assert all(word in done.stderr for word in words), done.stderr
 
 
+@pytest.mark.parametrize("way", ["event", "marker", "finish", "poll", "out of order, marker", "out of order, barrier"])
+def test_commands_that_are_ordered(execute, way):
+    done = execute(sys.executable, PROGRAMS / "queues.py", way, check=True)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("way", ["two queues", "out of order"])
+def test_commands_that_race(execute, way):
+    done = execute(sys.executable, PROGRAMS / "queues.py", way, check=True)
+    assert done.returncode == 1 and "race between streams or queues" in done.stderr, done.stderr
+
+
 def test_images(execute):
     done = execute(sys.executable, PROGRAMS / "images.py", env=UNCACHED)
     assert done.returncode == 0, done.stderr

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crosswarp_interp::{Event, Lanes, Source, View};
+use crosswarp_interp::{Event, Lanes, Source, Survey, View};
 use crosswarp_ir::{Access, InstData, MemoryOperands, Op, Space};
 
 use crate::Action;
@@ -25,21 +25,8 @@ pub struct Accesses<'a> {
     pub addresses: &'a [u64],
 }
 
-/// The least and the greatest of some addresses, and whether each is the one before plus `step`.
-#[multiversion::multiversion(targets("x86_64+avx2"))]
-fn survey(addresses: &[u64], step: u64) -> Option<(u64, u64, bool)> {
-    const REACH: u64 = 1 << 30;
-    let base = addresses.first()?.wrapping_sub(REACH);
-    let (mut least, mut most, mut high_bits, mut gaps) = (u32::MAX, 0, 0, 0);
-    for (index, address) in (0u32..).zip(addresses) {
-        let offset = address.wrapping_sub(base);
-        (least, most, high_bits) = (least.min(offset as u32), most.max(offset as u32), high_bits | offset);
-        gaps |= offset as u32 ^ (REACH as u32 + index * step as u32);
-    }
-    (high_bits >> 32 == 0).then(|| (base.wrapping_add(least.into()), base.wrapping_add(most.into()), gaps == 0))
-}
-
 impl<'a> Accesses<'a> {
+    #[inline(always)]
     pub fn new(event: &'a Event, view: &'a View<'a>, inst: &'a InstData, operands: MemoryOperands<'a>) -> Self {
         let action = match inst.op {
             Op::Load(_) => Action::Read,
@@ -56,19 +43,11 @@ impl<'a> Accesses<'a> {
         accesses
     }
 
+    #[inline(always)]
     fn measure(&mut self) -> Option<()> {
-        let (first, bytes) = (self.lanes.into_iter().next()?, u64::from(self.access.bytes()));
-        let (least, most, is_dense) = if (self.lanes.0 >> first).wrapping_add(1) & self.lanes.0 >> first == 0 {
-            survey(&self.addresses[first..=self.lanes.0.ilog2() as usize], bytes)?
-        } else {
-            let (mut gathered, mut count) = ([0; 64], 0);
-            for lane in self.lanes {
-                (gathered[count], count) = (self.addresses[lane], count + 1);
-            }
-            survey(&gathered[..count], bytes)?
-        };
+        let Survey { least, most, is_dense, .. } = Survey::new(self.lanes, self.addresses, self.access.bytes())?;
         let [start, last] = [least, most].map(|address| self.access.space.window().wrapping_add(address));
-        let (end, space) = (last.checked_add(bytes)?, Space::resolve(start).0);
+        let (end, space) = (last.checked_add(self.access.bytes().into())?, Space::resolve(start).0);
         self.is_dense = is_dense || least == most;
         self.extent = (start < end && Space::resolve(end - 1).0 == space).then_some((start..end, space));
         Some(())
@@ -80,6 +59,14 @@ impl<'a> Accesses<'a> {
         if !lanes.is_empty() {
             (self.lanes, self.extent) = (self.lanes - lanes, None);
         }
+    }
+
+    /// The lanes and their bytes, if they are neighbours that follow each other in memory.
+    #[inline]
+    pub fn row(&self) -> Option<(Range<usize>, Range<u64>)> {
+        let (lanes, (bytes, _)) = (self.lanes.run()?, self.extent.clone()?);
+        let is_row = self.is_dense && bytes.end - bytes.start == lanes.len() as u64 * u64::from(self.access.bytes());
+        is_row.then_some((lanes, bytes))
     }
 
     /// Its extent, if that is in this memory.

@@ -1,19 +1,24 @@
-//! Asynchronous copies. The interpreter makes them at once, so the bytes that a GPU might not have yet are noted here.
+//! Asynchronous copies and products. The interpreter makes them at once, so the bytes that a GPU might not have written or read
+//! yet are noted here.
 
 use std::ops::Range;
 
 use crosswarp_interp::{Event, Lanes};
-use crosswarp_ir::{Order, Space};
+use crosswarp_ir::{Order, Queue, Space};
 use rustc_hash::FxHashMap;
 
 use crate::accesses::Accesses;
 use crate::report::{Report, Step, step};
 use crate::{Action, ByteSet, Kind};
 
+const PRODUCTS: usize = Queue::Products as usize;
+
 /// The copies of a group that have not been waited for.
 #[derive(Default)]
 pub struct Copies {
     in_flight: ByteSet,
+    /// The shared memory that they have yet to read.
+    sources: ByteSet,
     threads: FxHashMap<u32, Thread>,
     /// By the shared address of the barrier that they complete on.
     signalling: FxHashMap<u64, Vec<Piece>>,
@@ -23,11 +28,38 @@ pub struct Copies {
 
 #[derive(Default)]
 struct Thread {
-    /// What its stores are now a part of.
+    /// What its accesses are now a part of.
     making: Option<Form>,
-    pieces: Vec<Piece>,
-    committed_sets: u64,
+    /// Small copies, those of the group, and work that is in no queue yet.
+    copies: Sets,
+    queues: [Sets; 2],
+    /// For the first thread of a subgroup, the numbers of the registers that its products fill, with their sets.
+    filling: Vec<(u64, u64, Step)>,
     group_copies: usize,
+}
+
+#[derive(Default)]
+struct Sets {
+    pieces: Vec<Piece>,
+    committed: u64,
+}
+
+impl Sets {
+    fn add(&mut self, range: Range<u64>, step: Step, form: Form) {
+        let follows = |last: &&mut Piece| {
+            (last.range.end, last.step.1, last.form, last.set) == (range.start, step.1, form, self.committed)
+        };
+        // A copy's loads and stores take turns.
+        match self.pieces.iter_mut().rev().take(2).find(follows) {
+            Some(last) => last.range.end = range.end,
+            None => self.pieces.push(Piece { range, step, form, set: self.committed }),
+        }
+    }
+
+    fn wait(&mut self, pending: u64) -> impl Iterator<Item = Piece> {
+        let end = self.committed.saturating_sub(pending);
+        self.pieces.extract_if(.., move |piece| piece.set < end)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,6 +67,7 @@ pub enum Form {
     Small,
     Bulk,
     OfGroup,
+    Product,
 }
 
 #[derive(Clone)]
@@ -50,7 +83,7 @@ fn threads(event: &Event, lanes: Lanes) -> impl Iterator<Item = (usize, u32)> {
 }
 
 impl Copies {
-    /// Notes the stores that belong to a copy. Of the other accesses, gives the lanes that meet one, and where.
+    /// Notes the accesses that belong to a copy. Gives the lanes that meet an earlier copy, and where.
     #[inline]
     pub fn access(&mut self, accesses: &Accesses<'_>) -> Vec<(usize, Piece, u64)> {
         let (mut early, is_small) = (Vec::new(), accesses.access.order == Order::Asynchronous);
@@ -60,36 +93,38 @@ impl Copies {
         for (lane, number) in threads(accesses.event, accesses.lanes) {
             let range = accesses.bytes(lane);
             let making = is_small.then_some(Form::Small).or_else(|| self.threads.get(&number)?.making);
-            match making {
-                Some(form) if accesses.action == Action::Write => {
-                    let (thread, step) =
-                        (self.threads.entry(number).or_default(), step(accesses.event, lane, Action::Write));
-                    self.in_flight.insert(range.clone());
-                    match thread.pieces.last_mut() {
-                        Some(last)
-                            if (last.range.end, last.form, last.set) == (range.start, form, thread.committed_sets) =>
-                        {
-                            last.range.end = range.end;
-                        }
-                        _ => thread.pieces.push(Piece { range, step, form, set: thread.committed_sets }),
-                    }
-                }
-                Some(_) => {}
-                None => {
-                    let found =
-                        self.in_flight.first_in(range).and_then(|at| Some((lane, self.piece_at(at)?.clone(), at)));
-                    early.extend(found);
-                }
+            let is_read = accesses.action == Action::Read;
+            let mut meet = |set: &ByteSet, action| {
+                early.extend(
+                    set.first_in(range.clone()).and_then(|at| Some((lane, self.piece_at(at, action)?.clone(), at))),
+                );
+            };
+            if is_read || making.is_none() {
+                meet(&self.in_flight, Action::Write);
+            }
+            if !is_read {
+                meet(&self.sources, Action::Read);
+            }
+            if let Some(form) = making
+                && (accesses.action == Action::Write || is_read && accesses.space(lane) == Space::Shared)
+            {
+                if is_read { &mut self.sources } else { &mut self.in_flight }.insert(range.clone());
+                let step = step(accesses.event, lane, accesses.action);
+                self.threads.entry(number).or_default().copies.add(range, step, form);
             }
         }
         early
     }
 
     #[cold]
-    fn piece_at(&self, address: u64) -> Option<&Piece> {
-        let mut pieces =
-            self.threads.values().flat_map(|thread| &thread.pieces).chain(self.signalling.values().flatten());
-        pieces.find(|piece| piece.range.contains(&address))
+    fn piece_at(&self, address: u64, action: Action) -> Option<&Piece> {
+        let sets = self.threads.values().flat_map(|thread| thread.queues.iter().chain([&thread.copies]));
+        let mut pieces = sets.flat_map(|sets| &sets.pieces).chain(self.signalling.values().flatten());
+        pieces.find(|piece| piece.step.1 == action && piece.range.contains(&address))
+    }
+
+    fn complete(&mut self, piece: &Piece) {
+        if piece.step.1 == Action::Read { &mut self.sources } else { &mut self.in_flight }.remove(piece.range.clone());
     }
 
     pub fn begin(&mut self, event: &Event, form: Form) {
@@ -117,37 +152,72 @@ impl Copies {
     pub fn commit(&mut self, event: &Event) {
         for (_, number) in threads(event, event.lanes) {
             let thread = self.threads.entry(number).or_default();
-            (thread.making, thread.committed_sets) = (None, thread.committed_sets + 1);
+            (thread.making, thread.copies.committed) = (None, thread.copies.committed + 1);
         }
     }
 
-    /// Gives the pieces that arrive.
-    pub fn wait(&mut self, event: &Event, pending_sets: u64) -> Vec<Piece> {
+    /// Gives the pieces that arrive. With no queue, it is for small copies and those of the group.
+    pub fn wait(&mut self, event: &Event, queue: Option<usize>, pending_sets: u64) -> Vec<Piece> {
         let mut arrived = Vec::new();
         for (_, number) in threads(event, event.lanes) {
-            let Some(Thread { pieces, committed_sets, .. }) = self.threads.get_mut(&number) else { continue };
-            arrived.extend(pieces.extract_if(.., |piece| piece.set + pending_sets < *committed_sets));
+            let Some(Thread { copies, queues, filling, .. }) = self.threads.get_mut(&number) else { continue };
+            arrived.extend(queue.map_or(copies, |queue| &mut queues[queue]).wait(pending_sets));
+            if queue == Some(PRODUCTS) {
+                filling.retain(|&(_, set, _)| set + pending_sets >= queues[PRODUCTS].committed);
+            }
         }
-        arrived.iter().for_each(|piece| self.in_flight.remove(piece.range.clone()));
+        arrived.iter().for_each(|piece| self.complete(piece));
         arrived
+    }
+
+    /// Only reads stay under way, since programs rarely wait for what such work writes.
+    pub fn enqueue(&mut self, event: &Event, queue: usize) {
+        let form = if queue == PRODUCTS { Form::Product } else { Form::Bulk };
+        for (_, number) in threads(event, event.lanes) {
+            let Thread { making, copies, queues, .. } = self.threads.entry(number).or_default();
+            *making = None;
+            for Piece { range, step, .. } in copies.pieces.extract_if(.., |piece| piece.form == Form::Bulk) {
+                if step.1 == Action::Read { queues[queue].add(range, step, form) } else { self.in_flight.remove(range) }
+            }
+        }
+    }
+
+    pub fn commit_queue(&mut self, event: &Event, queue: usize) {
+        threads(event, event.lanes)
+            .for_each(|(_, number)| self.threads.entry(number).or_default().queues[queue].committed += 1);
+    }
+
+    pub fn fill(&mut self, event: &Event, registers: u64) {
+        let Thread { queues, filling, .. } = self.threads.entry(event.subgroup.first_thread).or_default();
+        filling.retain(|&(number, ..)| number != registers);
+        filling.push((registers, queues[PRODUCTS].committed, step(event, event.lanes.lowest(), Action::Write)));
+    }
+
+    pub fn use_registers(&self, event: &Event, lanes: Lanes, registers: u64, report: &mut Report) {
+        let mut filling = self.threads.get(&event.subgroup.first_thread).into_iter().flat_map(|thread| &thread.filling);
+        if let Some(&(.., product)) = filling.find(|&&(number, ..)| number == registers && !lanes.is_empty()) {
+            let describe = || ("a sum is used with no wait for the asynchronous product that makes it".into(), None);
+            report.add(Kind::MissingWait, step(event, lanes.lowest(), Action::Use), Some(product), describe);
+        }
     }
 
     pub fn complete_on(&mut self, event: &Event, barriers: &[u64]) {
         for (lane, number) in threads(event, event.lanes) {
             let thread = self.threads.entry(number).or_default();
             thread.making = None;
-            let pieces = thread.pieces.extract_if(.., |piece| piece.form == Form::Bulk);
+            let pieces = thread.copies.pieces.extract_if(.., |piece| piece.form == Form::Bulk);
             self.signalling.entry(barriers[lane]).or_default().extend(pieces);
         }
     }
 
     pub fn pass(&mut self, barrier: u64) {
-        self.signalling.remove(&barrier).into_iter().flatten().for_each(|piece| self.in_flight.remove(piece.range));
+        self.signalling.remove(&barrier).into_iter().flatten().for_each(|piece| self.complete(&piece));
     }
 
     /// The group has ended.
     pub fn end(&self, report: &mut Report) {
-        let unawaited = self.threads.values().flat_map(|thread| &thread.pieces).filter(|it| it.form == Form::OfGroup);
+        let unawaited =
+            self.threads.values().flat_map(|thread| &thread.copies.pieces).filter(|it| it.form == Form::OfGroup);
         if let Some(piece) = unawaited.min_by_key(|piece| piece.step.0.thread) {
             report
                 .add(Kind::MissingWait, piece.step, None, || ("a group ends with no wait for this copy".into(), None));

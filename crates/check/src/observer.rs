@@ -138,7 +138,7 @@ impl Watcher {
         self.waiting.extend(left.number.map(|number| (number, left)));
     }
 
-    #[inline]
+    #[inline(always)]
     fn tracker(&mut self, subgroup: Subgroup) -> (Tracker<'_>, &Module) {
         let index = self.switch_to(subgroup);
         (self.values.tracker(&mut self.group.tags, index, &mut self.report), &self.module)
@@ -147,6 +147,7 @@ impl Watcher {
     fn check_mark(&mut self, event: &Event, view: &View<'_>, inst: &InstData, mark: Mark, subgroup: usize) {
         let lane = event.lanes.lowest();
         let (words, bits) = (|value| view.words(value), |value| view.words(value)[lane]);
+        let queue = || usize::from(bits(inst.args[0]) != 0);
         match mark {
             Mark::GroupBarrier | Mark::SubgroupBarrier => {
                 self.group.arrivals.approach(event, subgroup, mark, view.position(), &mut self.report);
@@ -187,9 +188,24 @@ impl Watcher {
             | Mark::Allocated
             | Mark::Image => {}
             Mark::CommitStores => self.group.copies.commit(event),
-            Mark::AwaitStores => {
-                let arrived = self.group.copies.wait(event, bits(inst.operands::<1>()[0]));
-                arrived.into_iter().for_each(|piece| self.races.arrive(&mut self.group.races, piece));
+            Mark::AwaitStores | Mark::AwaitQueue => {
+                let (queue, pending) = ((mark == Mark::AwaitQueue).then(queue), bits(inst.args[inst.args.len() - 1]));
+                // Products read too much to be remembered twice.
+                let arrived =
+                    self.group.copies.wait(event, queue, pending).into_iter().filter(|it| it.form != Form::Product);
+                arrived.for_each(|piece| self.races.arrive(&mut self.group.races, piece));
+            }
+            Mark::Enqueue => self.group.copies.enqueue(event, queue()),
+            Mark::CommitQueue => self.group.copies.commit_queue(event, queue()),
+            Mark::Fills => self.group.copies.fill(event, bits(inst.args[0])),
+            Mark::Uses => {
+                let [number, whether] = inst.operands();
+                self.group.copies.use_registers(
+                    event,
+                    event.lanes.where_true(words(whether)),
+                    bits(number),
+                    &mut self.report,
+                );
             }
             Mark::GroupCopy => self.group.copies.begin_together(event, inst.operands().map(words), &mut self.report),
             Mark::BulkCopy => self.group.copies.begin(event, Form::Bulk),
@@ -213,7 +229,7 @@ impl Watcher {
 
     /// Gives the lanes whose access is left out.
     #[inline]
-    fn access(&mut self, mut accesses: Accesses<'_>, subgroup: usize) -> Lanes {
+    fn access(&mut self, accesses: &mut Accesses<'_>, subgroup: usize) -> Lanes {
         let Self { values, races, group, report, ranges, .. } = self;
         let unmapped = if self.keeps_going { accesses.unmapped() } else { Lanes::NONE };
         for lane in unmapped {
@@ -226,23 +242,23 @@ impl Watcher {
         match &mut self.share {
             _ if ranges.is_empty() => {}
             Some(share) => {
-                may_race = share.access(&accesses, ranges, &mut group.footprint) || accesses.extent.is_none();
+                may_race = share.access(accesses, ranges, &mut group.footprint) || accesses.extent.is_none();
                 (share.is_in_doubt() || !report.is_empty()).then(|| (share.doubt(), accesses.view.cancel()));
             }
-            None => self.warden.record(&accesses, ranges),
+            None => self.warden.record(accesses, ranges),
         }
-        let strays = accesses.lanes - values.tracker(&mut group.tags, subgroup, report).access(&accesses, ranges);
+        let strays = accesses.lanes - values.tracker(&mut group.tags, subgroup, report).access(accesses, ranges);
         if !ranges.is_empty() {
-            self.warden.access(&accesses, ranges, &values.objects, report);
+            self.warden.access(accesses, ranges, &values.objects, report);
         }
         accesses.exclude(strays);
         if accesses.access.space != Space::Private {
             races.cover(&mut group.races, accesses.event, true, accesses.lanes);
-            for early in group.copies.access(&accesses) {
+            for early in group.copies.access(accesses) {
                 accesses.exclude(Lanes(1 << early.0));
-                races.early(&accesses, early, &values.objects, report);
+                races.early(accesses, early, &values.objects, report);
             }
-            may_race.then(|| races.access(&mut group.races, &accesses, &values.objects, report));
+            may_race.then(|| races.access(&mut group.races, accesses, &values.objects, report));
         }
         // Such a store would hit another variable, perhaps the counter of the loop that it is in.
         unmapped | strays.filter(|lane| accesses.action == Action::Write && accesses.space(lane) == Space::Private)
@@ -259,33 +275,35 @@ impl Drop for Watcher {
 }
 
 impl Observer for Watcher {
-    fn skim(&mut self, subgroup: Subgroup, lanes: Lanes, mut transfers: Transfers<'_>) -> usize {
+    fn skim(&mut self, subgroup: Subgroup, lanes: Lanes, transfers: &mut Transfers<'_>) {
         let (mut tracker, module) = self.tracker(subgroup);
-        let function = &module.functions[transfers.function()];
-        let mut count = 0;
         loop {
-            let upcoming = transfers.upcoming();
-            let is_wanted = matches!(upcoming, Some((inst, Op::Select)) if is_sink(function, &function.insts[inst]));
-            match transfers.next() {
-                Some(transfer) if !is_wanted && tracker.skim(lanes, transfer, upcoming.map(|(_, op)| op)) => count += 1,
-                _ => return count,
+            transfers.skip(tracker.tagged_registers(lanes));
+            let Some((transfer, inst)) = transfers.peek() else { return };
+            let function = &module.functions[transfers.function()];
+            let is_wanted = matches!(inst, Some((inst, Op::Select)) if is_sink(function, &function.insts[inst]));
+            if is_wanted || !tracker.skim(lanes, transfer, inst.map(|(_, op)| op)) {
+                return;
             }
+            transfers.advance();
         }
     }
 
     fn before(&mut self, event: &Event, view: &View<'_>) -> Lanes {
         let subgroup = self.switch_to(event.subgroup);
-        let mut tracker = self.values.tracker(&mut self.group.tags, subgroup, &mut self.report);
         let Some((inst, op)) = event.inst else {
-            tracker.branch(event, view);
+            self.tracker(event.subgroup).0.branch(event, view);
             return Lanes::NONE;
         };
         let function = &view.module().functions[event.function];
-        let (inst, order) = (&function.insts[inst], &mut self.group.races.order);
+        let inst = &function.insts[inst];
         if let Some(operands) = inst.memory() {
-            return self.access(Accesses::new(event, view, inst, operands), subgroup);
+            return self.access(&mut Accesses::new(event, view, inst, operands), subgroup);
         }
-        tracker.instruction(event, view, function, inst);
+        if !matches!(op, Op::Mark(Mark::Orders | Mark::GroupBarrier | Mark::SubgroupBarrier) | Op::Barrier) {
+            self.tracker(event.subgroup).0.instruction(event, view, function, inst);
+        }
+        let order = &mut self.group.races.order;
         if let (Op::Collective(_, Meeting::Members), Some(members)) = (op, inst.members()) {
             check_members(event, view.words(members), &mut self.report);
         }

@@ -30,12 +30,23 @@ struct Attempt {
     shadow: Arc<Mutex<Shadow>>,
     /// The starts of the buffers that are written. Who reads the others need not be remembered.
     written: Mutex<FxHashSet<u64>>,
+    /// Those of which not even the bytes that were read are listed. `None` if the host wants them all.
+    unlisted: Option<Mutex<FxHashSet<u64>>>,
     originals: Originals,
     is_in_doubt: Arc<AtomicBool>,
     /// The doubt is about reads from before their buffer was known to be written.
     may_do_better: AtomicBool,
     /// What the workers that have ended did, and the uninitialised bytes that they stored.
     done: Mutex<(Footprint, ByteSet)>,
+}
+
+impl Attempt {
+    fn check_unlisted(&self) {
+        if self.unlisted.as_ref().is_some_and(|unlisted| !unlisted.lock().is_disjoint(&self.written.lock())) {
+            self.may_do_better.store(true, Ordering::Relaxed);
+            self.is_in_doubt.store(true, Ordering::Relaxed);
+        }
+    }
 }
 
 /// The launch's outcome, or `None` if it is still to be run.
@@ -57,8 +68,9 @@ pub fn attempt(
     }
     let (memory, mut written) = (memory.pin(), FxHashSet::default());
     for _ in 0..MOST_ATTEMPTS {
-        let attempt =
-            Arc::new(Attempt { shadow: Arc::clone(&checker.shadow), written: written.into(), ..Attempt::default() });
+        let (shadow, unlisted) =
+            (Arc::clone(&checker.shadow), checker.surroundings.footprint.is_none().then(Mutex::default));
+        let attempt = Arc::new(Attempt { shadow, written: written.into(), unlisted, ..Attempt::default() });
         let findings = Arc::default();
         let watch = |context: &Context<'_>| {
             let share = Share::new(&attempt);
@@ -68,6 +80,7 @@ pub fn attempt(
         let outcome = crosswarp_runtime::run(&interpreter.observed(&watch), launch, settings);
         let (mut footprint, holes) = std::mem::take(&mut *attempt.done.lock());
         footprint.writes.add(&footprint.signals);
+        attempt.check_unlisted();
         let is_sound = !attempt.is_in_doubt.load(Ordering::Relaxed) && findings.lock().is_empty();
         if is_sound && !matches!(outcome, Err(Error::Fault(_))) {
             checker.shadow().overwrite(&footprint.writes, &holes);
@@ -90,6 +103,8 @@ pub struct Share {
     buffers: BTreeMap<u64, Buffer>,
     recent: [Buffer; 8],
     kept_pages: FxHashSet<u64>,
+    /// Since its last group ended.
+    has_met_buffer: bool,
     /// What its groups that have ended did, and all reads of buffers that were not written.
     ended: Footprint,
 }
@@ -105,7 +120,7 @@ impl Share {
     fn new(attempt: &Arc<Attempt>) -> Self {
         let shadow = Arc::new(Mutex::new(attempt.shadow.lock().with_heap_alone()));
         let (buffers, recent, kept_pages, ended) = Default::default();
-        Self { attempt: Arc::clone(attempt), shadow, buffers, recent, kept_pages, ended }
+        Self { attempt: Arc::clone(attempt), shadow, buffers, recent, kept_pages, has_met_buffer: false, ended }
     }
 
     pub fn doubt(&self) {
@@ -135,7 +150,11 @@ impl Share {
             if writes {
                 self.keep_originals(accesses.view, &buffer, inside);
             }
-            if is_written { &mut *set } else { &mut self.ended.reads }.insert_all(inside);
+            if is_written {
+                set.insert_all(inside);
+            } else if self.attempt.unlisted.is_none() {
+                self.ended.reads.insert_all(inside);
+            }
             may_race |= is_written;
         }
         may_race
@@ -155,12 +174,18 @@ impl Share {
         let buffer = self.buffers.entry(range.start).or_insert_with(|| {
             self.shadow.lock().import(&self.attempt.shadow.lock(), range.clone());
             let is_written = writes || self.attempt.written.lock().contains(&range.start);
+            self.attempt
+                .unlisted
+                .iter()
+                .filter(|_| !is_written)
+                .for_each(|unlisted| _ = unlisted.lock().insert(range.start));
             Buffer { range: range.clone(), is_written, has_unknown_readers: !is_written }
         });
         if writes {
             buffer.is_written = true;
             self.attempt.written.lock().insert(range.start);
         }
+        self.has_met_buffer = true;
         let stale = self.recent.iter().position(|it| it.range == range).unwrap_or(self.recent.len() - 1);
         self.recent[..=stale].rotate_right(1);
         self.recent[0] = buffer.clone();
@@ -182,6 +207,7 @@ impl Share {
     }
 
     pub fn end_group(&mut self, group: &mut Footprint) {
+        std::mem::take(&mut self.has_met_buffer).then(|| self.attempt.check_unlisted());
         if let Some(address) = absorb(&mut self.ended, group) {
             let buffer = self.buffers.range(..=address).next_back();
             self.attempt

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use crosswarp_interp::Interpreter;
 use crosswarp_ir::{Diagnostic, Func, Function, Module, Op, PrimaryMap, catch_bug};
-use crosswarp_passes::{compact, hoist, inline_calls, inline_cost, promote_initialised_slots, straighten};
+use crosswarp_passes::{
+    compact, hoist, inline_calls, inline_cost, merge_values, promote_initialised_slots, straighten,
+};
 use crosswarp_runtime::Instance;
 
 use crate::values::is_copying_routine;
@@ -38,7 +40,11 @@ fn optimize(mut module: Module) -> Module {
             }
         }
     }
-    readable(&mut module.functions).for_each(|function| _ = hoist(function));
+    for function in readable(&mut module.functions) {
+        straighten(function);
+        hoist(function);
+        merge_values(function);
+    }
     module
 }
 

@@ -96,7 +96,10 @@ impl Warden {
             let read = || first_in(&rival.reads).filter(|_| writes).map(|address| (address, Action::Read));
             if let Some((address, theirs)) = first_in(&rival.writes).map(|it| (it, Action::Write)).or_else(read) {
                 let message = || {
-                    format!("race between streams: nothing orders this {action} after the {theirs} by {}", rival.name)
+                    format!(
+                        "race between streams or queues: nothing orders this {action} after the {theirs} by {}",
+                        rival.name
+                    )
                 };
                 complain(Kind::Race, address, &message);
             }

@@ -6,12 +6,12 @@ use crosswarp_ir::{Convert, FloatCond, FloatMode, FloatOp, IntCond, IntOp, Op, O
 use crate::Lanes;
 
 /// Computes some lanes of a row from up to three others.
-pub type RowLoop = fn(&mut [u64], &[u64], &[u64], &[u64], Lanes);
+pub type RowLoop = fn(&mut [u64], &[&[u64]; 3], Lanes);
 
 /// Returns a loop for `$body` if each variable is one of the values listed for it. There it is a constant.
 macro_rules! specialise {
     (=> $args:pat => $body:expr) => {
-        return Some(|out, a, b, c, lanes| lanes.blend(out, [a, b, c], #[inline(always)] |_, $args| $body))
+        return Some(|out, rows, lanes| lanes.blend(out, rows, #[inline(always)] |_, $args| $body))
     };
     ($variable:ident as $constant:ident: $ty:ident in $values:tt, $($rest:tt)*) => {
         specialise!(@each $variable $constant $ty $values ($($rest)*))
@@ -124,7 +124,7 @@ pub fn specialised(op: Op, ty: Type) -> Option<RowLoop> {
     None
 }
 
-pub const COPY: RowLoop = |out, a, b, c, lanes| lanes.blend(out, [a, b, c], |_, [a, ..]| a);
+pub const COPY: RowLoop = |out, rows, lanes| lanes.blend(out, rows, |_, [a, ..]| a);
 
 /// The loop for any pure operation. Some are slow, so neighbours with the same arguments share a result.
 pub fn general(op: Op, ty: Type, arity: usize, out: &mut [u64], rows: [&[u64]; 3], lanes: Lanes) {

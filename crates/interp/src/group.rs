@@ -90,7 +90,9 @@ impl<'a> Group<'a> {
                 continue;
             }
             ran = true;
-            match (Executor { worker, group: &mut self.state, subgroup, others: [before, after] }).run()? {
+            match (Executor { worker, group: &mut self.state, subgroup, others: [before, after], tells_copies: true })
+                .run()?
+            {
                 Suspend::Preempted => {}
                 Suspend::Polled => polled = true,
                 Suspend::Blocked => self.arrive(worker, index),

@@ -1,6 +1,6 @@
 //! Sets of lanes, and loops over them.
 
-use std::ops::{BitAnd, BitOr, Sub};
+use std::ops::{BitAnd, BitOr, Range, Sub};
 
 /// Some lanes of a subgroup, a bit for each. Iterating gives their numbers, lowest first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -37,6 +37,13 @@ impl Lanes {
         self.0.trailing_zeros() as usize
     }
 
+    /// The lanes, if there are some, and none is missing between them.
+    #[inline(always)]
+    pub fn run(self) -> Option<Range<usize>> {
+        let bits = self.0.checked_shr(self.0.trailing_zeros())?;
+        (bits & bits.wrapping_add(1) == 0).then(|| self.lowest()..self.lowest() + bits.trailing_ones() as usize)
+    }
+
     /// Calls `visit` on each lane of a subgroup of `width`, in a loop that vectorises if all are here.
     #[inline(always)]
     pub(crate) fn each(self, width: usize, mut visit: impl FnMut(usize)) {
@@ -63,8 +70,8 @@ impl Lanes {
 
     /// Computes these lanes of `out` from themselves and three rows. `compute` may be given the words of other lanes too.
     #[inline(always)]
-    pub(crate) fn blend(self, out: &mut [u64], [a, b, c]: [&[u64]; 3], compute: impl Fn(u64, [u64; 3]) -> u64) {
-        blend(self, out, a, b, c, compute);
+    pub(crate) fn blend(self, out: &mut [u64], rows: &[&[u64]; 3], compute: impl Fn(u64, [u64; 3]) -> u64) {
+        blend(self, out, rows, compute);
     }
 
     #[inline(always)]
@@ -75,10 +82,7 @@ impl Lanes {
     /// Those for which a row of `i1` is true.
     #[inline]
     pub fn where_true(self, row: &[u64]) -> Self {
-        // Lanes outside the set may hold anything.
-        let bits = |lanes: &[u64]| lanes.iter().rev().fold(0, |bits, word| bits << 1 | word & 1);
-        let (chunks, rest) = row.as_chunks::<8>();
-        self & Self(chunks.iter().rev().fold(bits(rest), |all, chunk| all << 8 | bits(chunk)))
+        self & Self(low_bits(row))
     }
 
     /// Splits the set into the lanes that agree on `key`, by their lowest lanes.
@@ -92,12 +96,32 @@ impl Lanes {
     }
 }
 
+/// Lanes that are not running may hold anything, so only the lowest bit of each word counts.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn low_bits(row: &[u64]) -> u64 {
+    row.iter().take(Lanes::MAX).enumerate().fold(0, |bits, (lane, word)| bits | (word & 1) << lane)
+}
+
 /// Baseline x86-64 has narrow vectors, and would call the C library for each fused multiply-add.
 #[multiversion::multiversion(targets("x86_64+avx2+fma+popcnt"))]
-fn blend<F: Fn(u64, [u64; 3]) -> u64>(lanes: Lanes, out: &mut [u64], a: &[u64], b: &[u64], c: &[u64], compute: F) {
+fn blend<F: Fn(u64, [u64; 3]) -> u64>(lanes: Lanes, out: &mut [u64], rows: &[&[u64]; 3], compute: F) {
     /// Fewer lanes than one in so many are quicker one by one.
     const SPARSE: usize = 4;
-    let width = out.len();
+    const WARP: Lanes = Lanes(u32::MAX as u64);
+    let (width, [a, b, c]) = (out.len(), *rows);
+    // The loop for a whole warp unrolls, as its length is known.
+    if let (Ok(out), Some(a), Some(b), Some(c), WARP) = (
+        <&mut [u64; 32]>::try_from(&mut *out),
+        a.first_chunk::<32>(),
+        b.first_chunk::<32>(),
+        c.first_chunk::<32>(),
+        lanes,
+    ) {
+        for lane in 0..32 {
+            out[lane] = compute(out[lane], [a[lane], b[lane], c[lane]]);
+        }
+        return;
+    }
     let (a, b, c) = (&a[..width], &b[..width], &c[..width]);
     if lanes == Lanes::first_n(width) {
         for lane in 0..width {

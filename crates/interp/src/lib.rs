@@ -19,6 +19,7 @@ mod observer;
 mod schedule;
 mod skim;
 mod storage;
+mod survey;
 mod trace;
 mod view;
 mod worker;
@@ -32,6 +33,7 @@ use crate::decode::KernelCode;
 pub use crate::lanes::Lanes;
 pub use crate::observer::{Event, NewObserver, Observer, Reply, Subgroup};
 pub use crate::skim::{Transfer, Transfers};
+pub use crate::survey::Survey;
 pub use crate::view::{Source, View};
 pub use crate::worker::{RESIDENT_BYTES, RESIDENT_GROUPS};
 

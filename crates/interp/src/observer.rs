@@ -14,10 +14,8 @@ pub type NewObserver<'a> = dyn Fn(&Context<'_>) -> Box<dyn Observer + 'a> + Sync
 /// interleaved on it. A cluster is shown as one group, whose threads [`Cluster::site`](crosswarp_runtime::Cluster::site) names.
 #[allow(unused_variables)]
 pub trait Observer {
-    /// Gives how many of the transfers it has followed here, and wants no [`Event`] for.
-    fn skim(&mut self, subgroup: Subgroup, lanes: Lanes, transfers: Transfers<'_>) -> usize {
-        0
-    }
+    /// Passes over the transfers that it follows here, and wants no [`Event`] for.
+    fn skim(&mut self, subgroup: Subgroup, lanes: Lanes, transfers: &mut Transfers<'_>) {}
 
     /// Lanes are about to run an instruction or a terminator.
     fn execute(&mut self, event: &Event) {}

@@ -2,9 +2,10 @@
 //!
 //! A call's rows follow its caller's. Lanes in different calls may use the same rows, since each keeps to its own words.
 
-use crosswarp_ir::{Space, Span};
+use crosswarp_ir::{OrBug, Space, Span};
 
-use crate::decode::{Code, Operand, Register, Variable};
+use crate::arithmetic::RowLoop;
+use crate::decode::{Code, Operand, Register, Step, Variable};
 use crate::trace::Caller;
 use crate::{Lanes, Source};
 
@@ -123,12 +124,53 @@ impl Registers {
         (row, Others { below, above, width: self.width })
     }
 
+    #[inline(always)]
+    pub fn compute(
+        &mut self,
+        frame: &Frame<'_>,
+        how: RowLoop,
+        [a, b, c]: [Operand; 3],
+        result: Register,
+        lanes: Lanes,
+    ) {
+        let (out, others) = self.split(frame, result);
+        how(out, &[others.read(frame, a), others.read(frame, b), others.read(frame, c)], lanes);
+    }
+
+    /// Runs at most so many of the steps ahead, while they are arithmetic on a warp, and gives their number. This is most of the
+    /// work, and rows of a known length are quicker to find.
+    #[inline(never)]
+    pub fn compute_run(&mut self, frame: &Frame<'_>, most: usize, lanes: Lanes) -> usize {
+        const WARP: usize = 32;
+        if self.width != WARP {
+            return 0;
+        }
+        let rows = &mut self.words.as_chunks_mut::<WARP>().0[frame.first_register..];
+        let (constants, mut count) = (frame.code.constants.as_chunks::<WARP>().0, 0);
+        for step in frame.code.steps[frame.step..].iter().take(most) {
+            let &Step::Compute { row_loop, args: [a, b, c], result: Register(result) } = step else { break };
+            let (below, rest) = rows.split_at_mut(result as usize);
+            let (out, above) = rest.split_first_mut().or_bug("the frame has room for its registers");
+            let read = |operand| -> &[u64] {
+                match operand {
+                    Operand::Constant(row) => &constants[row as usize],
+                    Operand::Register(Register(row)) => {
+                        below.get(row as usize).unwrap_or_else(|| &above[(row - result - 1) as usize])
+                    }
+                }
+            };
+            row_loop(out, &[read(a), read(b), read(c)], lanes);
+            count += 1;
+        }
+        count
+    }
+
     /// Copies between two different rows.
     #[inline]
     pub fn copy(&mut self, lanes: Lanes, (to, target): (&Frame<'_>, Register), (from, source): (&Frame<'_>, Operand)) {
         let (out, others) = self.split(to, target);
         let source = others.read(from, source);
-        lanes.blend(out, [source; 3], |_, [word, ..]| word);
+        lanes.blend(out, &[source; 3], |_, [word, ..]| word);
     }
 }
 
@@ -196,13 +238,13 @@ impl Private {
     #[inline]
     pub fn load_row(&self, lanes: Lanes, field: Field, out: &mut [u64]) {
         let row = &self.words[field.start..][..out.len()];
-        lanes.blend(out, [row; 3], move |_, [word, ..]| field.get(word));
+        lanes.blend(out, &[row; 3], move |_, [word, ..]| field.get(word));
     }
 
     #[inline]
     pub fn store_row(&mut self, lanes: Lanes, field: Field, values: &[u64]) {
         let row = &mut self.words[field.start..][..values.len()];
-        lanes.blend(row, [values; 3], move |old, [bits, ..]| field.put(old, bits));
+        lanes.blend(row, &[values; 3], move |old, [bits, ..]| field.put(old, bits));
     }
 
     pub fn byte(&self, lane: usize, address: u32) -> Option<u8> {

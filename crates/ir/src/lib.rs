@@ -61,8 +61,8 @@ pub use module::{
     Func, Global, GlobalData, Kernel, KernelId, Module, Param, ParamKind, Relocation, SharedLayout, Storage, Symbol,
 };
 pub use op::{
-    Axis, BarrierSet, Collective, Convert, FloatCond, FloatMode, FloatOp, IntCond, IntOp, Mark, Meeting, Op, Rounding,
-    Service, Special, Trap, UnaryOp,
+    Axis, BarrierSet, Collective, Convert, FloatCond, FloatMode, FloatOp, IntCond, IntOp, Mark, Meeting, Op, Queue,
+    Rounding, Service, Special, Trap, UnaryOp,
 };
 pub use source::{CallSite, File, Line, SourceFile, Sources, Span};
 pub use substitution::Substitution;

@@ -507,12 +507,23 @@ pub enum Mark {
     /// `[target, source, count, stride]`, alike in the whole group: the thread's stores up to its next
     /// [`Mark::CommitStores`] are its share of a copy, and count as asynchronous.
     GroupCopy,
-    /// The thread's stores up to its next [`Mark::CompleteOn`] are a copy that it has handed to the hardware.
+    /// The thread's accesses up to its next [`Mark::CompleteOn`] or [`Mark::Enqueue`] are work that it has handed to the
+    /// hardware.
     BulkCopy,
     /// `[shared address]`: that copy is complete when a thread has passed the barrier there.
     CompleteOn,
     /// `[shared address, whether]`: the thread has passed the barrier there.
     Passed,
+    /// `[queue]`: that work may read shared memory until the thread has waited for it, in this one of its [`Queue`]s.
+    Enqueue,
+    /// `[queue]`: the work in the queue since the last such mark forms a set.
+    CommitQueue,
+    /// `[queue, count]`: the thread waits until all such sets are complete, except the last so many.
+    AwaitQueue,
+    /// `[number]`: the subgroup's latest product fills the registers with this number.
+    Fills,
+    /// `[number, whether]`: one of those registers is used.
+    Uses,
     /// `[spaces]`: the barrier that follows orders shared memory only if bit 0 is set, and global memory if bit 1 is.
     Orders,
     /// `[index, length]`: the access that follows is to this element of an array within a structure.
@@ -521,6 +532,13 @@ pub enum Mark {
     Assigned,
     /// An image is used. A kernel's argument may be its handle, with a format in [`Mark::FORMAT_BITS`].
     Image,
+}
+
+/// The kinds of asynchronous work that a thread commits and waits for apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Queue {
+    BulkCopies,
+    Products,
 }
 
 impl Mark {
@@ -533,10 +551,14 @@ impl Mark {
         match self {
             Self::GroupCopy => (&[I64; 4], None),
             Self::BulkCopy | Self::Image => (&[], None),
-            Self::Passed => (&[I32, I1], None),
+            Self::Passed | Self::Uses => (&[I32, I1], None),
+            Self::AwaitQueue => (&[I32, I32], None),
             Self::Assigned => (&[I32, I64], None),
             Self::Index => (&[I64, I64], None),
             Self::CompleteOn
+            | Self::Enqueue
+            | Self::CommitQueue
+            | Self::Fills
             | Self::DmaLength
             | Self::Orders
             | Self::Issue

@@ -84,6 +84,9 @@ impl Barriers {
     pub fn end(&mut self, subgroup: usize) -> Vec<Release> {
         let (group, attended) = (subgroup / self.per_group(), std::mem::take(&mut self.attendance[subgroup]));
         self.live[group] -= 1;
+        if self.attendance.iter().fold(attended, |all, bits| all | bits) == 0 {
+            return Vec::new();
+        }
         let leave = |number| {
             let index = self.barrier(subgroup, number);
             self.barriers[usize::from(index)].present -= (attended >> number & 1) as usize;

@@ -153,6 +153,7 @@ pub fn make(
             }
         });
     let place = in_place.map_or_else(|| allocate(&context, &name, flags, size), Ok)?;
+    api::checking::order::forget(place.addresses());
     given.is_none().then(|| api::checking::follow(place.addresses()));
     given.iter().try_for_each(|given| place.copy_from(given))?;
     Ok(Buffer { context, place, host: used, mappings: Mutex::default(), image: None, parent: None, flags, properties })

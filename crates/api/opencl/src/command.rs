@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crosswarp_api::checking::order::{Clock, Task};
 use opencl_sys::*;
 use parking_lot::Mutex;
 
@@ -39,6 +40,16 @@ struct Command {
     wait_list: Vec<Ref<Event>>,
     /// Without a lock, a command could not be shared while it waits.
     work: Mutex<Work>,
+    /// Present under the checker.
+    task: Option<Task>,
+    turn: Turn,
+}
+
+/// How a command stands to the others in its queue.
+#[derive(Clone, Copy)]
+struct Turn {
+    follows_all: bool,
+    precedes_all: bool,
 }
 
 /// The commands of a queue.
@@ -55,6 +66,20 @@ struct State {
     /// The last command that all later ones wait for.
     barrier: u64,
     failure: Option<Failure>,
+    /// For the checker, what ended with the barriers so far, and with all the commands.
+    barriers_past: Clock,
+    past: Clock,
+}
+
+impl State {
+    fn past_of(&self, turn: Turn) -> Clock {
+        if turn.follows_all { &self.past } else { &self.barriers_past }.clone()
+    }
+
+    fn add_past(&mut self, turn: Turn, past: &Clock) {
+        self.past.join(past);
+        turn.precedes_all.then(|| self.barriers_past.join(past));
+    }
 }
 
 impl Schedule {
@@ -84,12 +109,17 @@ impl Order {
     ) -> Result {
         self.require_context(queue)?;
         let event = Event::new(&queue.context, Some(queue.clone()), command_type, CL_QUEUED);
-        let (number, mut awaited) = self.take_turn(queue, command_type, &event);
+        let turn = Turn {
+            follows_all: matches!(command_type, CL_COMMAND_MARKER | CL_COMMAND_BARRIER) && self.wait_list.is_empty(),
+            precedes_all: queue.is_in_order() || command_type == CL_COMMAND_BARRIER,
+        };
+        let ((number, mut awaited), task) = (turn.take(queue, &event), Task::of_command());
         awaited.extend(self.wait_list.iter().cloned());
         let (wait_list, work) = (self.wait_list, Mutex::new(Box::new(work) as Work));
 
         // Whoever lets go of the command last starts it.
-        let command = Arc::new(Command { queue: queue.clone(), number, event: event.clone(), wait_list, work });
+        let command =
+            Arc::new(Command { queue: queue.clone(), number, event: event.clone(), wait_list, work, task, turn });
         for earlier in awaited {
             let command = Arc::clone(&command);
             earlier.watch(CL_COMPLETE, move |_| Arc::into_inner(command).map_or((), Command::submit));
@@ -108,19 +138,20 @@ impl Order {
         self.event.iter().for_each(|place| place.set(event.give().pointer()));
         Ok(())
     }
+}
 
+impl Turn {
     /// The command's number, and the events of those before it that it follows unasked.
-    fn take_turn(&self, queue: &Queue, command_type: cl_command_type, event: &Ref<Event>) -> (u64, Vec<Ref<Event>>) {
+    fn take(self, queue: &Queue, event: &Ref<Event>) -> (u64, Vec<Ref<Event>>) {
         let mut state = queue.schedule.state.lock();
-        let follows_all = matches!(command_type, CL_COMMAND_MARKER | CL_COMMAND_BARRIER) && self.wait_list.is_empty();
-        let awaited = match follows_all && !queue.is_in_order() {
+        let awaited = match self.follows_all && !queue.is_in_order() {
             true => state.open.values().cloned().collect(),
             false => state.open.get(&state.barrier).cloned().into_iter().collect(),
         };
         state.count += 1;
         let number = state.count;
         state.open.insert(number, event.clone());
-        if queue.is_in_order() || command_type == CL_COMMAND_BARRIER {
+        if self.precedes_all {
             state.barrier = number;
         }
         (number, awaited)
@@ -135,11 +166,11 @@ impl Command {
     }
 
     fn run(self) {
-        let Self { queue, number, event, wait_list, work } = self;
+        let Self { queue, number, event, wait_list, work, task, turn } = self;
         let state = &queue.schedule.state;
-        let of_wait_list = wait_list.into_iter().find_map(|event| event.failure());
+        let of_wait_list = wait_list.iter().find_map(|event| event.failure());
         let of_queue = state.lock().failure.clone().filter(|failure| !failure.is_known());
-        let outcome = match of_wait_list.or(of_queue) {
+        let run = || match of_wait_list.or(of_queue) {
             // Not the failure's own code: pyopencl takes `CL_OUT_OF_RESOURCES` for a reason to try again in silence.
             Some(failure) => Err((CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, failure)),
             None => {
@@ -147,6 +178,17 @@ impl Command {
                 guard(|| work.into_inner()(&event)).map_err(|code| (code, Failure::default()))
             }
         };
+        let outcome = match task {
+            Some(task) => {
+                let mut past = state.lock().past_of(turn);
+                wait_list.iter().filter_map(|event| event.past.get()).for_each(|theirs| past.join(theirs));
+                let (outcome, past) = task.run_command(&past, run);
+                state.lock().add_past(turn, event.past.get_or_init(|| past));
+                outcome
+            }
+            None => run(),
+        };
+        drop(wait_list);
         let (status, failure) = outcome.err().unzip();
         if failure.as_ref().is_some_and(|failure| !failure.is_known()) {
             state.lock().failure.clone_from(&failure);

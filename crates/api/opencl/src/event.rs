@@ -1,9 +1,10 @@
 //! Events: how far a command has come, and who waits for it.
 
 use std::ffi::c_void;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
+use crosswarp_api::checking::order::{self, Clock};
 use itertools::Itertools;
 use opencl_sys::*;
 use parking_lot::{Condvar, Mutex};
@@ -22,6 +23,8 @@ pub struct Event {
     command_type: cl_command_type,
     state: Mutex<State>,
     ended: Condvar,
+    /// For the checker, what has ended once this has.
+    pub past: OnceLock<Clock>,
 }
 
 /// Is given the status that it asked for, or an error.
@@ -66,7 +69,14 @@ impl Event {
         status: cl_int,
     ) -> Ref<Self> {
         let state = Mutex::new(State { status, times: [host::now(); 4], ..State::default() });
-        Object::new(Self { context: context.clone(), queue, command_type, state, ended: Condvar::new() })
+        Object::new(Self {
+            context: context.clone(),
+            queue,
+            command_type,
+            state,
+            ended: Condvar::new(),
+            past: OnceLock::new(),
+        })
     }
 
     /// Moves on to `status`, or restarts its clock. Tells whether the event had not ended before.
@@ -114,8 +124,14 @@ impl Event {
 
     fn status_for_program(&self) -> cl_int {
         let state = self.state.lock();
-        state.failure.iter().for_each(Failure::make_known);
+        self.tell_program(&state);
         state.status
+    }
+
+    /// The program learns how far the command has come.
+    fn tell_program(&self, state: &State) {
+        state.failure.iter().for_each(Failure::make_known);
+        self.past.get().filter(|_| state.status <= CL_COMPLETE).into_iter().for_each(order::await_clock);
     }
 }
 
@@ -127,6 +143,7 @@ pub fn set_user_status(event: Ref<Event>, status: cl_int) -> Result {
     require(event.queue.is_none(), CL_INVALID_EVENT)?;
     require(status <= CL_COMPLETE, CL_INVALID_VALUE)?;
     let failure = (status < 0).then(Failure::default).inspect(Failure::make_known);
+    event.past.get_or_init(order::awaited);
     require(event.advance(status, failure), CL_INVALID_OPERATION)
 }
 
@@ -148,7 +165,7 @@ pub fn set_callback(event: Ref<Event>, wanted: cl_int, callback: Callback<(Handl
     require(matches!(wanted, CL_SUBMITTED | CL_RUNNING | CL_COMPLETE), CL_INVALID_VALUE)?;
     let kept = event.clone();
     event.watch(wanted, move |status| {
-        kept.failure().iter().for_each(Failure::make_known);
+        kept.tell_program(&kept.state.lock());
         callback((kept.handle(), status));
     });
     Ok(())
@@ -176,5 +193,6 @@ pub fn profiling_info(event: Ref<Event>, name: cl_profiling_info, answer: Answer
     let state = event.state.lock();
     let is_profiled = event.queue.as_ref().is_some_and(|queue| queue.is_profiling());
     require(is_profiled && state.status == CL_COMPLETE, CL_PROFILING_INFO_NOT_AVAILABLE)?;
+    event.tell_program(&state);
     answer.is(state.times[status as usize])
 }

@@ -96,10 +96,12 @@ impl Place {
 
     pub fn copy_part(&self, to: usize, source: &Self, from: usize, size: usize) -> Result {
         let (to, from) = (Address(self.start_of(to, size)?), Address(source.start_of(from, size)?));
+        let bytes = |start: usize| start as u64..(start + size) as u64;
+        checking::order::transfer(bytes(from.0), if to.0 == from.0 { 0..0 } else { bytes(to.0) });
         if to.0 != from.0 {
             // SAFETY: both ranges lie in their places.
             unsafe { to.pointer().copy_from(from.pointer(), size) };
-            checking::copied(to.0 as u64, from.0 as u64..(from.0 + size) as u64);
+            checking::copied(to.0 as u64, bytes(from.0));
         }
         Ok(())
     }
@@ -107,6 +109,7 @@ impl Place {
     pub fn fill(&self, pattern: &[u8]) {
         const BLOCK_BYTES: usize = 4096;
         checking::wrote(self.addresses());
+        checking::order::transfer(0..0, self.addresses());
         let block = pattern.repeat(self.size.min(BLOCK_BYTES).div_ceil(pattern.len()));
         for start in self.range().step_by(block.len().max(1)) {
             let size = block.len().min(self.range().end - start);

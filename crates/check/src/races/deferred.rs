@@ -57,14 +57,12 @@ impl Deferred {
         is_safe
     }
 
-    /// Hands over the reads that a write might race with: the record, address and size of each.
+    /// Hands over the reads that a write might race with: the record of lane 0, the size, the lanes and their offsets.
     #[inline]
-    pub fn write(&mut self, zones: u64, mut remember: impl FnMut(Record, u64, u32)) {
+    pub fn write(&mut self, zones: u64, mut remember: impl FnMut(Record, u32, Lanes, &[u32])) {
         if self.read & zones & !self.written != 0 {
             for Read { record, bytes, lanes, start, .. } in self.reads.extract_if(.., |read| read.zones & zones != 0) {
-                for lane in lanes {
-                    remember(record.of_lane(lane), Space::SHARED_WINDOW + u64::from(self.offsets[start + lane]), bytes);
-                }
+                remember(record, bytes, lanes, &self.offsets[start..]);
             }
         }
         self.written |= zones;

@@ -1,7 +1,7 @@
 //! The accesses that are remembered for each byte.
 //!
 //! Memory is kept in pages of cells. A page's cells are as wide as the narrowest access to it, and it has records only
-//! for the kinds of access that it has had.
+//! for the kinds of access that it has had. While each thread keeps to its own element of a row, a page only lists the rows.
 
 use std::ops::Range;
 
@@ -14,6 +14,7 @@ use crate::Action;
 const PAGE_BYTES: u64 = 1024;
 const KEPT_PAGES: usize = 64;
 const WIDEST_CELL: u32 = 4;
+const MOST_ROWS: usize = 32;
 
 /// An access. From the lowest bits up: the low part of its origin's number, the index of its thread, its time, and the
 /// rest of that number. So the top 16 bits are nearly always zero. Zero is none.
@@ -44,6 +45,12 @@ impl Record {
     #[inline]
     pub fn is_none(self) -> bool {
         self.0 == 0
+    }
+
+    /// Whether it is none, or of the same thread as `other`, `since` their group has run.
+    #[inline]
+    fn is_own(self, other: Self, since: u64) -> bool {
+        self.is_none() || self.thread() == other.thread() && self.time() >= since
     }
 
     #[inline]
@@ -109,13 +116,55 @@ pub struct Page {
     shift: u32,
     /// It may have records.
     is_used: bool,
+    /// Only a page with no records has any. They do not overlap.
+    rows: Vec<Row>,
     pub writes: Records,
     pub reads: [Records; 2],
     /// Atomic writes and updates.
     pub atomics: [Records; 2],
 }
 
+/// Accesses of neighbouring threads, to elements that follow each other. Its records are those of the first.
+#[derive(Clone, Copy)]
+struct Row {
+    /// In the page.
+    start: u16,
+    end: u16,
+    /// An element has two to the power of this many bytes.
+    shift: u8,
+    write: Record,
+    read: Record,
+}
+
 impl History {
+    /// Adds the reads or writes of a row of elements, and says so, if each has only been touched by its own thread, `since` its
+    /// group has run. If not, it may have added some.
+    #[inline]
+    pub fn add_row(&mut self, action: Action, mut first: Record, since: u64, bytes: u32, row: Range<u64>) -> bool {
+        let (shift, mut address) = (bytes.trailing_zeros(), row.start);
+        if !bytes.is_power_of_two() || shift > WIDEST_CELL || address % (1 << shift) != 0 {
+            return false;
+        }
+        while address < row.end {
+            let (offset, length) = (address % PAGE_BYTES, (row.end - address).min(PAGE_BYTES - address % PAGE_BYTES));
+            let (start, end, page) = (offset as u16, (offset + length) as u16, self.find(address / PAGE_BYTES));
+            let index = page.rows.iter().position(|row| row.start < end && start < row.end).unwrap_or(page.rows.len());
+            if page.is_used || index == MOST_ROWS {
+                return false;
+            } else if index == page.rows.len() {
+                page.rows.push(Row { start, end, shift: shift as u8, write: Record(0), read: Record(0) });
+            }
+            let old = &mut page.rows[index];
+            let is_own = |it: Record| it.is_own(first, since);
+            if (old.start, old.end, old.shift) != (start, end, shift as u8) || !is_own(old.write) || !is_own(old.read) {
+                return false;
+            }
+            *(if action == Action::Read { &mut old.read } else { &mut old.write }) = first;
+            (address, first) = (address + length, first.of_lane(length as usize >> shift));
+        }
+        true
+    }
+
     /// Calls `visit` with each cell of the bytes, and with its address.
     #[inline(always)]
     pub fn visit(&mut self, address: u64, bytes: u32, mut visit: impl FnMut(&mut Page, usize, u64)) {
@@ -153,9 +202,9 @@ impl History {
             let Page { writes, reads: [older, newer], .. } = page;
             while let Some((lane, address)) = lanes.next_if(|(_, address)| address / PAGE_BYTES == number) {
                 let (cell, record) = ((address % PAGE_BYTES) as usize >> shift, first.of_lane(lane));
-                let is_own = |it: Record| it.is_none() || it.thread() == record.thread() && it.time() >= since;
+                let is_own = |it: Record| it.is_own(record, since);
                 let is_alone = is_own(writes.get(cell)) && is_own(older.get(cell)) && newer.get(cell).is_none();
-                if fits && address % u64::from(bytes) == 0 && is_alone {
+                if fits && address % (1 << shift) == 0 && is_alone {
                     if action == Action::Read { &mut *older } else { &mut *writes }.set(cell, cells, record);
                     added |= 1 << lane;
                 }
@@ -167,6 +216,7 @@ impl History {
     /// Forgets all accesses, and keeps the memory of a few pages.
     pub fn clear(&mut self) {
         self.pages.truncate(KEPT_PAGES);
+        self.pages.values_mut().for_each(|page| page.rows.clear());
         for records in self.pages.values_mut().filter(|page| page.is_used).flat_map(Page::emptied) {
             records.low.fill([0; 6]);
             records.high.fill(0);
@@ -177,6 +227,7 @@ impl History {
     pub fn forget(&mut self, addresses: Range<u64>) {
         for number in addresses.start / PAGE_BYTES..addresses.end.div_ceil(PAGE_BYTES) {
             let Some(page) = self.pages.get_mut(&number) else { continue };
+            page.spell_out();
             let offset = |address: u64| address.saturating_sub(number * PAGE_BYTES).min(PAGE_BYTES) as usize;
             let cells = offset(addresses.start) >> page.shift..offset(addresses.end).div_ceil(1 << page.shift);
             for records in page.lists() {
@@ -185,16 +236,24 @@ impl History {
         }
     }
 
+    /// A page with a record for each cell.
     #[inline]
     fn page(&mut self, number: u64) -> &mut Page {
+        let page = self.find(number);
+        if !page.is_used {
+            page.spell_out();
+        }
+        page
+    }
+
+    #[inline]
+    fn find(&mut self, number: u64) -> &mut Page {
         if self.pages.get_index(self.recent).is_none_or(|(&recent, _)| recent != number) {
             let entry = self.pages.entry(number);
             self.recent = entry.index();
             entry.or_insert_with(|| Page { shift: WIDEST_CELL, ..Page::default() });
         }
-        let page = &mut self.pages[self.recent];
-        page.is_used = true;
-        page
+        &mut self.pages[self.recent]
     }
 }
 
@@ -221,6 +280,23 @@ impl Page {
         };
         lists[0].set(cell, cells, kept[0]);
         lists[1].set(cell, cells, kept[1]);
+    }
+
+    /// Turns its rows into records.
+    fn spell_out(&mut self) {
+        self.is_used = true;
+        if let Some(shift) = self.rows.iter().map(|row| row.shift.into()).min().filter(|&shift| shift < self.shift) {
+            self.narrow(shift);
+        }
+        let (cells, shift) = (self.cells(), self.shift);
+        for row in self.rows.drain(..) {
+            let lists = [(&mut self.writes, row.write), (&mut self.reads[0], row.read)];
+            for (records, first) in lists.into_iter().filter(|(_, first)| !first.is_none()) {
+                for (index, cell) in (usize::from(row.start) >> shift..usize::from(row.end) >> shift).enumerate() {
+                    records.set(cell, cells, first.of_lane(index << shift >> row.shift));
+                }
+            }
+        }
     }
 
     fn emptied(&mut self) -> impl Iterator<Item = &mut Records> {

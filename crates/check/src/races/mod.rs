@@ -23,7 +23,7 @@ use self::deferred::Deferred;
 use self::history::{History, Record, Records};
 use self::order::{Clock, Distance, GroupOrder, Signals};
 pub use self::uses::is_sink;
-use self::uses::{Coverage, Place, Reach, Uses};
+use self::uses::{ByPlace, Coverage, Place, Reach, Uses};
 use crate::accesses::Accesses;
 use crate::copies::{Form, Piece};
 use crate::observer::Shape;
@@ -43,6 +43,8 @@ pub struct Races {
     /// It does that on a machine whose atomic stores are plain ones.
     signals_by_stores: bool,
     origins: IndexSet<Origin, FxBuildHasher>,
+    /// The number of the origin that each instruction had last, with its span.
+    recent_origins: ByPlace<Option<(Span, usize)>>,
     /// Absent where each group is watched alone, and has its own.
     global: Option<History>,
     shared_bytes: u32,
@@ -76,9 +78,15 @@ struct Clash {
 impl Clash {
     fn report(self, objects: &Objects, report: &mut Report) {
         let [ours @ (_, action), theirs] = self.steps;
-        let kind = if matches!(self.copy, Some(Form::Small | Form::Bulk)) { Kind::MissingWait } else { Kind::Race };
+        let kind = if self.copy.is_some_and(|form| form != Form::OfGroup) { Kind::MissingWait } else { Kind::Race };
         report.add(kind, ours, Some(theirs), || {
             let message = match self.copy {
+                Some(Form::Product) => format!(
+                    "this {action} comes before the wait for an asynchronous product that reads the same memory"
+                ),
+                Some(_) if theirs.1 == Action::Read => {
+                    format!("this {action} comes before the wait for an asynchronous copy from the same memory")
+                }
                 Some(_) => format!("this {action} comes before the wait for an asynchronous copy to the same memory"),
                 None => format!("data race: nothing orders this {action} and another thread's {}", theirs.1),
             };
@@ -118,6 +126,7 @@ impl Races {
             signals_by_volatile,
             signals_by_stores: signals_by_volatile && module.uses(kernel, |op| op == Op::Mark(Mark::Drained)),
             origins: IndexSet::default(),
+            recent_origins: ByPlace::default(),
             global: (!groups_apart).then(History::default),
             shared_bytes: context.cluster().shared_span(context.shared_bytes()),
             signals: Signals::default(),
@@ -145,9 +154,21 @@ impl Races {
     #[inline]
     fn catch_up(&self, group: &mut GroupRaces, extent: Option<Range<u64>>) {
         let GroupRaces { order, shared, deferred, .. } = group;
-        deferred.write(deferred.zones(extent), |record, address, bytes| {
-            let distance = |earlier| order.distance(&self.clock, earlier, record.thread(), true);
-            shared.visit(address, bytes, |page, cell, _| page.add(Action::Read, cell, record, distance));
+        deferred.write(deferred.zones(extent), |first, bytes, lanes, offsets| {
+            let (since, address) = (self.clock.slice_start(), |lane| Space::SHARED_WINDOW + u64::from(offsets[lane]));
+            let is_row = |run: &Range<usize>| offsets[run.clone()].windows(2).all(|it| it[1] == it[0] + bytes);
+            if let Some(run) = lanes.run().filter(is_row) {
+                let row = address(run.start)..address(run.end - 1) + u64::from(bytes);
+                if shared.add_row(Action::Read, first.of_lane(run.start), since, bytes, row) {
+                    return;
+                }
+            }
+            let addresses = lanes.into_iter().map(|lane| (lane, address(lane)));
+            for lane in lanes - Lanes(shared.add_unrivalled(Action::Read, first, since, bytes, addresses)) {
+                let record = first.of_lane(lane);
+                let distance = |earlier| order.distance(&self.clock, earlier, record.thread(), true);
+                shared.visit(address(lane), bytes, |page, cell, _| page.add(Action::Read, cell, record, distance));
+            }
         });
     }
 
@@ -175,14 +196,16 @@ impl Races {
         let span = site.span.without_callers();
         let origin = Origin { span, place: None, action, scope: None, is_volatile: false, may_be_atomic: false };
         let Some(record) = Record::new(self.clock.now, site.thread, self.origins.insert_full(origin).0) else { return };
-        let history = if Space::resolve(range.start).0 == Space::Shared {
+        let is_shared = Space::resolve(range.start).0 == Space::Shared;
+        let history = if is_shared {
             self.catch_up(group, Some(range.clone()));
             &mut group.shared
         } else {
             self.global.as_mut().unwrap_or(&mut group.global)
         };
+        let distance = |earlier| group.order.distance(&self.clock, earlier, site.thread, is_shared);
         history.visit(range.start, (range.end - range.start) as u32, |page, cell, _| {
-            page.writes.set(cell, page.cells(), record)
+            page.add(action, cell, record, distance)
         });
     }
 
@@ -271,7 +294,7 @@ impl Races {
             is_volatile,
             may_be_atomic,
         };
-        let (number, mut rivals) = (self.origins.insert_full(origin).0, Vec::new());
+        let (number, mut rivals) = (self.number_of(origin), Vec::new());
         let Some(first) = Record::new(self.clock.now, event.subgroup.first_thread, number) else {
             return self.is_incomplete.store(true, Ordering::Relaxed);
         };
@@ -318,6 +341,14 @@ impl Races {
         }
     }
 
+    #[inline]
+    fn number_of(&mut self, origin: Origin) -> usize {
+        let mut spare = None;
+        let recent = origin.place.map_or(&mut spare, |(func, inst)| &mut self.recent_origins[func][inst]);
+        let known = recent.filter(|&(span, _)| span == origin.span);
+        recent.insert(known.unwrap_or_else(|| (origin.span, self.origins.insert_full(origin).0))).1
+    }
+
     /// Adds the plain accesses to cells that no other thread has touched, and gives the other lanes.
     #[inline]
     fn remember_unrivalled(&mut self, group: &mut GroupRaces, accesses: &Accesses<'_>, first: Record) -> Lanes {
@@ -326,9 +357,14 @@ impl Races {
             Some((_, Space::Global)) => self.global.as_mut().unwrap_or(&mut group.global),
             _ => return accesses.lanes,
         };
+        let (action, since, bytes) = (accesses.action, self.clock.slice_start(), accesses.access.bytes());
+        if let Some((lanes, row)) = accesses.row()
+            && history.add_row(action, first.of_lane(lanes.start), since, bytes, row)
+        {
+            return Lanes::NONE;
+        }
         let lanes = accesses.lanes.into_iter().map(|lane| (lane, accesses.address(lane)));
-        let added =
-            history.add_unrivalled(accesses.action, first, self.clock.slice_start(), accesses.access.bytes(), lanes);
+        let added = history.add_unrivalled(action, first, since, bytes, lanes);
         accesses.lanes - Lanes(added)
     }
 
@@ -353,6 +389,8 @@ impl Races {
             let are_atomic = is_signal || are_atomic([origin, theirs], distance(earlier), is_shared);
             !(are_atomic || both_store && accesses.changes_nothing(lane))
         };
+        let farthest = if is_shared && self.shape.groups == 1 { Scope::Group } else { Scope::Device };
+        let is_atomic_with_itself = origin.scope >= Some(farthest) && !origin.is_volatile;
         let list =
             if origin.action == Action::Write && origin.scope.is_some() { Action::Atomic } else { origin.action };
 
@@ -365,7 +403,8 @@ impl Races {
                 let ([atomic, other_atomic], reads) = (pair(&page.atomics), pair(&page.reads));
                 let rivals = [page.writes.get(cell), atomic, other_atomic, reads[0], reads[1]];
                 for &earlier in &rivals[..if list == Action::Read { 3 } else { 5 }] {
-                    if distance(earlier) != Distance::Ordered
+                    if !(is_atomic_with_itself && earlier.origin() == record.origin())
+                        && distance(earlier) != Distance::Ordered
                         && conflicts(earlier)
                         && races.iter().all(|it| it.0 != earlier)
                     {

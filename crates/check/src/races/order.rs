@@ -101,8 +101,8 @@ struct Arrival {
     subgroup: usize,
     time: u64,
     waits: bool,
-    /// All that the subgroup's threads knew.
-    agent: Agent,
+    /// All that the subgroup's threads knew, if any thread knew anything.
+    agent: Option<Box<Agent>>,
 }
 
 pub struct GroupOrder {
@@ -184,7 +184,11 @@ impl GroupOrder {
     }
 
     /// A thread reads an address in a way that can synchronise. `device` is for those that other groups can write.
+    #[inline]
     pub fn read(&mut self, device: &Signals, thread: u32, address: u64, order: Order, scope: Scope) {
+        if self.signals.is_empty() && device.is_empty() {
+            return;
+        }
         let signals = [self.signals.get(&address).cloned(), device.get(&address).cloned()];
         for (level, signal) in levels(scope).zip(signals) {
             let Some(signal) = signal else { continue };
@@ -254,8 +258,8 @@ impl GroupOrder {
     }
 
     pub fn arrive(&mut self, clock: &mut Clock, subgroup: usize, barrier: u16) {
-        let (waits, agent) =
-            (std::mem::take(&mut self.subgroups[subgroup].will_wait), self.joined(self.shape.threads_of(subgroup)));
+        let waits = std::mem::take(&mut self.subgroups[subgroup].will_wait);
+        let agent = (!self.agents.is_empty()).then(|| Box::new(self.joined(self.shape.threads_of(subgroup))));
         self.arrivals.retain(|earlier| (earlier.subgroup, earlier.barrier) != (subgroup, barrier));
         self.arrivals.push(Arrival { barrier, subgroup, time: clock.tick(), waits, agent });
     }
@@ -267,7 +271,7 @@ impl GroupOrder {
         let is_whole = waiters().count() == self.subgroups.iter().filter(|state| !state.live.is_empty()).count();
         let mut common = Agent::default();
         for arrival in &arrivals {
-            common.join(&arrival.agent);
+            arrival.agent.iter().for_each(|agent| common.join(agent));
             if !is_whole {
                 common.known.learn(self.key(SUBGROUP + arrival.subgroup), arrival.time);
             }

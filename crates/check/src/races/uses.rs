@@ -8,11 +8,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use crosswarp_interp::Lanes;
-use crosswarp_ir::{AtomicOp, Func, Function, Inst, InstData, Module, Op, Slot, Space, Value, View};
+use crosswarp_ir::{AtomicOp, Func, Function, Inst, InstData, Module, Op, SecondaryMap, Slot, Space, Value, View};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 pub type Place = (Func, Inst);
+pub type ByPlace<T> = SecondaryMap<Func, SecondaryMap<Inst, T>>;
 /// With whether it is the side of a select that a true condition chooses.
 type Sink = (Place, bool);
 
@@ -22,7 +23,9 @@ pub struct Coverage(Vec<Vec<Lanes>>);
 
 pub struct Uses {
     pub module: Arc<Module>,
-    sinks: IndexSet<Sink, FxBuildHasher>,
+    /// The number of each side of each sink that has run.
+    sinks: ByPlace<[Option<u32>; 2]>,
+    sink_count: u32,
     /// The coverage of the groups that have ended, most of which are alike.
     kinds: IndexSet<Vec<Vec<Lanes>>, FxBuildHasher>,
     ended: FxHashMap<u64, usize>,
@@ -63,16 +66,23 @@ pub fn is_sink(function: &Function, inst: &InstData) -> bool {
 
 impl Uses {
     pub fn new(module: &Arc<Module>) -> Self {
-        let (sinks, kinds, ended, users, reaches) = Default::default();
-        Self { module: Arc::clone(module), sinks, kinds, ended, users, reaches }
+        let (sinks, sink_count, kinds, ended, users, reaches) = Default::default();
+        Self { module: Arc::clone(module), sinks, sink_count, kinds, ended, users, reaches }
     }
 
     #[inline]
-    pub fn cover(&mut self, coverage: &mut Coverage, subgroup: usize, sink: Sink, lanes: Lanes) {
-        let index = self.sinks.insert_full(sink).0;
-        coverage.0.resize_with(coverage.0.len().max(subgroup + 1), Vec::new);
+    pub fn cover(&mut self, coverage: &mut Coverage, subgroup: usize, ((func, inst), side): Sink, lanes: Lanes) {
+        let index = *self.sinks[func][inst][usize::from(side)].get_or_insert_with(|| {
+            self.sink_count += 1;
+            self.sink_count - 1
+        }) as usize;
+        if subgroup >= coverage.0.len() {
+            coverage.0.resize_with(subgroup + 1, Vec::new);
+        }
         let all = &mut coverage.0[subgroup];
-        all.resize(all.len().max(index + 1), Lanes::NONE);
+        if index >= all.len() {
+            all.resize(self.sink_count as usize, Lanes::NONE);
+        }
         all[index] = all[index] | lanes;
     }
 
@@ -89,9 +99,9 @@ impl Uses {
                 return Some(true);
             }
             let mut passed: Vec<_> = reach.exchanges.iter().map(|&place| (place, Lanes(u64::MAX))).collect();
-            for sink @ &((func, inst), _) in &reach.sinks {
-                let covered =
-                    self.sinks.get_index_of(sink).and_then(|index| self.kinds[kind].get(subgroup)?.get(index));
+            for &((func, inst), side) in &reach.sinks {
+                let covered = self.sinks[func][inst][usize::from(side)]
+                    .and_then(|index| self.kinds[kind].get(subgroup)?.get(index as usize));
                 match covered.map_or(Lanes::NONE, |&lanes| lanes & holders) {
                     Lanes::NONE => {}
                     lanes if self.module.functions[func].insts[inst].op == Op::Select => {

@@ -90,12 +90,11 @@ impl Values {
         self.spare.push(std::mem::take(&mut group.subgroups[subgroup]));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn tracker<'a>(&'a mut self, group: &'a mut GroupTags, subgroup: usize, report: &'a mut Report) -> Tracker<'a> {
         let subgroup = &mut group.subgroups[subgroup];
         if subgroup.width == 0 {
-            *subgroup = self.spare.pop().unwrap_or_default();
-            subgroup.width = self.shape.width;
+            subgroup.start(&mut self.spare, self.shape.width);
         }
         let tags = Tags { subgroup, shared: &mut group.shared, shadow: &self.shadow, holes: &mut self.holes };
         Tracker { tags, objects: &mut self.objects, origins: &mut self.origins, bulk_copies: &self.bulk_copies, report }
@@ -125,6 +124,13 @@ impl Tracker<'_> {
     #[inline]
     pub fn copy(&mut self, lanes: Lanes, register: usize, source: Source) {
         self.tags.subgroup.copy(lanes, Source::Register(register), source);
+    }
+
+    /// Tells those that have a tag in some of these lanes, unless none ever had.
+    #[inline(always)]
+    pub fn tagged_registers(&self, lanes: Lanes) -> Option<impl Fn(usize) -> bool> {
+        let tags = &*self.tags.subgroup;
+        tags.has_any().then_some(move |register| !(tags.tagged(Source::Register(register)) & lanes).is_empty())
     }
 
     /// Follows a transfer, and says so, if all that it moves is plain or only moves a pointer.
@@ -161,6 +167,11 @@ impl Tracker<'_> {
             _ if rules::keeps_object(op) => a,
             _ => return false,
         };
+        if let Some((object, _)) = tags.pointing(pointer).filter(|&(_, pointing)| (lanes - pointing).is_empty()) {
+            tags.set_plain(target, lanes);
+            tags.fill(target, lanes, Tag::pointer(Some(object)));
+            return true;
+        }
         let is_set = (lanes & tags.maybe_unset(pointer)).into_iter().all(|lane| tags.get(pointer, lane).unset == 0);
         is_set.then(|| tags.copy(lanes, target, pointer)).is_some()
     }

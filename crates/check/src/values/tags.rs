@@ -88,8 +88,18 @@ struct PrivateByte {
 }
 
 impl SubgroupTags {
+    #[cold]
+    pub fn start(&mut self, spare: &mut Vec<Self>, width: usize) {
+        *self = Self { width, ..spare.pop().unwrap_or_default() };
+    }
+
     pub fn clear(&mut self) {
         self.registers.clear();
+    }
+
+    #[inline(always)]
+    pub fn has_any(&self) -> bool {
+        !self.registers.is_empty()
     }
 
     #[inline(always)]
@@ -141,21 +151,30 @@ impl SubgroupTags {
     }
 
     /// Tags lanes of a register in which it is plain.
-    #[inline]
+    #[inline(always)]
     pub fn fill(&mut self, target: Source, lanes: Lanes, tag: Tag) {
         let (Source::Register(register), false) = (target, tag.is_plain() || lanes.is_empty()) else { return };
-        let row = register * self.width..(register + 1) * self.width;
         if register >= self.registers.len() {
-            self.registers.resize(register + 1, RegisterTags::default());
-            self.tags.resize(self.tags.len().max(row.end), Tag::default());
+            self.grow(register + 1);
         }
         let tags = &mut self.registers[register];
         if tag.unset == 0 && (tags.pointing.is_empty() || tags.object == tag.object) {
             (tags.pointing, tags.object) = (tags.pointing | lanes, tag.object);
         } else {
-            tags.listed = tags.listed | lanes;
-            lanes.fill(&mut self.tags[row], |_| tag);
+            self.list(register, lanes, tag);
         }
+    }
+
+    #[cold]
+    fn grow(&mut self, registers: usize) {
+        self.registers.resize(registers, RegisterTags::default());
+        self.tags.resize(self.tags.len().max(registers * self.width), Tag::default());
+    }
+
+    #[inline(never)]
+    fn list(&mut self, register: usize, lanes: Lanes, tag: Tag) {
+        self.registers[register].listed = self.registers[register].listed | lanes;
+        lanes.fill(&mut self.tags[register * self.width..][..self.width], |_| tag);
     }
 
     #[inline]

@@ -19,8 +19,8 @@ use crosswarp_runtime::Instance;
 use rustc_hash::FxHashMap;
 
 use self::registers::Assignment;
-pub use self::step::{Code, Instruction, Jump, Operand, Origin, Register, Step, Variable};
-use crate::arithmetic;
+pub use self::step::{Code, Instruction, Jump, Operand, Origin, Register, Step, Touched, Variable};
+use crate::{arithmetic, skim};
 
 /// The functions of a module as one kernel runs them. Each is decoded at its first call.
 pub struct KernelCode {
@@ -58,6 +58,7 @@ fn decode(instance: &Instance, kernel: KernelId, func: Func) -> Result<Code, Dia
         func,
         steps: Vec::new(),
         origins: Vec::new(),
+        touched: Vec::new(),
         constants: vec![0; module.kernels[kernel].subgroup_size as usize],
         operands: SecondaryMap::with_default(Operand::UNINIT),
         params: function.params().iter().map(|&param| assignment.register(param)).collect(),
@@ -127,12 +128,14 @@ impl Decoder<'_> {
                 self.push(Step::Repeat { header: self.starts[header] }, None, data.terminator_span);
             }
         }
+        skim::list_runs(&mut self.code);
         self.code
     }
 
     fn push(&mut self, step: Step, inst: Option<Inst>, span: Span) {
+        let inst = inst.map(|inst| (inst, self.function.insts[inst].op));
         self.code.steps.push(step);
-        self.code.origins.push(Origin { inst: inst.map(|inst| (inst, self.function.insts[inst].op)), span });
+        self.code.origins.push(Origin { inst, span, run_end: 0, touched: 0, touched_end: 0 });
     }
 
     fn instruction(&mut self, inst: Inst) -> Step {

@@ -13,6 +13,8 @@ pub struct Code {
     pub steps: Vec<Step>,
     /// One for each step.
     pub origins: Vec<Origin>,
+    /// The registers that each step touches, one step after another, for an observer to [skim](crate::Transfers).
+    pub touched: Vec<Touched>,
     /// Rows that all subgroups share.
     pub constants: Vec<u64>,
     /// Where the arguments and results of instructions are.
@@ -28,6 +30,17 @@ pub struct Code {
 pub struct Origin {
     pub inst: Option<(Inst, Op)>,
     pub span: Span,
+    /// The step before which the run of those that can be skipped ends.
+    pub run_end: u32,
+    /// The entries in [`Code::touched`] from here to there.
+    pub touched: u32,
+    pub touched_end: u32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Touched {
+    pub register: Register,
+    pub step: u32,
 }
 
 /// A row of the running call. A step's results never share a register with its arguments.

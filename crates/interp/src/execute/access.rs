@@ -9,10 +9,10 @@ use crosswarp_ir::{Access, AtomicOp, OrBug, Order, Space, eval};
 use crosswarp_runtime::{Direction, Region, Stopped};
 
 use super::Executor;
-use crate::Lanes;
 use crate::decode::Instruction;
 use crate::schedule::Strand;
 use crate::storage::{Private, STACK_START};
+use crate::{Lanes, Survey};
 
 const CHECKED: &str = "an access that has passed its bounds check lies in its region";
 
@@ -56,6 +56,8 @@ struct Batch<'a> {
     first: u64,
     /// The address, if they all have the same.
     common: Option<u64>,
+    /// The size of each lane's access, if they are neighbours that follow each other in memory.
+    stride: Option<u32>,
 }
 
 impl<'a> Executor<'_, 'a> {
@@ -123,17 +125,20 @@ impl<'a> Executor<'_, 'a> {
                 }
                 continue;
             }
-            let mut store = |lanes| {
+            let mut store = |part: &Batch<'_>| {
                 for (offset, &element) in (0..).step_by(size as usize).zip(instruction.rest()) {
-                    let (part, values) = (Batch { lanes, ..batch }, storage.registers.read(frame, element));
+                    let values = storage.registers.read(frame, element);
                     by_size!(size, SIZE => part.store::<SIZE>(shared, &mut storage.private, addresses, offset, values));
                 }
             };
             // Where accesses overlap in part, the highest lane wins only if each finishes before the next starts.
             if access.count > 1 && u32::from(access.align) < access.bytes() && is_visible {
-                batch.lanes.into_iter().for_each(|lane| store(Lanes(1 << lane)));
+                batch
+                    .lanes
+                    .into_iter()
+                    .for_each(|lane| store(&Batch { lanes: Lanes(1 << lane), stride: None, ..batch }));
             } else {
-                store(batch.lanes);
+                store(&batch);
             }
         }
         if access.order == Order::Sequential {
@@ -223,7 +228,7 @@ impl<'a> Executor<'_, 'a> {
     }
 
     /// Takes from `pending` its lowest lane, which faults if its access is bad, and the others that can go with it.
-    #[inline]
+    #[inline(always)]
     fn next_batch(
         &mut self,
         strand: &Strand<'a>,
@@ -262,16 +267,11 @@ impl<'a> Executor<'_, 'a> {
             let (site, generic) = (self.site(strand, pending.lowest()), access.space.window().wrapping_add(first));
             return Err(self.worker.grid.context.bad_access(site, direction, generic, bytes, align));
         }
-        let mut differences = 0;
-        pending.each(addresses.len(), |lane| differences |= addresses[lane] ^ first);
-        let mut overruns = 0;
-        if differences != 0 {
-            pending.each(addresses.len(), |lane| overruns |= overrun(addresses[lane]));
-        }
-        let lanes = if is_good(overruns, differences) {
-            *pending
-        } else {
-            pending.filter(|lane| is_good(overrun(addresses[lane]), addresses[lane]))
+        let survey = Survey::new(*pending, addresses, bytes)
+            .filter(|survey| is_good(overrun(survey.least) | overrun(survey.most), survey.any_bits.into()));
+        let lanes = match survey {
+            Some(_) => *pending,
+            None => pending.filter(|lane| is_good(overrun(addresses[lane]), addresses[lane])),
         };
         *pending = *pending - lanes;
 
@@ -279,14 +279,26 @@ impl<'a> Executor<'_, 'a> {
             let event = self.event(strand, lanes);
             self.worker.observe(|observer| observer.access(&event, addresses));
         }
-        Ok(Batch { lanes, memory, first, common: (differences == 0).then_some(first) })
+        let common = survey.is_some_and(|survey| survey.least == survey.most).then_some(first);
+        let stride = survey.is_some_and(|survey| survey.is_dense && lanes.run().is_some()).then_some(bytes);
+        Ok(Batch { lanes, memory, first, common, stride })
     }
 }
 
 impl Batch<'_> {
     /// Loads the element at `offset` from each lane's address.
+    #[inline(always)]
     fn load<const SIZE: u32>(&self, shared: &[u8], private: &Private, addresses: &[u64], offset: u64, out: &mut [u64]) {
         match self.memory {
+            Memory::Global(region) if let Some((stride, run)) = self.stride.zip(self.lanes.run()) => {
+                region.load_row(self.first + offset, stride, SIZE, &mut out[run]).or_bug(CHECKED);
+            }
+            Memory::Shared if let Some((_, run)) = self.stride.zip(self.lanes.run()).filter(|it| it.0 == SIZE) => {
+                let bytes = &shared[self.first as u32 as usize..][..run.len() * SIZE as usize];
+                for (word, element) in out[run].iter_mut().zip(bytes.chunks_exact(SIZE as usize)) {
+                    *word = load_shared::<SIZE>(element, 0);
+                }
+            }
             Memory::Global(region) => {
                 self.gather(addresses, out, |address| region.load(address + offset, SIZE).or_bug(CHECKED))
             }
@@ -317,6 +329,15 @@ impl Batch<'_> {
         values: &[u64],
     ) {
         match self.memory {
+            Memory::Global(region) if let Some((stride, run)) = self.stride.zip(self.lanes.run()) => {
+                region.store_row(self.first + offset, stride, SIZE, &values[run]).or_bug(CHECKED);
+            }
+            Memory::Shared if let Some((_, run)) = self.stride.zip(self.lanes.run()).filter(|it| it.0 == SIZE) => {
+                let bytes = &mut shared[self.first as u32 as usize..][..run.len() * SIZE as usize];
+                for (&bits, element) in values[run].iter().zip(bytes.chunks_exact_mut(SIZE as usize)) {
+                    store_shared::<SIZE>(element, 0, bits);
+                }
+            }
             Memory::Global(region) => self
                 .scatter(addresses, values, |address, bits| region.store(address + offset, SIZE, bits).or_bug(CHECKED)),
             Memory::Shared => {
@@ -343,12 +364,13 @@ impl Batch<'_> {
 
 #[inline(always)]
 fn load_shared<const SIZE: u32>(shared: &[u8], address: u64) -> u64 {
-    let mut bytes = [0; 8];
-    bytes[..SIZE as usize].copy_from_slice(&shared[address as u32 as usize..][..SIZE as usize]);
+    let (mut bytes, start) = ([0; 8], address as u32 as usize);
+    bytes[..SIZE as usize].copy_from_slice(&shared[start..start + SIZE as usize]);
     u64::from_le_bytes(bytes)
 }
 
 #[inline(always)]
 fn store_shared<const SIZE: u32>(shared: &mut [u8], address: u64, bits: u64) {
-    shared[address as u32 as usize..][..SIZE as usize].copy_from_slice(&bits.to_le_bytes()[..SIZE as usize]);
+    let start = address as u32 as usize;
+    shared[start..start + SIZE as usize].copy_from_slice(&bits.to_le_bytes()[..SIZE as usize]);
 }

@@ -22,9 +22,10 @@ impl<'a> Executor<'_, 'a> {
     #[inline]
     fn pass(&mut self, lanes: Lanes, to: (&Frame<'_>, Register), from: (&Frame<'_>, Operand)) {
         self.subgroup.storage.registers.copy(lanes, to, from);
-        self.worker.observe(|observer| {
-            observer.copy(self.subgroup.name(self.group), lanes, to.0.number(to.1), from.0.source(from.1));
-        });
+        if self.tells_copies {
+            let (register, source) = (to.0.number(to.1), from.0.source(from.1));
+            self.worker.observe(|observer| observer.copy(self.subgroup.name(self.group), lanes, register, source));
+        }
     }
 
     #[inline]

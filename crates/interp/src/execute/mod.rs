@@ -52,6 +52,8 @@ pub struct Executor<'e, 'a> {
     pub subgroup: &'e mut SubgroupState<'a>,
     /// The group's subgroups before and after it.
     pub others: [&'e [SubgroupState<'a>]; 2],
+    /// An observer wants to know what the next jump passes on.
+    pub tells_copies: bool,
 }
 
 impl<'a> Executor<'_, 'a> {
@@ -115,9 +117,15 @@ impl<'a> Executor<'_, 'a> {
         // How many of the next steps need no event.
         let mut quiet = if self.worker.observer.is_some() { 0 } else { usize::MAX };
         loop {
-            let step = strand.step();
+            let mut step = strand.step();
             if quiet == 0 {
                 quiet = self.skim(strand, step, horizon);
+            }
+            if quiet > 0 && matches!(step, Step::Compute { .. }) {
+                let most = quiet.min(horizon.saturating_sub(strand.frame.step + 1));
+                let count = self.subgroup.storage.registers.compute_run(&strand.frame, most, writable);
+                (strand.frame.step, quiet) = (strand.frame.step + count, quiet - count);
+                step = strand.step();
             }
             let flow = if quiet == 0 {
                 self.execute_observed(strand, step, writable)
@@ -134,11 +142,13 @@ impl<'a> Executor<'_, 'a> {
 
     #[inline]
     fn skim(&mut self, strand: &Strand<'a>, step: &Step, horizon: usize) -> usize {
-        let (name, mut count) = (self.subgroup.name(self.group), usize::from(matches!(step, Step::Repeat { .. })));
-        if let Some(transfers) = Transfers::new(&strand.frame, horizon) {
-            self.worker.observe(|observer| count = observer.skim(name, strand.lanes, transfers));
-        }
-        count
+        self.tells_copies = true;
+        let Some(mut transfers) = Transfers::new(&strand.frame, horizon) else {
+            return usize::from(matches!(step, Step::Repeat { .. }));
+        };
+        self.worker.observe(|observer| observer.skim(self.subgroup.name(self.group), strand.lanes, &mut transfers));
+        self.tells_copies = !transfers.has_skipped_copies;
+        transfers.passed()
     }
 
     #[inline(never)]
@@ -189,10 +199,7 @@ impl<'a> Executor<'_, 'a> {
     fn execute(&mut self, strand: &mut Strand<'a>, step: &'a Step, writable: Lanes) -> Result<Flow, Stopped> {
         let (frame, registers) = (&strand.frame, &mut self.subgroup.storage.registers);
         match *step {
-            Step::Compute { row_loop, args: [a, b, c], result } => {
-                let (out, others) = registers.split(frame, result);
-                row_loop(out, others.read(frame, a), others.read(frame, b), others.read(frame, c), writable);
-            }
+            Step::Compute { row_loop, args, result } => registers.compute(frame, row_loop, args, result, writable),
             Step::Evaluate { op, ty, arity, args, result } => {
                 let (out, others) = registers.split(frame, result);
                 arithmetic::general(op, ty, arity, out, args.map(|arg| others.read(frame, arg)), strand.lanes);
@@ -288,8 +295,8 @@ impl<'a> Executor<'_, 'a> {
     fn mark(&mut self, strand: &Strand<'a>, mark: Mark, instruction: &Instruction) -> Reply {
         let (event, frame, mut reply) = (self.event(strand, strand.lanes), &strand.frame, Reply::Proceed);
         let registers = &mut self.subgroup.storage.registers;
-        let args = instruction.args.iter().map(|&arg| registers.read(frame, arg)[strand.lanes.lowest()]);
-        let args: SmallVec<[u64; 3]> = args.collect();
+        let mut args = SmallVec::<[u64; 4]>::new();
+        instruction.args.iter().for_each(|&arg| args.push(registers.read(frame, arg)[strand.lanes.lowest()]));
         self.worker.observe(|observer| reply = observer.mark(&event, mark, &args));
         for &result in &instruction.results {
             match reply {
@@ -332,8 +339,8 @@ impl<'a> Executor<'_, 'a> {
     #[inline]
     fn event(&self, strand: &Strand<'_>, lanes: Lanes) -> Event {
         let code = strand.frame.code;
-        let (inst, span) = (code.origins[strand.frame.step].inst, strand.span(&self.worker.traces));
-        Event { subgroup: self.subgroup.name(self.group), lanes, function: code.func, inst, span }
+        let (subgroup, span) = (self.subgroup.name(self.group), strand.span(&self.worker.traces));
+        Event { subgroup, lanes, function: code.func, span, inst: code.origins[strand.frame.step].inst }
     }
 }
 

@@ -30,6 +30,7 @@ pub enum Pass {
     ResolveSpaces,
     FoldTables,
     MergeLoads,
+    MergeValues,
     Unroll,
     Hoist,
     SplitGeneric,

@@ -88,6 +88,45 @@ impl<'pin> Region<'pin> {
         Some(())
     }
 
+    /// As [`Region::load`], for each of a row of numbers that lie `stride` bytes apart.
+    #[inline(always)]
+    pub fn load_row(&self, first: u64, stride: u32, bytes: u32, row: &mut [u64]) -> Option<()> {
+        if !self.holds_row(first, stride, bytes, row.len()) {
+            let mut places = row.iter_mut().zip((first..).step_by(stride as usize));
+            return places.try_for_each(|(word, address)| self.load(address, bytes).map(|bits| *word = bits));
+        }
+        for (index, word) in row.iter_mut().enumerate() {
+            // Rounding changes nothing, but shows the compiler that the address is aligned.
+            let address = (first + index as u64 * u64::from(stride)) & !u64::from(bytes - 1);
+            with_cell!(address, bytes, |cell| *word = cell.load(Relaxed).into(), return None);
+        }
+        Some(())
+    }
+
+    /// The same for [`Region::store`].
+    #[inline(always)]
+    pub fn store_row(&self, first: u64, stride: u32, bytes: u32, row: &[u64]) -> Option<()> {
+        if !(self.writable && self.holds_row(first, stride, bytes, row.len())) {
+            let mut places = row.iter().zip((first..).step_by(stride as usize));
+            return places.try_for_each(|(&bits, address)| self.store(address, bytes, bits));
+        }
+        for (index, &bits) in row.iter().enumerate() {
+            let address = (first + index as u64 * u64::from(stride)) & !u64::from(bytes - 1);
+            with_cell!(address, bytes, |cell| cell.store(bits as _, Relaxed), return None);
+        }
+        Some(())
+    }
+
+    /// Whether all the numbers of a row are aligned, and in this process's memory.
+    #[inline(always)]
+    fn holds_row(&self, first: u64, stride: u32, bytes: u32, count: usize) -> bool {
+        let last = u64::from(stride).checked_mul(count.saturating_sub(1) as u64).and_then(|it| first.checked_add(it));
+        self.remote.is_none()
+            && (first | u64::from(stride)).is_multiple_of(bytes.into())
+            && self.holds(first, bytes)
+            && last.is_some_and(|last| self.holds(last, bytes))
+    }
+
     /// Atomically replaces a naturally aligned number with `change` of it, and gives the old one.
     #[inline]
     pub fn update(&self, address: u64, bytes: u32, change: impl Fn(u64) -> u64) -> Option<u64> {

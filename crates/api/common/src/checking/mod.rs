@@ -5,7 +5,7 @@
 mod caller;
 pub(crate) mod exit;
 pub(crate) mod guard;
-pub(crate) mod order;
+pub mod order;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};

@@ -1,4 +1,4 @@
-//! Races between streams.
+//! Races between streams, and between the commands of OpenCL.
 //!
 //! Each stream has a vector clock, which events and the legacy stream pass on, and the host learns by waiting. Work that the
 //! host has not waited for keeps its footprint, and later work that is not ordered after it must keep off that.
@@ -42,10 +42,16 @@ struct Program {
     /// All that has ended.
     device: Clock,
     unawaited: VecDeque<Ended>,
+    /// For each chain of commands, the time of the last.
+    chains: Vec<u64>,
 }
 
-static PROGRAM: Mutex<Program> =
-    Mutex::new(Program { host: Clock(BTreeMap::new()), device: Clock(BTreeMap::new()), unawaited: VecDeque::new() });
+static PROGRAM: Mutex<Program> = Mutex::new(Program {
+    host: Clock(BTreeMap::new()),
+    device: Clock(BTreeMap::new()),
+    unawaited: VecDeque::new(),
+    chains: Vec::new(),
+});
 
 /// What a stream has been given, and what is ordered before that.
 #[derive(Clone)]
@@ -57,6 +63,8 @@ pub struct Task {
 
 thread_local! {
     static RUNNING: RefCell<Option<Task>> = const { RefCell::new(None) };
+    /// What the running command has copied and filled.
+    static TRANSFERS: RefCell<Option<Footprint>> = const { RefCell::new(None) };
 }
 
 impl Task {
@@ -65,15 +73,63 @@ impl Task {
         Caller::current().map(|caller| Self { stream, past: PROGRAM.lock().host.clone(), caller: Some(caller) })
     }
 
+    /// A task that is in no stream. Only under the checker.
+    pub fn of_command() -> Option<Self> {
+        Self::new(0)
+    }
+
+    /// Runs such a task, which follows `past`. It joins a chain of commands that it follows, so that clocks stay short.
+    pub fn run_command<T>(mut self, past: &Clock, work: impl FnOnce() -> T) -> (T, Clock) {
+        self.past.join(past);
+        let (mut program, time) = (PROGRAM.lock(), next_time());
+        let (chains, stream) = (&mut program.chains, |chain| usize::MAX - chain);
+        let followed = (0..chains.len()).find(|&chain| chains[chain] <= self.past.time(stream(chain)));
+        let oldest = || (0..chains.len()).min_by_key(|&chain| chains[chain]).filter(|_| chains.len() == MOST_UNAWAITED);
+        let chain = followed.or_else(oldest).unwrap_or(chains.len());
+        chains.resize(chains.len().max(chain + 1), 0);
+        (chains[chain], self.stream) = (time, stream(chain));
+        drop(program);
+        self.run_at(time, || {
+            let transfers = Work::begin("a copy or fill");
+            let outer = TRANSFERS.replace(transfers.footprint());
+            let outcome = work();
+            transfers.end(TRANSFERS.replace(outer).unwrap_or_default(), &[]);
+            outcome
+        })
+    }
+
     /// Does the task's work, and gives all that is then known to have ended.
-    pub fn run<T>(mut self, work: impl FnOnce() -> T) -> (T, Clock) {
-        static NEXT: AtomicU64 = AtomicU64::new(1);
-        self.past.0.insert(self.stream, NEXT.fetch_add(1, Ordering::Relaxed));
+    pub fn run<T>(self, work: impl FnOnce() -> T) -> (T, Clock) {
+        self.run_at(next_time(), work)
+    }
+
+    fn run_at<T>(mut self, time: u64, work: impl FnOnce() -> T) -> (T, Clock) {
+        self.past.0.insert(self.stream, time);
         let outer = RUNNING.replace(Some(self));
         let (outcome, past) = (work(), RUNNING.replace(outer).map(|task| task.past).unwrap_or_default());
         PROGRAM.lock().device.join(&past);
         (outcome, past)
     }
+}
+
+fn next_time() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+/// The running command, if there is one, reads and writes these bytes.
+pub fn transfer(read: Range<u64>, written: Range<u64>) {
+    TRANSFERS.with_borrow_mut(|footprint| {
+        if let Some(Footprint { reads, writes, .. }) = footprint {
+            reads.insert(read);
+            writes.insert(written);
+        }
+    });
+}
+
+/// What the host has waited for.
+pub fn awaited() -> Clock {
+    PROGRAM.lock().host.clone()
 }
 
 pub fn caller() -> Option<Caller> {
@@ -165,7 +221,7 @@ impl Work {
         drop(program);
         for rival in rivals.iter().filter(|rival| !checked.iter().any(|it| Arc::ptr_eq(it, rival))) {
             if let Some(address) = footprint.conflict(rival) {
-                let message = format!("race between streams: nothing orders {name} and {}", rival.name);
+                let message = format!("race between streams or queues: nothing orders {name} and {}", rival.name);
                 super::find(Kind::Race, "streams", message, Some(address), caller.as_ref());
             }
         }

@@ -1,12 +1,12 @@
 //! Bulk copies, plain and through tensor maps. Each is complete when its instruction is, so waiting takes nothing.
 
-use crosswarp_ir::{Access, AtomicOp, Builder, Mark, Op, Order, Space, Type, UnaryOp, Value};
+use crosswarp_ir::{Access, AtomicOp, Builder, Mark, Op, Order, Queue, Space, Type, UnaryOp, Value};
 
-use super::Guard::{Branch, Predicate};
+use super::Guard::Branch;
 use super::Row;
 use super::atomic::{TYPES, operation};
 use super::cluster::in_block;
-use super::copy::{chunk, copy_loop, each_step};
+use super::copy::{await_queue, chunk, commit_queue, copy_loop, each_step, enqueue};
 use super::fragment::gather_warp;
 use super::mbarrier::{COMPLETES_BYTES, complete_copy};
 use super::memory::{ORDERS, SCOPES, cache_hints, space};
@@ -21,8 +21,8 @@ pub(super) const ROWS: &[Row] = &[
     ("cp.reduce.async.bulk", Branch, reduce),
     ("cp.async.bulk.tensor", Branch, |i| copy_tensor(i, false)),
     ("cp.reduce.async.bulk.tensor", Branch, |i| copy_tensor(i, true)),
-    ("cp.async.bulk.commit_group", Predicate, |i| i.operands().map(|[]| ())),
-    ("cp.async.bulk.wait_group", Predicate, wait),
+    ("cp.async.bulk.commit_group", Branch, |i| commit_queue(i, Queue::BulkCopies)),
+    ("cp.async.bulk.wait_group", Branch, wait),
     ("st.bulk", Branch, clear),
     ("tensormap.replace", Branch, replace),
     ("tensormap.cp_fenceproxy", Branch, publish),
@@ -34,7 +34,7 @@ pub const RANKS: &[(&str, usize)] = &[("1d", 1), ("2d", 2), ("3d", 3), ("4d", 4)
 
 fn wait(i: &Instr<'_, '_>) -> Outcome {
     i.flag("read");
-    i.operands().map(|[_]| ())
+    await_queue(i, Queue::BulkCopies)
 }
 
 fn signals(i: &Instr<'_, '_>) -> Outcome<bool> {
@@ -53,7 +53,7 @@ fn deliver(
     let (b, barrier) = (i.b, barrier.map(|barrier| i.memory(barrier, Space::Shared)).transpose()?);
     let deliver = |place: &dyn Fn(Value) -> Value| {
         let Some((_, barrier)) = barrier else {
-            copy(place(to));
+            enqueue(b, Queue::BulkCopies, || copy(place(to)));
             return;
         };
         b.emit(Op::Mark(Mark::BulkCopy), &[], &[]);

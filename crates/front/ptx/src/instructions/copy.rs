@@ -1,6 +1,6 @@
 //! Asynchronous copies of a few bytes, and stores that tell a barrier.
 
-use crosswarp_ir::{Access, Builder, Mark, Op, Order, Scope, Space, Type, Value, Values};
+use crosswarp_ir::{Access, Builder, Mark, Op, Order, Queue, Scope, Space, Type, Value, Values};
 
 use super::Guard::Branch;
 use super::Row;
@@ -32,6 +32,28 @@ pub fn wait_all(b: &Builder<'_>) {
 fn wait_group(i: &Instr<'_, '_>) -> Outcome {
     let [pending] = i.operands()?;
     i.b.emit(Op::Mark(Mark::AwaitStores), &[i.b.number(Type::I32, i.constant(pending)?)], &[]);
+    Ok(())
+}
+
+/// Marks what `work` accesses as the hardware's, until the thread has waited for the queue.
+pub fn enqueue<T>(b: &Builder<'_>, queue: Queue, work: impl FnOnce() -> T) -> T {
+    b.emit(Op::Mark(Mark::BulkCopy), &[], &[]);
+    let outcome = work();
+    b.emit(Op::Mark(Mark::Enqueue), &[b.number(Type::I32, queue as u32)], &[]);
+    outcome
+}
+
+pub fn commit_queue(i: &Instr<'_, '_>, queue: Queue) -> Outcome {
+    i.operands().map(|[]| _ = i.b.emit(Op::Mark(Mark::CommitQueue), &[i.b.number(Type::I32, queue as u32)], &[]))
+}
+
+pub fn await_queue(i: &Instr<'_, '_>, queue: Queue) -> Outcome {
+    let (b, [pending]) = (i.b, i.operands()?);
+    b.emit(
+        Op::Mark(Mark::AwaitQueue),
+        &[b.number(Type::I32, queue as u32), b.number(Type::I32, i.constant(pending)?)],
+        &[],
+    );
     Ok(())
 }
 

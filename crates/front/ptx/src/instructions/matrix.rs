@@ -24,7 +24,7 @@ pub(super) const ROWS: &[Row] = &[
     ("movmatrix", Branch, matrix_memory::transpose),
     ("wgmma.mma_async", Branch, warpgroup::multiply),
     ("wgmma.fence", Branch, warpgroup::order),
-    ("wgmma.commit_group", Branch, warpgroup::order),
+    ("wgmma.commit_group", Branch, warpgroup::commit),
     ("wgmma.wait_group", Branch, warpgroup::wait),
 ];
 

@@ -1,8 +1,9 @@
 //! `wgmma`: the product of four warps, each of which has 16 rows. A warp loads its tiles as `ldmatrix` would, and is done
 //! when its instruction is.
 
-use crosswarp_ir::{Access, BarrierSet, Builder, Format, Space, Special, Type, Value};
+use crosswarp_ir::{Access, BarrierSet, Builder, Format, Mark, Op, Queue, Space, Special, Type, Value};
 
+use super::copy::{await_queue, commit_queue, enqueue};
 use super::fragment::{Element, Fragment, LINES, Role, Shape, gather_warp, load_tiles};
 use super::matrix::Multiplier;
 use super::matrix_memory::synchronizes;
@@ -20,9 +21,13 @@ pub fn order(i: &Instr<'_, '_>) -> Outcome {
     synchronizes(i).and(i.operands::<0>().map(drop))
 }
 
+pub fn commit(i: &Instr<'_, '_>) -> Outcome {
+    synchronizes(i).and_then(|()| commit_queue(i, Queue::Products))
+}
+
 /// Programs let one thread hand back the shared memory that the products have read, so all four warps must be done.
 pub fn wait(i: &Instr<'_, '_>) -> Outcome {
-    synchronizes(i).and(i.operands::<1>())?;
+    synchronizes(i).and_then(|()| await_queue(i, Queue::Products))?;
     let warpgroup = i.b.shr_u(i.b.special(Special::ThreadIndex), THREADS.ilog2());
     i.b.named_barrier(BarrierSet::Spare, true, warpgroup, THREADS, false);
     Ok(())
@@ -61,18 +66,22 @@ pub fn multiply(i: &Instr<'_, '_>) -> Outcome {
         left.by_lines(&i.read_vector(left_operand, Type::I32, left.registers())?)
     } else {
         let warp = b.and(b.shr_u(b.special(Special::ThreadIndex), 5), 3);
-        Descriptor::read(i, left_operand, transposes.first() == Some(&1))?.load(i, left, b.mul(warp, WARP_ROWS / LINES))
+        let descriptor = Descriptor::read(i, left_operand, transposes.first() == Some(&1))?;
+        enqueue(b, Queue::Products, || descriptor.load(i, left, b.mul(warp, WARP_ROWS / LINES)))
     };
     if signs.first() != signs.last() {
         let sign_bits = (1..=32 / format.bits()).fold(0_u32, |bits, end| bits | 1 << (end * format.bits() - 1));
         left_tiles.iter_mut().for_each(|tile| *tile = b.xor(*tile, sign_bits));
     }
-    let right_tiles =
-        Descriptor::read(i, right_operand, transposes.last() == Some(&1))?.load(i, right, b.number(Type::I32, 0));
+    let descriptor = Descriptor::read(i, right_operand, transposes.last() == Some(&1))?;
+    let right_tiles = enqueue(b, Queue::Products, || descriptor.load(i, right, b.number(Type::I32, 0)));
     let positions = if is_sparse { sparsity::positions(i, left, &rest[0], &rest[1])? } else { Vec::new() };
     let keeps = i.read(keeps, Type::I1)?;
     let old = multiplier.sums(i, &i.read_vector(d_operand, Type::I32, d.registers())?);
     let sums = old.into_iter().map(|sum| b.select(keeps, sum, 0)).collect();
+    for number in i.locals.accumulators.numbers_in(d_operand) {
+        b.emit(Op::Mark(Mark::Fills), &[b.number(Type::I32, number)], &[]);
+    }
     i.write_vector(d_operand, &multiplier.run(i, &[left_tiles, positions, right_tiles, sums].concat()), Ty::B32)
 }
 

@@ -3,6 +3,7 @@
 use crosswarp_ir::{Builder, Function, ParamKind, Type, Value};
 use rustc_hash::FxHashSet;
 
+use super::accumulators::Accumulators;
 use super::names::Stack;
 use super::params::{self, coerce, word_types};
 use super::{Binding, Body, Budget, Param, Register};
@@ -55,6 +56,7 @@ pub fn define(mut body: Body<'_, '_>, source: &syntax::Function<'_>) -> Result<(
         results.push(binding);
     }
     body.locals.results = Some(results.clone());
+    body.locals.accumulators = Accumulators::of(instructions(statements));
     if instructions(statements).any(|it| matches!(it.words[0], "alloca" | "stacksave" | "stackrestore")) {
         let stack = Stack { slot: b.add_slot("alloca", ALLOCA_BYTES, 16), top: b.add_var(Type::I32) };
         b.set(stack.top, b.add(b.slot_address(stack.slot), ALLOCA_BYTES));

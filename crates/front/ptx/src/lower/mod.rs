@@ -1,5 +1,6 @@
 //! From the syntax tree to IR.
 
+mod accumulators;
 mod address;
 mod body;
 mod budget;

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Param;
+use super::accumulators::Accumulators;
 use crate::error::{Outcome, invalid};
 use crate::syntax::{Location, Variable};
 
@@ -78,6 +79,7 @@ pub struct Locals {
     /// What `ret` returns. Inline assembly cannot.
     pub results: Option<Vec<Binding>>,
     pub stack: Option<Stack>,
+    pub accumulators: Accumulators,
     /// The parameters whose address is taken in 32 bits.
     pub short_params: Vec<String>,
     /// NVIDIA's compiler fuses nothing in a module that is built for debugging.
@@ -93,6 +95,7 @@ impl Default for Locals {
             carry: OnceCell::new(),
             results: None,
             stack: None,
+            accumulators: Accumulators::default(),
             short_params: Vec::new(),
             may_fuse: true,
             locations: FxHashMap::default(),

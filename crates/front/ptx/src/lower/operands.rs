@@ -1,6 +1,6 @@
 //! Reading and writing operands.
 
-use crosswarp_ir::{Convert, OrBug, Rounding, Type, Value, Values, Var, View, eval};
+use crosswarp_ir::{Convert, Mark, Op, OrBug, Rounding, Type, Value, Values, Var, View, eval};
 
 use super::{Binding, Instr, Register, coerce, special};
 use crate::error::{Outcome, Problem, invalid};
@@ -68,6 +68,12 @@ impl Instr<'_, '_> {
             Operand::Name(name, selector) => match self.lookup(name)? {
                 Some(Binding::Register(register)) => {
                     let var = self.fitting(name, &register, selector, ty, fit)?;
+                    // Compilers copy sums that are still under way, and the assembler removes the copies.
+                    if let Some(number) = self.locals.accumulators.number_of(name)
+                        && !matches!(self.syntax.words[0], "mov" | "wgmma")
+                    {
+                        b.emit(Op::Mark(Mark::Uses), &[b.number(Type::I32, number), self.predicate()], &[]);
+                    }
                     Ok(self.retype(b.get(var), ty))
                 }
                 Some(_) if selector.is_none() => self.address_as(operand, ty),

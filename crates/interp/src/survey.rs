@@ -1,0 +1,67 @@
+//! Where the addresses of an access lie, so that its lanes need not be looked at one by one.
+
+use crate::Lanes;
+
+/// How far below the first address the others may lie.
+const REACH: u32 = 1 << 30;
+
+#[derive(Clone, Copy)]
+pub struct Survey {
+    pub least: u64,
+    pub most: u64,
+    /// It is as aligned as all the addresses are.
+    pub any_bits: u32,
+    /// Each lane's address is that of the one before it, plus the size of the access.
+    pub is_dense: bool,
+}
+
+impl Survey {
+    /// `None` if there is no lane, or the addresses lie gigabytes apart.
+    #[inline(always)]
+    pub fn new(lanes: Lanes, addresses: &[u64], bytes: u32) -> Option<Self> {
+        let base = addresses.get(lanes.lowest())?.wrapping_sub(REACH.into());
+        let [least, most, any_bits, far_bits, gaps] = match lanes.run() {
+            Some(run) => survey(&addresses[run], base, bytes),
+            None => survey_apart(lanes, addresses, base, bytes),
+        };
+        let [least, most] = [least, most].map(|offset| base.wrapping_add(offset.into()));
+        (far_bits == 0 && least <= most).then_some(Self { least, most, any_bits, is_dense: gaps == 0 })
+    }
+}
+
+fn survey_apart(lanes: Lanes, addresses: &[u64], base: u64, step: u32) -> [u32; 5] {
+    let (mut gathered, mut count) = ([0; Lanes::MAX], 0);
+    for lane in lanes {
+        (gathered[count], count) = (addresses[lane], count + 1);
+    }
+    survey(&gathered[..count], base, step)
+}
+
+/// Offsets from `base` have 32 bits, for which vectors have a minimum and a maximum.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn survey(addresses: &[u64], base: u64, step: u32) -> [u32; 5] {
+    // Mostly the addresses rise in equal steps, which is quicker to see.
+    if let &[first, second, .., last] = addresses
+        && let Ok(stride) = u16::try_from(second.wrapping_sub(first))
+        && last.wrapping_sub(first) == u64::from(stride) * (addresses.len() as u64 - 1)
+    {
+        let steps = addresses.iter().zip(&addresses[1..]).map(|(before, after)| after.wrapping_sub(*before));
+        if steps.fold(0, |wrong, it| wrong | it ^ u64::from(stride)) == 0 {
+            return [
+                REACH,
+                last.wrapping_sub(base) as u32,
+                first as u32 | u32::from(stride),
+                0,
+                u32::from(stride) ^ step,
+            ];
+        }
+    }
+    let (mut least, mut most, mut any_bits, mut far_bits, mut gaps) = (u32::MAX, 0, 0, 0, 0);
+    for (index, &address) in (0u32..).zip(addresses) {
+        let offset = address.wrapping_sub(base);
+        (least, most) = (least.min(offset as u32), most.max(offset as u32));
+        (any_bits, far_bits) = (any_bits | (offset as u32).wrapping_add(base as u32), far_bits | offset);
+        gaps |= offset as u32 ^ (REACH + index * step);
+    }
+    [least, most, any_bits, (far_bits >> 32) as u32, gaps]
+}
