@@ -94,6 +94,15 @@ impl Copies {
             let range = accesses.bytes(lane);
             let making = is_small.then_some(Form::Small).or_else(|| self.threads.get(&number)?.making);
             let is_read = accesses.action == Action::Read;
+            // A tensor copy rounds its elements where it has put them.
+            let is_own = |piece: &Piece| piece.form == Form::Bulk && piece.range.contains(&range.start);
+            if is_read
+                && making == Some(Form::Bulk)
+                && self.in_flight.contains(range.start)
+                && self.threads[&number].copies.pieces.iter().rev().any(is_own)
+            {
+                continue;
+            }
             let mut meet = |set: &ByteSet, action| {
                 early.extend(
                     set.first_in(range.clone()).and_then(|at| Some((lane, self.piece_at(at, action)?.clone(), at))),

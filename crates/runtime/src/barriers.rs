@@ -40,6 +40,8 @@ pub struct Barriers {
     live: Vec<usize>,
     /// For each subgroup, a bit for each barrier that it has arrived at and that has not completed.
     attendance: Vec<u64>,
+    /// The subgroups of one group.
+    per_group: usize,
     lanes: u32,
 }
 
@@ -56,12 +58,18 @@ impl Barriers {
     pub fn new(cluster: Cluster, subgroups: usize, lanes: u32) -> Self {
         let groups = cluster.groups() as usize;
         let barriers = vec![Barrier::default(); groups * OF_GROUP + 1];
-        Self { barriers, live: vec![subgroups / groups; groups], attendance: vec![0; subgroups], lanes }
+        Self {
+            barriers,
+            live: vec![subgroups / groups; groups],
+            attendance: vec![0; subgroups],
+            per_group: subgroups / groups,
+            lanes,
+        }
     }
 
     /// The barrier that has this number for a subgroup.
     pub fn barrier(&self, subgroup: usize, number: u8) -> u16 {
-        let own = subgroup / self.per_group() * OF_GROUP + usize::from(number);
+        let own = self.group_of(subgroup) * OF_GROUP + usize::from(number);
         (if usize::from(number) < OF_GROUP { own } else { self.barriers.len() - 1 }) as u16
     }
 
@@ -82,7 +90,7 @@ impl Barriers {
 
     /// Takes account of a subgroup that has ended, which others may have been waiting for.
     pub fn end(&mut self, subgroup: usize) -> Vec<Release> {
-        let (group, attended) = (subgroup / self.per_group(), std::mem::take(&mut self.attendance[subgroup]));
+        let (group, attended) = (self.group_of(subgroup), std::mem::take(&mut self.attendance[subgroup]));
         self.live[group] -= 1;
         if self.attendance.iter().fold(attended, |all, bits| all | bits) == 0 {
             return Vec::new();
@@ -96,9 +104,8 @@ impl Barriers {
     }
 
     fn complete(&mut self, subgroup: usize, number: u8) -> Option<Release> {
-        let (index, size) = (self.barrier(subgroup, number), self.per_group());
-        let groups =
-            if usize::from(number) < OF_GROUP { subgroup / size..subgroup / size + 1 } else { 0..self.live.len() };
+        let (index, size, group) = (self.barrier(subgroup, number), self.per_group, self.group_of(subgroup));
+        let groups = if usize::from(number) < OF_GROUP { group..group + 1 } else { 0..self.live.len() };
         let barrier = &mut self.barriers[usize::from(index)];
         let has_quorum = barrier.quorum != 0 && barrier.threads >= barrier.quorum;
         let has_all = barrier.present > 0 && barrier.present == self.live[groups.clone()].iter().sum();
@@ -109,7 +116,8 @@ impl Barriers {
         })
     }
 
-    fn per_group(&self) -> usize {
-        self.attendance.len() / self.live.len()
+    fn group_of(&self, subgroup: usize) -> usize {
+        // Mostly there is one, and dividing is slow.
+        if subgroup < self.per_group { 0 } else { subgroup / self.per_group }
     }
 }

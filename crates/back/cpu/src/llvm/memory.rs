@@ -11,13 +11,14 @@ use super::bounds::{Guard, Indexed};
 use super::ops::*;
 use super::text::{Label, Reg, Ty, Writer};
 use super::unit::Emitter;
-use super::{WORKER, lanewise, permute, records, row, table, window};
+use super::{WORKER, lanewise, moves, permute, records, row, table, window};
 use crate::abi::Header;
 use crate::plan::access::{Form, Lanewise, Path, RangeCheck, Transfer};
 use crate::plan::address::{Address, Term};
 use crate::plan::batch::Batch;
 use crate::plan::combining::Combined;
 use crate::plan::demand::Addressing;
+use crate::plan::strips::Lifetime;
 
 /// One core runs a whole group, so only a fence for the device is more than a limit on LLVM.
 pub fn fence(w: &Writer, scope: Scope) {
@@ -73,6 +74,25 @@ pub fn access(emitter: &Emitter<'_>, id: Inst, memory: MemoryOperands<'_>) -> Ve
     };
     this.keep_in_order();
     results
+}
+
+/// Writes a load whose results go to the buffers of [strips](super::strips).
+pub fn fill(emitter: &Emitter<'_>, id: Inst, lifetime: Lifetime) {
+    let (values, inst) = (&emitter.values, &emitter.values.function.insts[id]);
+    let memory = inst.memory().or_bug("it is a load");
+    match emitter.plan.accesses.forms[&id] {
+        Form::Batched { batch, start, transfer: Transfer::Windows(ref windows) }
+            if !memory.access.order.communicates() =>
+        {
+            let lowest = emitter.w.offset(emitter.batch_starts[&batch], start as usize);
+            moves::load(values, windows, lowest, &inst.results, lifetime);
+        }
+        _ => inst
+            .results
+            .iter()
+            .zip(access(emitter, id, memory))
+            .for_each(|(&result, reg)| values.put(result, reg, lifetime)),
+    }
 }
 
 struct Accessor<'a, 'e> {

@@ -14,6 +14,7 @@ mod masks;
 mod matrix;
 mod memory;
 mod microkernel;
+mod moves;
 mod ops;
 mod packs;
 mod permute;

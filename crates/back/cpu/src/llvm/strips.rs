@@ -1,5 +1,7 @@
 //! The loops of [strips](crate::plan::strips), and the buffers of what enters and leaves them.
 
+use std::collections::hash_map::Entry;
+
 use crosswarp_ir::{Def, OrBug, Type, Value};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -8,14 +10,23 @@ use super::arithmetic::{self, Arg};
 use super::counted::Counted;
 use super::text::{Reg, Ty};
 use super::values::Values;
-use crate::plan::strips::Strip;
+use crate::plan::strips::{Lifetime, Strip};
 
 #[derive(Default)]
 pub struct Buffers {
-    /// The memory of each value that has some, and whether that goes back to `free`.
-    held: FxHashMap<Value, (Reg, bool)>,
+    held: FxHashMap<Value, (Reg, Owner)>,
     /// By their size.
     free: FxHashMap<usize, Vec<Reg>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Owner {
+    /// The memory goes back to `free`.
+    Pool,
+    /// The value keeps it, in all the blocks of the unit.
+    Value,
+    /// It is a part of the frame, or of shared memory.
+    Other,
 }
 
 impl Values<'_> {
@@ -39,36 +50,65 @@ impl Values<'_> {
         self.in_frame(value).filter(|_| self.ty(value) == self.stored_ty(value, self.lanes))
     }
 
-    fn allocate(&self, value: Value) -> (Reg, bool) {
+    /// Gives the value memory, for the caller to fill and then [`Values::settle`].
+    pub fn allocate(&self, value: Value, lifetime: Lifetime) -> Reg {
         let (mut buffers, bytes) = (self.buffers.borrow_mut(), self.stored_ty(value, self.lanes).bytes());
         let place = match self.in_place(value) {
-            Some(home) => (home, false),
-            None => (buffers.free.entry(bytes).or_default().pop().unwrap_or_else(|| self.w.buffer(bytes)), true),
+            Some(home) => (home, Owner::Other),
+            None if lifetime == Lifetime::Lasting && !self.has_slot(value) => (self.w.buffer(bytes), Owner::Value),
+            None => (buffers.free.entry(bytes).or_default().pop().unwrap_or_else(|| self.w.buffer(bytes)), Owner::Pool),
         };
         buffers.held.insert(value, place);
-        place
+        place.0
+    }
+
+    /// Copies the value to where later yields look for it, if that is not its buffer.
+    pub fn settle(&self, value: Value) {
+        if self.has_slot(value) && self.in_place(value).is_none() {
+            self.define(value, self.buffered(value).or_bug("the value has been given a buffer"));
+        }
+    }
+
+    pub fn borrow(&self, value: Value, memory: Reg) {
+        self.buffers.borrow_mut().held.insert(value, (memory, Owner::Other));
+    }
+
+    pub fn put(&self, value: Value, reg: Reg, lifetime: Lifetime) {
+        self.store_lanes(
+            if reg.ty.lanes.is_none() { self.w.splat(reg, self.lanes) } else { reg },
+            self.allocate(value, lifetime),
+        );
+        self.settle(value);
     }
 
     pub fn buffer(&self, value: Value) {
-        let reg = self.in_place(value).is_none().then(|| self.vector(value));
-        let (pointer, _) = self.allocate(value);
-        reg.into_iter().for_each(|reg| self.store_lanes(reg, pointer));
+        if self.buffer_of(value).is_none() {
+            let reg = self.in_place(value).is_none().then(|| self.vector(value));
+            let pointer = self.allocate(value, Lifetime::Block);
+            reg.into_iter().for_each(|reg| self.store_lanes(reg, pointer));
+        }
         self.forget(value);
     }
 
     pub fn release(&self, value: Value) {
-        let mut buffers = self.buffers.borrow_mut();
-        if let Some((pointer, true)) = buffers.held.remove(&value) {
-            buffers.free.entry(self.stored_ty(value, self.lanes).bytes()).or_default().push(pointer);
+        let Buffers { held, free } = &mut *self.buffers.borrow_mut();
+        if let Entry::Occupied(entry) = held.entry(value)
+            && entry.get().1 != Owner::Value
+            && let (pointer, Owner::Pool) = entry.remove()
+        {
+            free.entry(self.stored_ty(value, self.lanes).bytes()).or_default().push(pointer);
         }
     }
 
-    pub fn buffered(&self, value: Value) -> Option<Reg> {
-        let (pointer, _) = *self.buffers.borrow().held.get(&value)?;
-        Some(self.load_lanes(value, self.lanes, pointer))
+    pub fn buffer_of(&self, value: Value) -> Option<Reg> {
+        self.buffers.borrow().held.get(&value).map(|&(pointer, _)| pointer)
     }
 
-    pub fn strip(&self, &Strip { ref insts, lanes, ref outputs, ref escaping }: &Strip) {
+    pub fn buffered(&self, value: Value) -> Option<Reg> {
+        Some(self.load_lanes(value, self.lanes, self.buffer_of(value)?))
+    }
+
+    pub fn strip(&self, &Strip { ref insts, lanes, ref outputs }: &Strip) {
         let (w, function) = (self.w, self.function);
         let each = Counted::open(w, Ty::I64.constant(0));
         let part = |value, pointer| w.index(pointer, each.counter, self.stored_ty(value, 1).bytes() as u64);
@@ -78,10 +118,11 @@ impl Values<'_> {
                 let read = || match function.def(value) {
                     Def::Uninit => Ty::of(function.ty(value)).times(lanes).constant(0),
                     _ if self.is_uniform(value) => w.splat(self.scalar(value), lanes),
-                    _ => {
-                        let held = self.buffers.borrow().held.get(&value).copied();
-                        self.load_lanes(value, lanes, part(value, held.or_bug("a strip's input has a buffer").0))
-                    }
+                    _ => self.load_lanes(
+                        value,
+                        lanes,
+                        part(value, self.buffer_of(value).or_bug("a strip's input has a buffer")),
+                    ),
                 };
                 let is_uniform_choice = self.is_uniform_choice(inst.op, index, value);
                 Arg::of(
@@ -93,13 +134,12 @@ impl Values<'_> {
             let args = inst.args.iter().enumerate().map(arg).collect_vec();
             let (result, reg) = (inst.result(), arithmetic::pure(w, w.machine, inst.op, &args));
             regs.insert(result, reg);
-            if outputs.contains(&result) {
-                self.store_lanes(reg, part(result, self.allocate(result).0));
+            if let Some(&lifetime) = outputs.get(&result) {
+                self.store_lanes(reg, part(result, self.allocate(result, lifetime)));
             }
         }
         each.close(w, lanes, Ty::I64.constant(self.lanes.into()));
-        for &value in escaping.iter().filter(|value| self.buffers.borrow().held[value].1) {
-            self.define(value, self.buffered(value).or_bug("a strip's output has a buffer"));
-        }
+        let results = insts.iter().map(|&inst| function.insts[inst].result());
+        results.filter(|result| outputs.contains_key(result)).for_each(|result| self.settle(result));
     }
 }

@@ -157,6 +157,7 @@ impl<'a> Emitter<'a> {
                 }
                 Step::Strip(index) => self.values.strip(&plan.strips[index]),
                 Step::Buffer(value) => self.values.buffer(value),
+                Step::Fill(inst, lifetime) => memory::fill(self, inst, lifetime),
                 Step::Release(value) => self.values.release(value),
                 Step::Run(inst)
                     if let &[result] = &function.insts[inst].results[..]

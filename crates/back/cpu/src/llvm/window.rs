@@ -5,6 +5,7 @@ use itertools::Itertools;
 
 use super::bounds::Indexed;
 use super::lanewise::each_lane;
+use super::moves;
 use super::ops::*;
 use super::text::{Reg, Ty, Writer};
 use super::values::Values;
@@ -84,6 +85,9 @@ impl Store<'_> {
     }
 
     fn under(&self, mask: Option<Reg>) {
+        if mask.is_none() && moves::store(self.values, self.of, self.lowest, self.data) {
+            return;
+        }
         let (w, size) = (self.values.w, self.access.ty.bytes());
         // Where no other core can see the memory, idle lanes write back what it holds.
         let blends = !w.machine.has_masks && matches!(self.access.space, Space::Shared | Space::Private);
@@ -154,7 +158,7 @@ fn pointer(w: &Writer, lowest: Reg, window: &Window, element: Ty) -> Reg {
 }
 
 /// One vector, each of whose elements comes from the part that has an index for it.
-fn merge(w: &Writer, parts: impl Iterator<Item = (Reg, Vec<Option<u32>>)>) -> Reg {
+pub fn merge(w: &Writer, parts: impl Iterator<Item = (Reg, Vec<Option<u32>>)>) -> Reg {
     let placed = parts.filter(|(_, indices)| indices.iter().any(Option::is_some)).map(|(vector, indices)| {
         let in_place =
             vector.ty.lanes == Some(indices.len() as u32) && (0..).zip(&indices).all(|(at, &index)| index == Some(at));

@@ -9,7 +9,7 @@ use super::text::{Reg, Ty};
 use super::unit::Emitter;
 use super::{FRAME, STATE};
 use crate::abi::{Scheduling, VectorState};
-use crate::machine::tuning::SPIN_ITERATIONS;
+use crate::machine::tuning::{SCALAR_SPIN_ITERATIONS, SPIN_ITERATIONS};
 use crate::plan::yields::{Reason, YieldPoint};
 
 impl Emitter<'_> {
@@ -19,6 +19,7 @@ impl Emitter<'_> {
         let mut resume = number as u32;
         match point.reason {
             Reason::NextUnit => resume |= VectorState::AT_ONCE,
+            Reason::Waiting if values.lanes == 1 => self.yield_once_in(SCALAR_SPIN_ITERATIONS, point),
             Reason::Waiting => self.yield_once_in(SPIN_ITERATIONS, point),
             Reason::Interleaving(period) => self.yield_once_in(period, point),
             // A whole time slice follows, so a short loop in it does not yield and fall behind the other vectors.

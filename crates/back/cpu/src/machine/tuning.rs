@@ -101,6 +101,9 @@ pub const STRIPPED_CODE: usize = 1500;
 /// A strip replaces at least so many, and on average so few of its values would fill the registers.
 pub const SHORTEST_STRIP: usize = 96;
 pub const STRIPPED_SHARE: usize = 4;
+/// The loop that fills or empties buffers moves at least so many registers at a time. With 4, `tail_mul` takes an eighth
+/// longer, and compiles in 0.6 of the time.
+pub const MOVED_REGISTERS: u32 = 16;
 /// A strip takes in what is ready among so many following steps.
 pub const STRIP_LOOKAHEAD: usize = 512;
 /// So many independent instructions keep a core busy.
@@ -160,6 +163,8 @@ pub const MOST_OPEN_BATCHES: usize = 128;
 
 /// A loop that may be waiting yields once in so many iterations. It must be a power of two.
 pub const SPIN_ITERATIONS: u32 = 64;
+/// The same for a vector of one thread, whose yield saves little.
+pub const SCALAR_SPIN_ITERATIONS: u32 = 8;
 /// The rounds that a group runs before the next resident group does.
 pub const RESIDENT_ROUNDS: u32 = 8;
 /// If no vector has ended for this long, and in so many passes, groups may be waiting for one that has not started.

@@ -132,7 +132,7 @@ pub fn choose<'s>(
         let (id, site) = match step {
             Step::Check(batch) => (demand.batches[batch].first_load(), demand.batches[batch].site(function, lanes)),
             Step::Strip(_) | Step::Buffer(_) | Step::Release(_) => continue,
-            Step::Run(id) => {
+            Step::Run(id) | Step::Fill(id, _) => {
                 let inst @ &InstData { op, span, .. } = &function.insts[id];
                 match (op, inst.memory().zip(demand.addressing(id))) {
                     (Op::Service(service), _) => (id, Site::Service { service, span }),

@@ -41,7 +41,7 @@ impl Display for Plan {
                             let (check, bytes) = (self.accesses.batches[batch], self.demand.batches[batch].reach());
                             writeln!(f, "  {block}: batch {batch} of {bytes} bytes, {check}")?;
                         }
-                        Step::Run(inst) if let Some(form) = self.accesses.forms.get(&inst) => {
+                        Step::Run(inst) | Step::Fill(inst, _) if let Some(form) = self.accesses.forms.get(&inst) => {
                             let (kind, access) = match lowered.function.insts[inst].op {
                                 Op::Load(access) => ("load", access),
                                 Op::Store(access) => ("store", access),
@@ -69,7 +69,7 @@ impl Display for Plan {
                                 outputs.len()
                             )?;
                         }
-                        Step::Run(_) | Step::Buffer(_) | Step::Release(_) => {}
+                        Step::Run(_) | Step::Fill(..) | Step::Buffer(_) | Step::Release(_) => {}
                     }
                 }
                 for point in self.yields.iter().filter(|point| point.before == block) {

@@ -7,6 +7,7 @@ use crosswarp_ir::{Block, Function, Inst, Op, Value};
 use rustc_hash::FxHashSet;
 
 use super::demand::{Addressing, Demand};
+use super::strips::Lifetime;
 
 #[derive(Clone, Copy)]
 pub enum Step {
@@ -17,6 +18,8 @@ pub enum Step {
     Strip(usize),
     Buffer(Value),
     Release(Value),
+    /// A load whose results go straight to buffers.
+    Fill(Inst, Lifetime),
 }
 
 impl Step {
@@ -24,7 +27,7 @@ impl Step {
     pub fn inst(self, demand: &Demand) -> Option<Inst> {
         match self {
             Self::Check(batch) => Some(demand.batches[batch].first_load()),
-            Self::Run(inst) => Some(inst),
+            Self::Run(inst) | Self::Fill(inst, _) => Some(inst),
             Self::Strip(_) | Self::Buffer(_) | Self::Release(_) => None,
         }
     }

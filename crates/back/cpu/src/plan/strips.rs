@@ -5,10 +5,10 @@
 //! ```
 //!
 //! Written for all lanes at once, each value would be spilled, and the code would outgrow the instruction cache. In a
-//! *strip*, only what enters or leaves is in memory, in buffers that last no longer than the block.
+//! *strip*, only what enters or leaves is in memory, in *buffers*. Loads and stores move those a register at a time.
 
 use crosswarp_analysis::{Loops, Shapes};
-use crosswarp_ir::{Block, Def, EntitySet, Function, Inst, Op, SecondaryMap, Value};
+use crosswarp_ir::{Block, Def, EntitySet, Function, Inst, Op, SecondaryMap, Space, Value};
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -23,9 +23,18 @@ pub struct Strip {
     pub insts: Vec<Inst>,
     /// The lanes of one iteration.
     pub lanes: u32,
-    /// The results that are stored, and those of them that outlive their buffer.
-    pub outputs: FxHashSet<Value>,
-    pub escaping: Vec<Value>,
+    /// The results that are stored.
+    pub outputs: FxHashMap<Value, Lifetime>,
+}
+
+/// How long a value needs its buffer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Lifetime {
+    /// It is loaded from memory that does not change meanwhile, and which can serve as the buffer.
+    Borrowed,
+    Block,
+    /// Other blocks use it.
+    Lasting,
 }
 
 pub struct Miner<'a> {
@@ -154,7 +163,7 @@ impl Miner<'_> {
         let mut strips = Vec::new();
         for (block, runs) in &runs.into_iter().chunk_by(|&(block, _)| block) {
             let items = self.items(&steps[block], runs.map(|(_, run)| run).collect(), &mut strips);
-            steps[block] = self.with_buffers(&items, &escaping, &mut strips);
+            steps[block] = self.with_buffers(&items, &escaping, &is_packed, &mut strips);
         }
         strips
     }
@@ -179,6 +188,7 @@ impl Miner<'_> {
         &self,
         items: &[(Step, IndexSet<Value>)],
         escaping: &EntitySet<Value>,
+        is_packed: &impl Fn(&Inst) -> bool,
         strips: &mut [Strip],
     ) -> Vec<Step> {
         let function = self.function;
@@ -188,9 +198,16 @@ impl Miner<'_> {
         let varies = |&value: &Value| !self.shapes.of(value).is_uniform() && function.def(value) != Def::Uninit;
         let wanted: FxHashSet<Value> = inputs.copied().filter(varies).collect();
 
+        let lifetime = |value| match escaping.contains(value) {
+            true => Some(Lifetime::Lasting),
+            false => last_use.contains_key(&value).then_some(Lifetime::Block),
+        };
+        let may_write = |&(step, _): &(Step, _)| matches!(step, Step::Run(inst) if function.insts[inst].op.has_effect() && !matches!(function.insts[inst].op, Op::Load(_)));
+        let writes = items.iter().positions(may_write).collect_vec();
+
         let (mut steps, mut buffered) = (Vec::new(), FxHashSet::default());
         for (at, &(step, ref inputs)) in items.iter().enumerate() {
-            let mut fill =
+            let fill =
                 |&value: &Value| (wanted.contains(&value) && buffered.insert(value)).then_some(Step::Buffer(value));
             let mut done = inputs.iter().copied().filter(|value| last_use[value] == at).collect_vec();
             match step {
@@ -198,18 +215,30 @@ impl Miner<'_> {
                     steps.extend(inputs.iter().filter_map(fill).chain([step]));
                     let strip = &mut strips[index];
                     let results = strip.insts.iter().map(|&inst| function.insts[inst].result());
-                    strip.escaping = results.clone().filter(|&value| escaping.contains(value)).collect();
-                    strip.outputs =
-                        results.filter(|value| last_use.contains_key(value)).chain(strip.escaping.clone()).collect();
-                    buffered.extend(&strip.outputs);
-                    done.extend(strip.escaping.iter().filter(|value| !last_use.contains_key(value)));
+                    strip.outputs = results.filter_map(|value| Some((value, lifetime(value)?))).collect();
+                    buffered.extend(strip.outputs.keys());
+                    done.extend(strip.outputs.keys().filter(|value| !last_use.contains_key(value)).sorted());
                 }
                 // What is loaded goes to its buffer at once, since LLVM would spill it meanwhile.
-                Step::Run(inst) if matches!(function.insts[inst].op, Op::Load(_)) => {
-                    steps.push(step);
-                    steps.extend(
-                        self.results(step).iter().filter(|&&value| !escaping.contains(value)).filter_map(&mut fill),
-                    );
+                Step::Run(inst)
+                    if let (Op::Load(access), results) = (function.insts[inst].op, self.results(step))
+                        && results.iter().all(|&value| self.shapes.of(value).affine().is_none())
+                        && results.iter().any(|value| wanted.contains(value) || escaping.contains(*value))
+                        && !is_packed(&inst) =>
+                {
+                    let next_write = writes.get(writes.partition_point(|&write| write < at)).unwrap_or(&usize::MAX);
+                    let is_stable =
+                        results.iter().all(|value| last_use.get(value).is_none_or(|last| last < next_write));
+                    steps.push(Step::Fill(
+                        inst,
+                        match access.space {
+                            _ if results.iter().any(|&value| escaping.contains(value)) => Lifetime::Lasting,
+                            Space::Shared if is_stable => Lifetime::Borrowed,
+                            _ => Lifetime::Block,
+                        },
+                    ));
+                    buffered.extend(results);
+                    done.extend(results.iter().filter(|value| !last_use.contains_key(value)));
                 }
                 _ => steps.push(step),
             }
@@ -229,6 +258,6 @@ impl Miner<'_> {
         // A second register for each value hides the latency of a long chain.
         let is_chain = depths.values().any(|&depth| depth * PARALLEL_INSTRUCTIONS > insts.len());
         let lanes = self.machine.register_words << u32::from(is_chain) >> u32::from(2 * wide > insts.len());
-        Strip { insts, lanes: lanes.min(self.lanes), outputs: FxHashSet::default(), escaping: Vec::new() }
+        Strip { insts, lanes: lanes.min(self.lanes), outputs: FxHashMap::default() }
     }
 }

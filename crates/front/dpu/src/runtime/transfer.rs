@@ -9,6 +9,8 @@ use crate::tasklet::Tasklet;
 /// What an ELF file adds to an MRAM address. Hardware ignores it.
 const MRAM_TAG: u32 = 0x0800_0000;
 const MAX_DMA_BYTES: u32 = 2048;
+/// A transfer moves so many words of eight bytes at a time, where it can.
+const BLOCK_WORDS: u8 = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Memory {
@@ -47,7 +49,14 @@ impl Tasklet<'_> {
         self.trap(Trap::BadDma, self.gt_u(self.add(wram, bytes), WRAM_BYTES), self.to_generic(Space::Shared, wram));
         let (near, far) = ((Memory::Wram, wram), (Memory::Mram, mram));
         let (to, from) = if direction == Mark::DmaIn { (near, far) } else { (far, near) };
-        self.count(self.word(0), bytes, 8, |offset| self.put(to, offset, self.fetch(from, offset, Type::I64)));
+        let in_blocks = self.and(bytes, !(8 * u32::from(BLOCK_WORDS) - 1));
+        for (start, end, count) in [(self.word(0), in_blocks, BLOCK_WORDS), (in_blocks, bytes, 1)] {
+            self.count(start, end, 8 * u32::from(count), |offset| {
+                let [to, from] = [to, from].map(|place| self.locate(place, offset));
+                let access = |space| Access { count, ..Access::new(space, Type::I64) };
+                self.store(access(to.0), true, to.1, &self.load(access(from.0), true, from.1));
+            });
+        }
         self.await_dma();
     }
 
