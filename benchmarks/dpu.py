@@ -44,8 +44,10 @@ def main() -> None:
         if "ERROR" in said or measured == 0:
             raise SystemExit(f"{program}: {said}")
         if not options.no_estimate:
-            said, _ = run([*execute, "--profile", "--", program, *arguments, "-w", "0", "-e", "1"], folder)
-            estimated = sum(map(float, ESTIMATED.findall(said)))
+            # The status does not count: UNI has a race, which the model's order of tasklets exposes.
+            profile = [*execute, "--profile", "--", program, *arguments, "-w", "0", "-e", "1"]
+            done = subprocess.run(profile, cwd=folder, capture_output=True, text=True, check=False)
+            estimated = sum(map(float, ESTIMATED.findall(done.stdout + done.stderr)))
             ratios.append(estimated / measured)
             rest = f" {estimated:.1f} ms | {ratios[-1]:.1f} |"
         print(f"| {folder.name} | {peak:.2f} GB | {measured:.1f} ms |{rest}", flush=True)

@@ -23,6 +23,7 @@ pub struct BufferOptions<'a> {
     pub(crate) align: u32,
     /// Little of it will be touched.
     pub(crate) sparse: bool,
+    pub(crate) on_host: bool,
 }
 
 impl Default for BufferOptions<'_> {
@@ -34,7 +35,7 @@ impl Default for BufferOptions<'_> {
 impl<'a> BufferOptions<'a> {
     /// The options of a plain buffer that faults call by `name`. Its address is a multiple of 256.
     pub fn named(name: &'a str) -> Self {
-        Self { name, read_only: false, across_4gib: false, align: 1, sparse: false }
+        Self { name, read_only: false, across_4gib: false, align: 1, sparse: false, on_host: false }
     }
 
     /// Whether it is a fault for a kernel to write the buffer. The host always may.
@@ -47,6 +48,13 @@ impl<'a> BufferOptions<'a> {
     #[must_use]
     pub fn sparse(self, sparse: bool) -> Self {
         Self { sparse, ..self }
+    }
+
+    /// Whether its address must be a pointer that the process can use too. On `cuda` it is then in the host's memory, which is
+    /// slow for kernels.
+    #[must_use]
+    pub fn on_host(self, on_host: bool) -> Self {
+        Self { on_host, ..self }
     }
 
     /// A power of two that its address is a multiple of, besides 256.

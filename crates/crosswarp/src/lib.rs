@@ -80,6 +80,8 @@ pub use bank::GroupVariable;
 pub use buffer::{Buffer, BufferOptions};
 pub use bytemuck::Pod;
 pub use crosswarp_check::{self as check, Checker, Finding};
+#[doc(hidden)]
+pub use crosswarp_device_cuda::DRIVER_VARIABLE as NVIDIA_DRIVER_VARIABLE;
 pub use crosswarp_front_llvm::{DeclaredParam, Signature};
 pub use crosswarp_front_ptx::tensor;
 pub use crosswarp_ir::GRID_WORKSPACE;

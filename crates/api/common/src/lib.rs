@@ -66,7 +66,7 @@ fn is_set(variable: &str) -> bool {
     std::env::var_os(variable).is_some_and(|value| !value.is_empty())
 }
 
-/// The process's `cpu` device. The checker needs no compiler, so under it this is the interpreter.
+/// The process's device, which is mostly `cpu`. The checker needs no compiler, so under it this is the interpreter.
 pub fn device() -> Result<&'static Device> {
     static DEVICE: LazyLock<Result<Device>> = LazyLock::new(|| {
         open().inspect_err(|error| {
@@ -81,7 +81,20 @@ fn open() -> Result<Device> {
     Model::requested().map_err(Error::invalid).and(timeout())?;
     let mut options = DeviceOptions::default().with_threads(setting(THREADS_VARIABLE)?);
     options.interprets_small_launches = !is_set(COMPILE_VARIABLE);
-    Device::open_with(if is_checking() { "interp" } else { "cpu" }, &options)
+    let name = match is_on_gpu() {
+        _ if is_checking() => "interp",
+        // The other libraries compute in the device's memory with the host's own code.
+        true if !Model::is_hip() => return Err(Error::invalid("only HIP programs can run with `--device cuda`")),
+        true => "cuda",
+        false => "cpu",
+    };
+    Device::open_with(name, &options)
+}
+
+/// Whether kernels run on an NVIDIA GPU, whose memory the host cannot address.
+fn is_on_gpu() -> bool {
+    static IS_ON: LazyLock<bool> = LazyLock::new(|| is_set(crosswarp::NVIDIA_DRIVER_VARIABLE) && !is_checking());
+    *IS_ON
 }
 
 /// Runs a launch, under the checker if there is one, and reports what goes wrong.

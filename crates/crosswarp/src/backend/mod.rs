@@ -101,8 +101,8 @@ impl Backend {
 
     /// Zeroed memory.
     pub fn allocate(&self, bytes: u64, options: &BufferOptions<'_>) -> Result<Arc<Allocation>> {
-        let BufferOptions { name, read_only, across_4gib, align, sparse } = *options;
-        let placement = Placement { read_only, straddles_4gib: across_4gib, align, sparse };
+        let BufferOptions { name, read_only, across_4gib, align, sparse, on_host } = *options;
+        let placement = Placement { read_only, straddles_4gib: across_4gib, align, sparse, on_host };
         match self.memory.allocate(name, bytes, placement) {
             Ok(allocation) => Ok(Arc::new(allocation)),
             Err(error) => Err(Error::plain(ErrorKind::OutOfMemory, error.to_string())),

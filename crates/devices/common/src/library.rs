@@ -9,7 +9,7 @@ pub struct Handle(usize);
 /// function's symbol is its name, unless another is given.
 #[macro_export]
 macro_rules! api {
-    ($library:literal; $($name:ident $(= $symbol:literal)? ($($param:ty),*) -> $result:ty;)*) => {
+    ($library:expr; $($name:ident $(= $symbol:literal)? ($($param:ty),*) -> $result:ty;)*) => {
         pub struct Api {
             $(pub $name: unsafe extern "C" fn($($param),*) -> $result,)*
         }

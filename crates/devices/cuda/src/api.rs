@@ -29,6 +29,9 @@ pub enum Attribute {
     ReservedSharedBytesPerBlock = 111,
 }
 
+/// Has the driver's path, for a process in which its name leads to a stand-in.
+pub const DRIVER_VARIABLE: &str = "CROSSWARP_NVIDIA_DRIVER";
+
 pub const STREAM_NON_BLOCKING: c_uint = 1;
 pub const HOST_ALLOC_DEVICE_MAP: c_uint = 2;
 pub const JIT_ERROR_LOG: c_int = 5;
@@ -37,7 +40,7 @@ pub const FUNCTION_MAX_DYNAMIC_SHARED_BYTES: c_int = 8;
 pub const FUNCTION_SHARED_PERCENT: c_int = 9;
 
 crosswarp_device::api! {
-    "libcuda.so.1";
+    std::env::var_os(DRIVER_VARIABLE).unwrap_or_else(|| "libcuda.so.1".into());
     init = "cuInit"(c_uint) -> Status;
     error_string = "cuGetErrorString"(Status, &mut *const c_char) -> Status;
     driver_version = "cuDriverGetVersion"(&mut c_int) -> Status;
@@ -55,6 +58,7 @@ crosswarp_device::api! {
     allocate = "cuMemAlloc_v2"(&mut u64, usize) -> Status;
     allocate_on_host = "cuMemHostAlloc"(&mut u64, usize, c_uint) -> Status;
     free = "cuMemFree_v2"(u64) -> Status;
+    free_on_host = "cuMemFreeHost"(u64) -> Status;
     fill = "cuMemsetD8Async"(u64, u8, usize, Handle) -> Status;
     copy_to_device = "cuMemcpyHtoDAsync_v2"(u64, *const u8, usize, Handle) -> Status;
     copy_to_host = "cuMemcpyDtoHAsync_v2"(*mut u8, u64, usize, Handle) -> Status;

@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+use std::collections::BTreeMap;
 use std::ffi::CString;
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, OnceLock};
@@ -34,6 +35,8 @@ pub struct Gpu {
     garbage: Mutex<Vec<Resource>>,
     /// Copies of memory, since services and the interpreter read a few bytes at a time.
     lines: Mutex<FxHashMap<u64, [u8; LINE_BYTES]>>,
+    /// The end of each allocation in the host's memory, by its start.
+    on_host: Mutex<BTreeMap<u64, u64>>,
     lost: OnceLock<Loss>,
 }
 
@@ -56,6 +59,7 @@ pub(crate) enum Loss {
 
 enum Resource {
     Memory(u64),
+    HostMemory(u64),
     Module(Handle),
 }
 
@@ -113,6 +117,7 @@ impl Gpu {
                 busy: ReentrantMutex::new(()),
                 garbage: Mutex::default(),
                 lines: Mutex::default(),
+                on_host: Mutex::default(),
                 lost: OnceLock::new(),
             };
             let stream = |api: &Api| api.get(|out| (api.create_stream)(out, api::STREAM_NON_BLOCKING));
@@ -197,6 +202,7 @@ impl Gpu {
             drop(self.enter(|api| unsafe {
                 api.check(match resource {
                     Resource::Memory(address) => (api.free)(address),
+                    Resource::HostMemory(address) => (api.free_on_host)(address),
                     Resource::Module(module) => (api.unload_module)(module),
                 })
             }));
@@ -207,6 +213,15 @@ impl Gpu {
     fn transfer(&self, start: impl FnOnce(&Api) -> Status) -> Result<(), String> {
         // SAFETY: the stream lives as long as the context.
         self.enter(|api| api.check(start(api)).and_then(|()| api.check(unsafe { (api.await_stream)(self.copies) })))
+    }
+
+    /// The process may change such memory at any time, so it has no lines.
+    fn is_on_host(&self, address: u64, bytes: usize) -> bool {
+        self.on_host
+            .lock()
+            .range(..=address)
+            .next_back()
+            .is_some_and(|(_, &end)| address.saturating_add(bytes as u64) <= end)
     }
 
     fn download(&self, address: u64, bytes: &mut [u8]) -> Result<(), String> {
@@ -226,13 +241,31 @@ impl Remote for Gpu {
         self.transfer(|api| unsafe { (api.fill)(address, 0, bytes, self.copies) }).map(|()| address)
     }
 
+    fn allocate_on_host(&self, bytes: u64) -> Result<u64, String> {
+        self.release(None);
+        let (_busy, flags) = (self.reserve(), api::HOST_ALLOC_DEVICE_MAP);
+        // SAFETY: the call writes only the address, and then those bytes are ours.
+        let address = self.enter(|api| unsafe {
+            let address = api.get(|out| (api.allocate_on_host)(out, bytes as usize, flags))?;
+            (address as *mut u8).write_bytes(0, bytes as usize);
+            Ok(address)
+        })?;
+        self.on_host.lock().insert(address, address + bytes);
+        Ok(address)
+    }
+
     fn free(&self, address: u64) {
-        self.release(Some(Resource::Memory(address)));
+        let is_on_host = self.on_host.lock().remove(&address).is_some();
+        self.release(Some(if is_on_host { Resource::HostMemory(address) } else { Resource::Memory(address) }));
     }
 
     fn read(&self, address: u64, bytes: &mut [u8]) -> Result<(), String> {
         let offset = address as usize % LINE_BYTES;
         if bytes.is_empty() {
+            return Ok(());
+        } else if self.is_on_host(address, bytes.len()) {
+            // SAFETY: the bytes lie in an allocation, which the caller keeps.
+            unsafe { bytes.as_mut_ptr().copy_from(address as *const u8, bytes.len()) };
             return Ok(());
         } else if offset + bytes.len() > LINE_BYTES {
             return self.download(address, bytes);
@@ -252,6 +285,11 @@ impl Remote for Gpu {
 
     fn write(&self, address: u64, bytes: &[u8]) -> Result<(), String> {
         let Some(last) = bytes.len().checked_sub(1) else { return Ok(()) };
+        if self.is_on_host(address, bytes.len()) {
+            // SAFETY: the bytes lie in an allocation, which the caller keeps.
+            unsafe { (address as *mut u8).copy_from(bytes.as_ptr(), bytes.len()) };
+            return Ok(());
+        }
         let mut lines = self.lines.lock();
         if last < LINE_BYTES {
             for end in [address, address + last as u64] {

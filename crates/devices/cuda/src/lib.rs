@@ -10,5 +10,6 @@ mod launch;
 mod occupancy;
 mod program;
 
+pub use crate::api::DRIVER_VARIABLE;
 pub use gpu::Gpu;
 pub use program::CudaProgram;

@@ -45,6 +45,8 @@ pub struct Placement {
     pub straddles_4gib: bool,
     /// A power of two that the address is a multiple of, besides 256.
     pub align: u32,
+    /// The address is a pointer for the host too, even if the device has memory of its own.
+    pub on_host: bool,
 }
 
 impl Placement {

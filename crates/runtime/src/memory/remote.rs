@@ -8,6 +8,10 @@ use super::Placement;
 pub trait Remote: Send + Sync {
     /// The address of so many zeros, which is a multiple of 256.
     fn allocate(&self, bytes: u64) -> Result<u64, String>;
+    /// The same, in memory of the host's that the device can reach.
+    fn allocate_on_host(&self, _bytes: u64) -> Result<u64, String> {
+        Err("this device cannot reach the host's memory".into())
+    }
     fn free(&self, address: u64);
     fn read(&self, address: u64, bytes: &mut [u8]) -> Result<(), String>;
     fn write(&self, address: u64, bytes: &[u8]) -> Result<(), String>;
@@ -41,7 +45,8 @@ impl RemoteBlock {
             true => (FOUR_GIB, (size / 2).next_multiple_of(align)),
             false => (align, 0),
         };
-        let base = remote.allocate(size.max(1).saturating_add(boundary - super::ALIGNMENT))?;
+        let bytes = size.max(1).saturating_add(boundary - super::ALIGNMENT);
+        let base = if placement.on_host { remote.allocate_on_host(bytes) } else { remote.allocate(bytes) }?;
         Ok(Self { remote: Arc::clone(remote), base, start: (base + below).next_multiple_of(boundary) - below })
     }
 

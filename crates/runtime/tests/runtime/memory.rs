@@ -6,7 +6,7 @@ use crosswarp_runtime::{Memory, Place, Placement, RegionCache};
 
 use crate::instance;
 
-const SPARSE: Placement = Placement { sparse: true, read_only: false, straddles_4gib: false, align: 0 };
+const SPARSE: Placement = Placement { sparse: true, read_only: false, straddles_4gib: false, align: 0, on_host: false };
 
 /// Spacing depends on all buffers of the process, so the tests that make thousands run one at a time.
 static CROWDED: Mutex<()> = Mutex::new(());

@@ -1,6 +1,7 @@
 //! Copying memory.
 
 use std::ops::Range;
+use std::slice;
 use std::sync::Arc;
 
 use crate::abi::{Handle, Result};
@@ -123,27 +124,48 @@ impl Transfer {
         let [width, height, depth] = self.shape;
         let mut stage = bytemuck::try_zeroed_vec::<u8>((width * height * depth) as usize).or(Err(OUT_OF_MEMORY))?;
         let end = End { memory: HOST, address: stage.as_mut_ptr() as u64, pitches: [width, width * height] };
-        Self { to: end, ..self }.run();
+        Self { to: end, ..self }.run(&[None, None])?;
         Ok(Work::sequence(vec![Self { from: end, ..self }.work()], stage))
     }
 
     pub(crate) fn work(self) -> Work {
         Work::new(move || {
             let hold = |end: End, kind: Option<Kind>| kind.map(|_| end.still_there(self.shape)).transpose();
-            let _blocks = [hold(self.to, self.kinds[0])?, hold(self.from, self.kinds[1])?];
+            let blocks = [hold(self.to, self.kinds[0])?, hold(self.from, self.kinds[1])?];
             // The program's own memory is only in use while its call lasts.
             let rows = |end: End, kind: Option<Kind>| end.rows(self.shape).filter(move |_| kind.is_some());
-            checking::touch("a copy", rows(self.from, self.kinds[1]), rows(self.to, self.kinds[0]), || self.run());
-            Ok(())
+            checking::touch("a copy", rows(self.from, self.kinds[1]), rows(self.to, self.kinds[0]), || {
+                self.run(&blocks)
+            })
         })
     }
 
+    /// `blocks` hold the target and the source, unless that is the program's own memory.
     #[allow(unsafe_code)]
-    fn run(&self) {
+    fn run(&self, blocks: &[Option<Arc<Block>>; 2]) -> Result {
+        let on_gpu = blocks.each_ref().map(|it| it.as_ref().filter(|it| crate::is_on_gpu() && it.kind.is_on_device()));
+        let (buffers, bytes) = (on_gpu.map(|block| block.map(|block| &block.buffer)), self.shape[0] as usize);
         for (to, from) in self.to.rows(self.shape).zip(self.from.rows(self.shape)) {
-            // SAFETY: each end lies in a block that we keep alive, or in memory for which the program vouches.
-            unsafe { std::ptr::copy(from.start as *const u8, to.start as *mut u8, self.shape[0] as usize) };
+            let (target, source) = (to.start as *mut u8, from.start as *const u8);
+            // SAFETY: each end that is not on a GPU lies in a block that we keep alive, or in memory for which the program vouches.
+            let outcome = unsafe {
+                match buffers {
+                    [None, None] => {
+                        std::ptr::copy(source, target, bytes);
+                        Ok(())
+                    }
+                    [Some(into), None] => into.write(to.start - into.address(), slice::from_raw_parts(source, bytes)),
+                    [None, Some(of)] => of.read(from.start - of.address(), slice::from_raw_parts_mut(target, bytes)),
+                    [Some(into), Some(of)] => {
+                        let mut stage = bytemuck::try_zeroed_vec::<u8>(bytes).or(Err(OUT_OF_MEMORY))?;
+                        of.read(from.start - of.address(), &mut stage)
+                            .and_then(|()| into.write(to.start - into.address(), &stage))
+                    }
+                }
+            };
+            outcome.inspect_err(crate::report).or(Err(ILLEGAL_ADDRESS))?;
             checking::copied(to.start, from);
         }
+        Ok(())
     }
 }

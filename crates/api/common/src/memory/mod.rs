@@ -21,7 +21,7 @@ use crate::checking::{self, Caller};
 use crate::context::Context;
 use crate::graph::capture::admit_unsafe_call;
 use crate::status::{
-    HOST_MEMORY_ALREADY_REGISTERED, HOST_MEMORY_NOT_REGISTERED, INVALID_VALUE, NO_DEVICE, OUT_OF_MEMORY,
+    HOST_MEMORY_ALREADY_REGISTERED, HOST_MEMORY_NOT_REGISTERED, INVALID_VALUE, NO_DEVICE, NOT_SUPPORTED, OUT_OF_MEMORY,
 };
 
 /// Every allocation starts at a multiple of this, and so does each row of a pitched one.
@@ -156,12 +156,15 @@ fn add(
     Ok(address)
 }
 
-fn new_buffer(name: &str, bytes: u64) -> Result<Buffer> {
+fn new_buffer(name: &str, bytes: u64, kind: Kind) -> Result<Buffer> {
     let align = if bytes >= LARGE_BYTES { PAGE_BYTES } else { ALIGNMENT };
     // The checker guards whole pages.
     let options =
         BufferOptions::named(name).aligned(if checking::is_checking() { checking::page_bytes() as u32 } else { align });
-    crate::device().or(Err(NO_DEVICE))?.allocate_with(bytes, &options).or(Err(OUT_OF_MEMORY))
+    crate::device()
+        .or(Err(NO_DEVICE))?
+        .allocate_with(bytes, &options.on_host(!kind.is_on_device()))
+        .or(Err(OUT_OF_MEMORY))
 }
 
 /// Lets copies reach a module's variable, until [`forget_variable`].
@@ -198,7 +201,7 @@ pub fn allocate(bytes: u64, kind: Kind, flags: u32) -> Result<u64> {
         return Ok(0);
     }
     admit_unsafe_call()?;
-    add((kind, flags, Source::Own), context.handle, |name| new_buffer(name, bytes))
+    add((kind, flags, Source::Own), context.handle, |name| new_buffer(name, bytes, kind))
 }
 
 /// The address and the pitch.
@@ -230,6 +233,7 @@ pub fn free(address: u64, kinds: &[Kind]) -> Result {
 #[allow(unsafe_code)]
 pub fn register(address: u64, bytes: u64, flags: u32) -> Result {
     let (context, device) = (Context::current()?, crate::device().or(Err(NO_DEVICE))?);
+    NOT_SUPPORTED.unless(!crate::is_on_gpu())?;
     INVALID_VALUE.unless(address != 0 && bytes > 0 && flags & !REGISTER_FLAGS == 0)?;
     INVALID_VALUE.unless(Block::at(address).is_none_or(|block| block.kind == Kind::Registered))?;
     admit_unsafe_call()?;

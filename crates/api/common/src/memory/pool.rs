@@ -105,7 +105,7 @@ impl Pool {
         stream.admit().and_then(|()| admit_unsafe_call()).and(stream.timeline.health())?;
         let lease = self.lease(bytes, false);
         lease.start()?;
-        add((self.kind, 0, Source::Pool(lease)), stream.context, |name| new_buffer(name, bytes))
+        add((self.kind, 0, Source::Pool(lease)), stream.context, |name| new_buffer(name, bytes, self.kind))
     }
 
     fn lease(self: &Arc<Self>, bytes: u64, is_in_graph: bool) -> Box<Lease> {
@@ -149,7 +149,7 @@ impl GraphMemory {
     pub fn new(context: Handle<Context>, bytes: u64) -> Result<Arc<Self>> {
         INVALID_VALUE.unless(bytes > 0)?;
         let source = Source::Pool(OF_GRAPHS.get()?.lease(bytes, true));
-        add((Kind::Device, 0, source), context, |name| new_buffer(name, bytes))
+        add((Kind::Device, 0, source), context, |name| new_buffer(name, bytes, Kind::Device))
             .map(|address| Arc::new(Self { address, bytes }))
     }
 

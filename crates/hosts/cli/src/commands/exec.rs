@@ -46,6 +46,9 @@ pub struct Args {
     /// The GPU that the device claims to be, such as sm_90 or gfx1100 [default: what the program is built for, or sm_80 and gfx942]
     #[arg(long, value_name = "NAME", value_parser = |name: &str| Model::named(name).map(|model| model.name))]
     gpu: Option<&'static str>,
+    /// Where kernels run; `cuda` is for HIP programs, on an NVIDIA GPU
+    #[arg(long, value_name = "NAME", default_value = "cpu", value_parser = ["cpu", "cuda"])]
+    device: String,
     /// How many threads run a launch [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
@@ -65,6 +68,9 @@ pub fn run(args: &Args) -> Result<u8> {
     let mut command = Command::new(program);
     command.args(&args.command[1..]);
     drivers::offer(folder.path(), &mut command)?;
+    if args.device == "cuda" {
+        drivers::keep_nvidia_driver(folder.path(), &mut command)?;
+    }
     File::create(&tally).map_err(|error| Error::io("create", &tally, &error))?;
     command.env(TALLY_VARIABLE, &tally);
     command.envs(args.gpu.map(|name| (MODEL_VARIABLE, name)));

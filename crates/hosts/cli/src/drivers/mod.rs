@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
-use crosswarp::{Error, ErrorKind, Result};
+use crosswarp::{Device, Error, ErrorKind, NVIDIA_DRIVER_VARIABLE, Result};
 use crosswarp_stand_ins::{LOADER, NVCC_FLAGS, STATIC_PROGRAM, flags_that_keep_ptx};
 use object::{Object, ReadCache};
 
@@ -84,6 +84,22 @@ pub fn offer(scratch: &Path, command: &mut Command) -> Result<()> {
 
     // The loaders of Khronos and of ocl-icd both read every `.icd` file in this folder, and then no other.
     command.env("OCL_ICD_VENDORS", folder.vendors().join("")).env_remove("OCL_ICD_FILENAMES");
+    Ok(())
+}
+
+/// Gives `command` the real driver under a name that no stand-in replaces.
+pub fn keep_nvidia_driver(scratch: &Path, command: &mut Command) -> Result<()> {
+    if list("LD_AUDIT").iter().any(|path| path.ends_with(LOADER)) {
+        return Err(Error::plain(ErrorKind::Unavailable, "the `exec` around this one hides NVIDIA's driver"));
+    }
+    let (_device, maps, link) = (Device::open("cuda")?, Path::new("/proc/self/maps"), scratch.join("nvidia-driver"));
+    let maps = std::fs::read_to_string(maps).map_err(|error| Error::io("read", maps, &error))?;
+    let mut loaded = maps.lines().filter_map(|line| Some(&line[line.find('/')?..]));
+    let driver = loaded.find(|path| path.contains("/libcuda.so"));
+    let driver =
+        driver.ok_or_else(|| Error::plain(ErrorKind::Unavailable, "cannot find the file of NVIDIA's driver"))?;
+    std::os::unix::fs::symlink(driver, &link).map_err(|error| Error::io("create", &link, &error))?;
+    command.env(NVIDIA_DRIVER_VARIABLE, link);
     Ok(())
 }
 
