@@ -82,12 +82,13 @@ impl Kernel {
         }
         let Launch { grid, block, cluster, shared_bytes, global_offset } = launch;
         let launch = runtime::Launch {
-            cluster: cluster.map(Dim::sizes).or(self.info().ir().required_cluster),
+            cluster: cluster.map(Dim::sizes),
             shared_bytes,
             global_offset,
             dimensions: launch.dimensions(),
             ..runtime::Launch::new(self.0.id, grid.sizes(), block.sizes(), Vec::with_capacity(args.len()))
-        };
+        }
+        .shaped_by(self.info().ir());
         let buffers = Vec::with_capacity(args.len());
         let mut call =
             Call { kernel: self.clone(), launch, buffers, copies: self.take_copies()?, has_own_banks: false };

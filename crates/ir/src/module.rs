@@ -111,6 +111,8 @@ pub struct Kernel {
     pub required_cluster: Option<[u32; 3]>,
     /// A launch must have clusters, of whatever size.
     pub needs_clusters: bool,
+    /// A launch gives its grid in clusters, and its groups have the required size whatever it says.
+    pub counts_clusters: bool,
     pub max_threads: Option<u32>,
     /// What the source was compiled for, in its vendor's numbering: 80 for `sm_80`. It has no effect on a run, and the
     /// text form leaves it out.
@@ -130,6 +132,7 @@ impl Kernel {
             promises_lock_step: false,
             required_block: None,
             required_cluster: None,
+            counts_clusters: false,
             needs_clusters: false,
             max_threads: None,
             architecture: None,

@@ -63,7 +63,7 @@ pub use compact::compact;
 pub use crosswarp_analysis::Facts;
 pub use expand_floats::{expand_floats, expand_floats_except};
 pub use expand_matrices::{Checking, expand_matrices};
-pub use flatten::{InlineBudget, flatten, flatten_with_stack, inline_calls, inline_cost};
+pub use flatten::{InlineBudget, flatten, flatten_for_vectors, flatten_with_stack, inline_calls, inline_cost};
 pub use fold_tables::fold_tables;
 pub use fuse::fuse;
 pub use hoist::hoist;

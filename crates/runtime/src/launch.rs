@@ -81,6 +81,17 @@ impl Launch {
         }
     }
 
+    /// Fills in what the kernel itself says about the shape of its launches.
+    #[must_use]
+    pub fn shaped_by(mut self, kernel: &Kernel) -> Self {
+        self.cluster = self.cluster.or(kernel.required_cluster);
+        if let Some(cluster) = self.cluster.filter(|_| kernel.counts_clusters) {
+            self.grid = std::array::from_fn(|axis| self.grid[axis].saturating_mul(cluster[axis]));
+            self.block = kernel.required_block.unwrap_or(self.block);
+        }
+        self
+    }
+
     /// Refuses a launch that the kernel or the [`limits`] do not allow.
     pub fn validate(&self, instance: &Instance) -> Result<(), Diagnostic> {
         let module = instance.module();

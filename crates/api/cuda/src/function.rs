@@ -118,7 +118,7 @@ impl Function {
         let fits = (1..=self.largest_cluster()).contains(&size.into_iter().fold(1, u32::saturating_mul));
         let is_valid = fits
             && required.is_none_or(|it| it == size)
-            && grid.iter().zip(size).all(|(blocks, size)| blocks % size == 0);
+            && (self.info().ir().counts_clusters || grid.iter().zip(size).all(|(blocks, size)| blocks % size == 0));
         INVALID_CLUSTER_SIZE.unless(is_valid).map(|()| Some(size))
     }
 

@@ -192,6 +192,7 @@ impl<'t> Reader<'t> {
                 "padded" => kernel.pads_subgroups = true,
                 "lock_step" => kernel.promises_lock_step = true,
                 "clustered" => kernel.needs_clusters = true,
+                "counts_clusters" => kernel.counts_clusters = true,
                 "cluster" => kernel.required_cluster = Some([count()?, count()?, count()?]),
                 "block" => kernel.required_block = Some([count()?, count()?, count()?]),
                 "max_threads" => kernel.max_threads = Some(count()?),

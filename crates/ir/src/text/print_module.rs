@@ -88,6 +88,7 @@ fn write_kernel(f: &mut Formatter<'_>, kernel: &Kernel, symbols: &Symbols) -> fm
     f.write_str(if kernel.pads_subgroups { " padded" } else { "" })?;
     f.write_str(if kernel.promises_lock_step { " lock_step" } else { "" })?;
     f.write_str(if kernel.needs_clusters { " clustered" } else { "" })?;
+    f.write_str(if kernel.counts_clusters { " counts_clusters" } else { "" })?;
     if let Some([x, y, z]) = kernel.required_block {
         write!(f, " block {x} {y} {z}")?;
     }

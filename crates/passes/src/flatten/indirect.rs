@@ -8,10 +8,12 @@
 
 use std::collections::HashMap;
 
-use crosswarp_ir::{Builder, EntityRef, Func, Function, Mark, Module, Op, Symbol, Trap, Type, View};
+use crosswarp_ir::{Builder, EntityRef, Func, Function, Mark, Module, Op, Order, Scope, Symbol, Trap, Type, View};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
+
+use super::Target;
 
 /// The types of the parameters and of the results.
 type Signature = (Vec<Type>, Vec<Type>);
@@ -20,16 +22,15 @@ type Signature = (Vec<Type>, Vec<Type>);
 /// pointer first, and calls the function that has this address.
 pub(super) struct Lowering<'m> {
     module: &'m Module,
-    /// Whether the target can complete a store late, and so needs the marks that wait for one.
-    awaits_stores: bool,
+    target: Target,
     dispatchers: FxHashMap<Signature, Func>,
     signatures: Vec<Signature>,
     targets: Option<HashMap<Signature, Vec<Func>>>,
 }
 
 impl<'m> Lowering<'m> {
-    pub(super) fn new(module: &'m Module, awaits_stores: bool) -> Self {
-        Self { module, awaits_stores, dispatchers: FxHashMap::default(), signatures: Vec::new(), targets: None }
+    pub(super) fn new(module: &'m Module, target: Target) -> Self {
+        Self { module, target, dispatchers: FxHashMap::default(), signatures: Vec::new(), targets: None }
     }
 
     /// The function or dispatcher, with direct calls only, no needless marks, and constants for the addresses of functions.
@@ -49,7 +50,11 @@ impl<'m> Lowering<'m> {
         let mut function = original.clone();
         function.expand(|b, inst| match inst.view() {
             View::Nullary(Op::FunctionAddress(func)) => Some(smallvec![b.constant(Type::I64, func.address())]),
-            View::Mark(Mark::CommitStores | Mark::AwaitStores, _) if self.awaits_stores => None,
+            // A GPU can complete a store late, and so needs the marks that wait for one.
+            View::Mark(Mark::CommitStores | Mark::AwaitStores, _) if !self.target.is_vector => None,
+            View::Mark(Mark::Drained, _) if !self.target.keeps_order => {
+                Some(b.emit(Op::Fence(Order::Release, Scope::Device), &[], &[]))
+            }
             View::Mark(_, args) => Some(args.iter().copied().take(inst.results.len()).collect()),
             View::CallIndirect { args, .. } => {
                 let types = |values| b.function().types(values);

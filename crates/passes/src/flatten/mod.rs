@@ -36,15 +36,21 @@ const MAX_MOVED: usize = 1_000_000;
 /// Calls are inlined, callees first: all of them if the [budget](InlineBudget) allows, and else those of small
 /// functions. The rest, and recursive functions, become a loop that keeps their frames on a stack in private memory.
 pub fn flatten(module: &Module, kernel: KernelId) -> Function {
-    Pipeline::build(Pass::Flatten, || {
-        flatten_for(module, kernel, Target { stack_bytes: Space::PRIVATE_BYTES, is_vector: true })
-    })
+    flatten_for_vectors(module, kernel, true)
+}
+
+/// As [`flatten`]. Unless the processor `keeps_order`, machine code that waits for its stores gets a fence there.
+pub fn flatten_for_vectors(module: &Module, kernel: KernelId, keeps_order: bool) -> Function {
+    let target = Target { stack_bytes: Space::PRIVATE_BYTES, is_vector: true, keeps_order };
+    Pipeline::build(Pass::Flatten, || flatten_for(module, kernel, target))
 }
 
 /// As [`flatten`], with at most `stack_bytes` for those frames. A GPU reserves them for every thread that it can hold.
 /// It also keeps the marks that wait for asynchronous stores.
 pub fn flatten_with_stack(module: &Module, kernel: KernelId, stack_bytes: u32) -> Function {
-    Pipeline::build(Pass::Flatten, || flatten_for(module, kernel, Target { stack_bytes, is_vector: false }))
+    Pipeline::build(Pass::Flatten, || {
+        flatten_for(module, kernel, Target { stack_bytes, is_vector: false, keeps_order: false })
+    })
 }
 
 #[derive(Clone, Copy)]
@@ -52,6 +58,8 @@ struct Target {
     stack_bytes: u32,
     /// Whether a branch that parts lanes becomes masks, so that all of its sides are visited.
     is_vector: bool,
+    /// Whether other cores see its stores in order.
+    keeps_order: bool,
 }
 
 fn flatten_for(module: &Module, kernel: KernelId, target: Target) -> Function {
@@ -89,7 +97,7 @@ struct CallGraph {
 impl CallGraph {
     fn new(module: &Module, kernel: Func, target: Target) -> Self {
         let (mut graph, mut lowering) =
-            (Self { sources: module.sources.clone(), ..Self::default() }, Lowering::new(module, !target.is_vector));
+            (Self { sources: module.sources.clone(), ..Self::default() }, Lowering::new(module, target));
         let (mut stack, mut open) = (Vec::new(), EntitySet::new());
         let mut called = Some(kernel);
         loop {

@@ -90,11 +90,9 @@ pub(super) fn launch(caller: &Caller<'_>, args: [u64; 9], stream: Stream) -> Res
         kind => Ok(packed.read(kind.ty().bytes())? & kind.ty().mask()),
     });
     let args = args.collect::<Result<_, _>>()?;
-    let launch = Launch {
-        shared_bytes,
-        cluster: kernel.required_cluster,
-        ..Launch::new(id, [grid_x, grid_y, grid_z], [block_x, block_y, block_z], args)
-    };
+    let launch =
+        Launch { shared_bytes, ..Launch::new(id, [grid_x, grid_y, grid_z], [block_x, block_y, block_z], args) }
+            .shaped_by(kernel);
     // Hardware answers a bad shape with a code, and programs rely on it for empty grids. Our own limits are faults,
     // since hardly any program reads the code.
     if let Err(why) = launch.validate(context.instance()) {

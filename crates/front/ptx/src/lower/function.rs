@@ -62,9 +62,6 @@ pub fn define(mut body: Body<'_, '_>, source: &syntax::Function<'_>) -> Result<(
         b.set(stack.top, b.add(b.slot_address(stack.slot), ALLOCA_BYTES));
         body.locals.stack = Some(stack);
     }
-    if source.counts_clusters {
-        b.unsupported("`.blocksareclusters` is not supported");
-    }
     body.statements(statements)?;
     params::leave(b, &results);
     Ok(())

@@ -182,6 +182,7 @@ fn kernel(func: Func, source: &syntax::Function<'_>, places: &Places, unit: &Uni
         required_block: source.required_block,
         required_cluster: source.required_cluster,
         needs_clusters: source.needs_clusters,
+        counts_clusters: source.counts_clusters,
         max_threads: source.largest_block.map(|shape| shape.into_iter().fold(1, u32::saturating_mul)),
         architecture: unit.architecture,
         span: places.span(source.at.start),

@@ -155,6 +155,19 @@ fn template(name: &str) -> Option<String> {
         ["cp", "async", cache, "shared", "global", bytes, "s"] => {
             format!("cp.async.{cache}.shared.global [$0], [$1], {bytes}, $2;")
         }
+        ["cp", "async", "mbarrier", "arrive", ..] => format!("{name}.b64 [$0];"),
+        ["mbarrier", "init", ..] => format!("{name}.b64 [$0], $1;"),
+        ["mbarrier", "inval", ..] => format!("{name}.b64 [$0];"),
+        ["mbarrier", "pending", "count"] => "mbarrier.pending_count.b64 $0, $1;".into(),
+        ["mbarrier", "test", "wait"] | ["mbarrier", "test", "wait", "shared"] => {
+            format!("{}.b64 $0, [$1], $2;", name.replace("test.wait", "test_wait"))
+        }
+        ["mbarrier", "arrive", ref rest @ ..]
+            if rest.iter().all(|it| ["drop", "noComplete", "shared"].contains(it)) =>
+        {
+            let count = if rest.contains(&"noComplete") { ", $2" } else { "" };
+            format!("{}.b64 $0, [$1]{count};", name.replace("arrive.drop", "arrive_drop"))
+        }
         ["cp", "async", "commit", "group"] => "cp.async.commit_group;".into(),
         ["cp", "async", "wait", "all"] => "cp.async.wait_all;".into(),
         ["mapa"] => "mapa.u64 $0, $1, $2;".into(),
