@@ -5,7 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use crosswarp_interp::{Event, Lanes, Observer, Source, Subgroup, Transfers, View};
-use crosswarp_ir::{BarrierSet, Collective, InstData, Line, Mark, Meeting, Module, Op, Service, Space, Span};
+use crosswarp_ir::{
+    self as ir, BarrierSet, Collective, InstData, Line, Mark, Meeting, Module, Op, Service, Space, Span,
+};
 use crosswarp_runtime::{Context, Site};
 use rustc_hash::FxHashMap;
 
@@ -312,6 +314,11 @@ impl Observer for Watcher {
                 let chosen = event.lanes.where_true(view.words(inst.operands::<3>()[0]));
                 self.races.cover(&mut self.group.races, event, true, chosen);
                 self.races.cover(&mut self.group.races, event, false, event.lanes - chosen);
+            }
+            Op::Collective(..) if let ir::View::Shuffle { lane: from, .. } = inst.view() => {
+                let (from, mask) = (view.words(from), self.shape.width - 1);
+                let distances = event.lanes.into_iter().map(|lane| Lanes(1 << ((lane ^ from[lane] as usize) & mask)));
+                self.races.cover(&mut self.group.races, event, true, distances.collect());
             }
             Op::Fence(ordering, scope) => order.fence(&mut self.races.clock, event, ordering, scope),
             // A subgroup learns from the cluster's barrier when that opens, which is no later than its wait ends.

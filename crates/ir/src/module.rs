@@ -111,7 +111,7 @@ pub struct Kernel {
     pub required_cluster: Option<[u32; 3]>,
     /// A launch must have clusters, of whatever size.
     pub needs_clusters: bool,
-    /// A launch gives its grid in clusters, and its groups have the required size whatever it says.
+    /// A launch gives its grid in clusters, and may give a group of one thread for the required size.
     pub counts_clusters: bool,
     pub max_threads: Option<u32>,
     /// What the source was compiled for, in its vendor's numbering: 80 for `sm_80`. It has no effect on a run, and the

@@ -87,7 +87,7 @@ impl Launch {
         self.cluster = self.cluster.or(kernel.required_cluster);
         if let Some(cluster) = self.cluster.filter(|_| kernel.counts_clusters) {
             self.grid = std::array::from_fn(|axis| self.grid[axis].saturating_mul(cluster[axis]));
-            self.block = kernel.required_block.unwrap_or(self.block);
+            self.block = kernel.required_block.filter(|_| self.block == [1; 3]).unwrap_or(self.block);
         }
         self
     }

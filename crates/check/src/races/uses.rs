@@ -2,13 +2,15 @@
 //!
 //! Compilers move loads above the conditions that guard their use, and let spare threads repeat the loads of others. A race
 //! with such a load changes nothing. Each subgroup notes which of its lanes ran each *sink*: an access, or a side of a select.
-//! Only when a load races is it asked which sinks its value reaches.
+//! For a shuffle it notes the distances, by exclusive or, from lanes to those that they read. Only when a load races is it asked which sinks its value reaches.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 use crosswarp_interp::Lanes;
-use crosswarp_ir::{AtomicOp, Func, Function, Inst, InstData, Module, Op, SecondaryMap, Slot, Space, Value, View};
+use crosswarp_ir::{
+    AtomicOp, Func, Function, Inst, InstData, Module, Op, SecondaryMap, Slot, Space, Symbol, Value, View,
+};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
@@ -31,6 +33,7 @@ pub struct Uses {
     ended: FxHashMap<u64, usize>,
     users: FxHashMap<Func, Rc<Users>>,
     reaches: FxHashMap<Place, Rc<Reach>>,
+    only_computing: FxHashMap<Func, bool>,
 }
 
 /// Where a load's value goes.
@@ -41,7 +44,7 @@ pub struct Reach {
     /// To what a compare-and-swap expects. If that is stale, the swap fails and gives the present value.
     pub is_guess: bool,
     sinks: Vec<Sink>,
-    /// The shuffles that may hand it to any lane.
+    /// The shuffles that hand it to other lanes.
     exchanges: Vec<Place>,
 }
 
@@ -66,8 +69,8 @@ pub fn is_sink(function: &Function, inst: &InstData) -> bool {
 
 impl Uses {
     pub fn new(module: &Arc<Module>) -> Self {
-        let (sinks, sink_count, kinds, ended, users, reaches) = Default::default();
-        Self { module: Arc::clone(module), sinks, sink_count, kinds, ended, users, reaches }
+        let (sinks, sink_count, kinds, ended, users, reaches, only_computing) = Default::default();
+        Self { module: Arc::clone(module), sinks, sink_count, kinds, ended, users, reaches, only_computing }
     }
 
     #[inline]
@@ -98,11 +101,18 @@ impl Uses {
             if reach.escapes {
                 return Some(true);
             }
-            let mut passed: Vec<_> = reach.exchanges.iter().map(|&place| (place, Lanes(u64::MAX))).collect();
-            for &((func, inst), side) in &reach.sinks {
-                let covered = self.sinks[func][inst][usize::from(side)]
-                    .and_then(|index| self.kinds[kind].get(subgroup)?.get(index as usize));
-                match covered.map_or(Lanes::NONE, |&lanes| lanes & holders) {
+            let covered = |((func, inst), side): Sink| {
+                let index = self.sinks[func][inst][usize::from(side)];
+                index.and_then(|index| self.kinds[kind].get(subgroup)?.get(index as usize).copied()).unwrap_or_default()
+            };
+            let receivers = |distances: Lanes| {
+                let pairs = holders.into_iter().flat_map(|lane| distances.into_iter().map(move |by| lane ^ by));
+                pairs.map(|lane| Lanes(1 << lane)).collect::<Lanes>()
+            };
+            let mut passed: Vec<_> =
+                reach.exchanges.iter().map(|&place| (place, receivers(covered((place, true))))).collect();
+            for &sink @ ((func, inst), _) in &reach.sinks {
+                match covered(sink) & holders {
                     Lanes::NONE => {}
                     lanes if self.module.functions[func].insts[inst].op == Op::Select => {
                         passed.push(((func, inst), lanes))
@@ -115,6 +125,18 @@ impl Uses {
             );
         }
         Some(false)
+    }
+
+    /// Whether a function does nothing but give results, as those of the math library do.
+    fn only_computes(&mut self, func: Func) -> bool {
+        let module = &self.module;
+        *self.only_computing.entry(func).or_insert_with(|| {
+            let is_quiet = |inst: &InstData| inst.op.is_pure() || matches!(inst.op, Op::Load(_) | Op::Call(_));
+            module.reachable(func).into_iter().all(|symbol| match symbol {
+                Symbol::Function(callee) => module.functions[callee].instructions().all(is_quiet),
+                Symbol::Global(_) => true,
+            })
+        })
     }
 
     #[cold]
@@ -151,6 +173,11 @@ impl Uses {
                         pending.push((func, inst.result(), false));
                     }
                     _ if inst.op == Op::Mark(crosswarp_ir::Mark::Assigned) => {}
+                    _ if let Op::Call(callee) = inst.op
+                        && self.only_computes(callee) =>
+                    {
+                        pending.extend(inst.results.iter().map(|&result| (func, result, is_direct)));
+                    }
                     _ if inst.op.is_pure() => pending.push((func, inst.result(), is_direct)),
                     (view, Some(memory)) if memory.access.space != Space::Private && memory.predicate != value => {
                         reach.is_guess |=
