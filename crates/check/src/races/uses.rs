@@ -4,12 +4,14 @@
 //! with such a load changes nothing. Each subgroup notes which of its lanes ran each *sink*: an access, or a side of a select.
 //! For a shuffle it notes the distances, by exclusive or, from lanes to those that they read. Only when a load races is it asked which sinks its value reaches.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use crosswarp_analysis::Cfg;
 use crosswarp_interp::Lanes;
 use crosswarp_ir::{
-    AtomicOp, Func, Function, Inst, InstData, Module, Op, SecondaryMap, Slot, Space, Symbol, Value, View,
+    AtomicOp, Block, Func, Function, Inst, InstData, Module, Op, SecondaryMap, Slot, Space, Symbol, Value, View,
 };
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -205,7 +207,8 @@ impl Uses {
 impl Users {
     fn new(function: &Function) -> Self {
         let mut users = Self::default();
-        for block in function.blocks.values() {
+        let cfg = Cfg::new(function);
+        for (own, block) in function.blocks.iter() {
             for &id in &block.insts {
                 let inst = &function.insts[id];
                 inst.args.iter().for_each(|&arg| users.insts.entry(arg).or_default().push(id));
@@ -215,7 +218,10 @@ impl Users {
                     users.slot_loads.entry(slot).or_default().extend(&inst.results);
                 }
             }
-            users.in_control.extend(block.terminator.operands());
+            match block.terminator.condition().and_then(|it| Some((it, chosen_params(function, &cfg, own)?))) {
+                Some((condition, params)) => users.params.entry(condition).or_default().extend(params),
+                None => users.in_control.extend(block.terminator.operands()),
+            }
             for edge in block.terminator.edges() {
                 let passed = edge.args.iter().zip(&function.blocks[edge.block].params);
                 passed.for_each(|(&arg, &param)| users.params.entry(arg).or_default().push(param));
@@ -223,4 +229,23 @@ impl Users {
         }
         users
     }
+}
+
+/// The parameters that a branch decides, if its sides only compute before they meet again. It is then a kind of select.
+fn chosen_params(function: &Function, cfg: &Cfg, own: Block) -> Option<Vec<Value>> {
+    const MOST_BLOCKS: usize = 32;
+    let forward = |block: Block| {
+        let targets = function.blocks[block].terminator.targets().map(|it| (cfg.position(it), it)).collect::<Vec<_>>();
+        (!targets.is_empty() && targets.iter().all(|&(later, _)| later > cfg.position(block))).then_some(targets)
+    };
+    let (mut open, mut params) = (BTreeSet::from_iter(forward(own)?), Vec::new());
+    for _ in 0..MOST_BLOCKS {
+        let (_, block) = open.pop_first()?;
+        params.extend(&function.blocks[block].params);
+        if open.is_empty() {
+            return Some(params);
+        }
+        open.extend(forward(block).filter(|_| function.insts_of(block).all(|inst| inst.op.is_pure()))?);
+    }
+    None
 }
