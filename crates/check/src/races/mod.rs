@@ -312,6 +312,11 @@ impl Races {
         let is_signal = is_atomic && action != Action::Read || may_be_atomic;
         let lanes =
             if is_atomic || is_signal { accesses.lanes } else { self.remember_unrivalled(group, accesses, first) };
+        // A thread that ignores what an update read cannot rely on what came before, and its clock would grow with the grid.
+        let learns = match action {
+            Action::Atomic => origin.place.is_none_or(|place| !self.uses.reach(place).is_empty()),
+            _ => is_atomic && action == Action::Read,
+        };
         for lane in lanes {
             let (thread, address) = (event.subgroup.first_thread + lane as u32, accesses.address(lane));
             let scope = match accesses.space(lane) {
@@ -319,7 +324,7 @@ impl Races {
                 Space::Shared => Scope::Group,
                 Space::Global | Space::Generic => access.scope,
             };
-            if is_atomic && action != Action::Write {
+            if learns {
                 group.order.read(&self.signals, thread, address, access.order, scope);
             }
             match Record::new(self.clock.now, thread, number) {

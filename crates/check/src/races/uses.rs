@@ -50,6 +50,12 @@ pub struct Reach {
     exchanges: Vec<Place>,
 }
 
+impl Reach {
+    pub fn is_empty(&self) -> bool {
+        !self.escapes && self.sinks.is_empty() && self.exchanges.is_empty()
+    }
+}
+
 #[derive(Default)]
 struct Users {
     insts: FxHashMap<Value, Vec<Inst>>,
@@ -141,7 +147,6 @@ impl Uses {
         })
     }
 
-    #[cold]
     pub fn reach(&mut self, load: Place) -> Rc<Reach> {
         if let Some(known) = self.reaches.get(&load) {
             return Rc::clone(known);

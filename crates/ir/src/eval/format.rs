@@ -23,21 +23,25 @@ impl FloatFormat {
     }
 
     /// The bits of positive infinity, which are also the mask of the exponent field.
+    #[inline]
     pub const fn infinity(self) -> u64 {
         (2 * self.bias as u64 + 1) << self.fraction_bits
     }
 
     /// The bits of the smallest normal number.
+    #[inline]
     pub const fn min_normal(self) -> u64 {
         1 << self.fraction_bits
     }
 
     /// The bits of a quiet NaN.
+    #[inline]
     pub const fn nan(self) -> u64 {
         self.infinity() | (self.min_normal() >> 1)
     }
 
     /// The smallest subnormal number is two to this power.
+    #[inline]
     pub const fn min_exponent(self) -> i32 {
         1 - self.bias - self.fraction_bits as i32
     }
