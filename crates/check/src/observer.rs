@@ -320,6 +320,9 @@ impl Observer for Watcher {
                 let distances = event.lanes.into_iter().map(|lane| Lanes(1 << ((lane ^ from[lane] as usize) & mask)));
                 self.races.cover(&mut self.group.races, event, true, distances.collect());
             }
+            Op::Collective(..) if matches!(inst.view(), ir::View::Reduce { .. } | ir::View::Ballot { .. }) => {
+                self.races.cover(&mut self.group.races, event, true, Lanes::first_n(self.shape.width));
+            }
             Op::Fence(ordering, scope) => order.fence(&mut self.races.clock, event, ordering, scope),
             // A subgroup learns from the cluster's barrier when that opens, which is no later than its wait ends.
             Op::NamedBarrier { set: BarrierSet::Cluster, wait } if !wait => order.will_wait(subgroup),

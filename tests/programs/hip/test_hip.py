@@ -75,3 +75,9 @@ def test_a_program_is_a_module(execute, build):
 def test_builds_find_the_target(execute):
     assert "gfx1100" in execute("rocminfo", options=["--gpu", "gfx1100"]).stdout
     assert execute("amdgpu-arch").stdout == "gfx942\n"
+
+
+def test_an_outer_exec_hides_the_driver_for_a_gpu(execute, build):
+    done = execute(build("gfx1100"), "right", options=["--device", "cuda"])
+    assert done.returncode != 0 and not done.stdout
+    assert "hides NVIDIA's driver" in done.stderr

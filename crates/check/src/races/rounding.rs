@@ -24,7 +24,7 @@ fn search(function: &Function, value: Value, depth: u32, known: &mut FxHashMap<V
     let mut of = |value| search(function, value, depth - 1, known);
     let bits = match inst.op {
         Op::Float(FloatOp::Add | FloatOp::Fma, _)
-            if let Some((flipped, source)) = inst.args.iter().find_map(|&arg| exchanged(function, arg)) =>
+            if let Some((flipped, source)) = inst.args.iter().find_map(|&arg| exchanged(function, arg, depth)) =>
         {
             flipped | of(source)
         }
@@ -39,9 +39,15 @@ fn search(function: &Function, value: Value, depth: u32, known: &mut FxHashMap<V
 }
 
 /// If the value comes from the lane whose number differs in certain bits: those, and what that lane gives.
-fn exchanged(function: &Function, value: Value) -> Option<(u32, Value)> {
+fn exchanged(function: &Function, value: Value, depth: u32) -> Option<(u32, Value)> {
     match function.view(value)? {
-        View::Convert(Convert::Bitcast, from) => exchanged(function, from),
+        // Floats of 16 and 64 bits travel in words.
+        View::Convert(Convert::Bitcast | Convert::Truncate | Convert::ZeroExtend, from)
+        | View::Int(IntOp::Or | IntOp::Shl | IntOp::ShrU, from, _)
+            if depth > 0 =>
+        {
+            exchanged(function, from, depth - 1)
+        }
         View::Shuffle { value, mut lane, .. } => {
             if let Some(View::Select { if_true, .. }) = function.view(lane) {
                 lane = if_true;

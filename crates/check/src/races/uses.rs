@@ -46,7 +46,7 @@ pub struct Reach {
     /// To what a compare-and-swap expects. If that is stale, the swap fails and gives the present value.
     pub is_guess: bool,
     sinks: Vec<Sink>,
-    /// The shuffles that hand it to other lanes.
+    /// The collectives that hand it to other lanes.
     exchanges: Vec<Place>,
 }
 
@@ -175,7 +175,12 @@ impl Uses {
                         );
                         pending.push((func, inst.result(), false));
                     }
-                    (View::Shuffle { value: given, .. }, _) if given == value => {
+                    (
+                        View::Shuffle { value: given, .. }
+                        | View::Reduce { value: given, .. }
+                        | View::Ballot { vote: given, .. },
+                        _,
+                    ) if given == value => {
                         reach.exchanges.extend(is_direct.then_some((func, id)));
                         pending.push((func, inst.result(), false));
                     }
