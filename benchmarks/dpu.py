@@ -1,8 +1,8 @@
-"""Times programs of the PrIM suite on one core, beside the estimate for the chip, and prints the table of the UPMEM page.
+"""Times programs of the PrIM suite on one core, beside the estimate for the chip, for the page on UPMEM.
 
     python3 benchmarks/dpu.py target/release/crosswarp prim/UNI/bin/host_code "prim/TS/bin/ts_host -n 131072"
 
-Each argument is a program that `crosswarp exec -- make` has built, with its options. The times are those that it prints.
+Each argument is a program that `crosswarp exec -- make` has built, with its options. It prints its own times.
 """
 
 import argparse

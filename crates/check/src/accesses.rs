@@ -45,7 +45,8 @@ impl<'a> Accesses<'a> {
 
     #[inline(always)]
     fn measure(&mut self) -> Option<()> {
-        let Survey { least, most, is_dense, .. } = Survey::new(self.lanes, self.addresses, self.access.bytes())?;
+        let Survey { least, most, is_dense, .. } =
+            self.view.survey(self.lanes, self.operands.address, self.access.bytes())?;
         let [start, last] = [least, most].map(|address| self.access.space.window().wrapping_add(address));
         let (end, space) = (last.checked_add(self.access.bytes().into())?, Space::resolve(start).0);
         self.is_dense = is_dense || least == most;
@@ -64,15 +65,15 @@ impl<'a> Accesses<'a> {
     /// The lanes and their bytes, if they are neighbours that follow each other in memory.
     #[inline]
     pub fn row(&self) -> Option<(Range<usize>, Range<u64>)> {
-        let (lanes, (bytes, _)) = (self.lanes.run()?, self.extent.clone()?);
+        let (lanes, (bytes, _)) = (self.lanes.run()?, self.extent.as_ref()?);
         let is_row = self.is_dense && bytes.end - bytes.start == lanes.len() as u64 * u64::from(self.access.bytes());
-        is_row.then_some((lanes, bytes))
+        is_row.then_some((lanes, bytes.start..bytes.end))
     }
 
     /// Its extent, if that is in this memory.
     #[inline]
     pub fn extent_in(&self, space: Space) -> Option<Range<u64>> {
-        self.extent.clone().filter(|extent| extent.1 == space).map(|extent| extent.0)
+        self.extent.as_ref().filter(|extent| extent.1 == space).map(|(bytes, _)| bytes.start..bytes.end)
     }
 
     pub fn is_signal(&self) -> bool {
@@ -95,7 +96,7 @@ impl<'a> Accesses<'a> {
     pub fn global_ranges(&self, ranges: &mut Vec<Range<u64>>) {
         ranges.clear();
         match &self.extent {
-            Some((extent, Space::Global)) if self.is_dense => ranges.push(extent.clone()),
+            Some((extent, Space::Global)) if self.is_dense => ranges.push(extent.start..extent.end),
             Some((_, Space::Shared | Space::Private)) => {}
             _ => {
                 let lanes = self.lanes.into_iter().filter(|&lane| self.space(lane) == Space::Global);

@@ -277,6 +277,10 @@ impl Drop for Watcher {
 }
 
 impl Observer for Watcher {
+    fn counts(&self) -> bool {
+        false
+    }
+
     fn skim(&mut self, subgroup: Subgroup, lanes: Lanes, transfers: &mut Transfers<'_>) {
         let (mut tracker, module) = self.tracker(subgroup);
         loop {

@@ -17,6 +17,11 @@ pub trait Observer {
     /// Passes over the transfers that it follows here, and wants no [`Event`] for.
     fn skim(&mut self, subgroup: Subgroup, lanes: Lanes, transfers: &mut Transfers<'_>) {}
 
+    /// Whether it has a use for [`Observer::execute`], [`Observer::access`] and [`Observer::mark`].
+    fn counts(&self) -> bool {
+        true
+    }
+
     /// Lanes are about to run an instruction or a terminator.
     fn execute(&mut self, event: &Event) {}
 

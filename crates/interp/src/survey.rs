@@ -1,11 +1,13 @@
 //! Where the addresses of an access lie, so that its lanes need not be looked at one by one.
 
+use std::cell::Cell;
+
 use crate::Lanes;
 
 /// How far below the first address the others may lie.
 const REACH: u32 = 1 << 30;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Survey {
     pub least: u64,
     pub most: u64,
@@ -15,10 +17,36 @@ pub struct Survey {
     pub is_dense: bool,
 }
 
+/// What an observer has surveyed at the present step.
+#[derive(Default)]
+pub struct Surveyed {
+    lanes: Cell<Lanes>,
+    survey: Cell<Survey>,
+}
+
+impl Surveyed {
+    #[inline(always)]
+    pub fn put(&self, lanes: Lanes, survey: Survey) {
+        self.lanes.set(lanes);
+        self.survey.set(survey);
+    }
+
+    #[inline(always)]
+    pub fn clear(&self) {
+        self.lanes.take();
+    }
+
+    /// `lanes` are not empty.
+    #[inline(always)]
+    pub fn take(&self, lanes: Lanes) -> Option<Survey> {
+        (self.lanes.take() == lanes).then(|| self.survey.get())
+    }
+}
+
 impl Survey {
     /// `None` if there is no lane, or the addresses lie gigabytes apart.
     #[inline(always)]
-    pub fn new(lanes: Lanes, addresses: &[u64], bytes: u32) -> Option<Self> {
+    pub(crate) fn new(lanes: Lanes, addresses: &[u64], bytes: u32) -> Option<Self> {
         let base = addresses.get(lanes.lowest())?.wrapping_sub(REACH.into());
         let [least, most, any_bits, far_bits, gaps] = match lanes.run() {
             Some(run) => survey(&addresses[run], base, bytes),

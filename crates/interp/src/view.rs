@@ -10,6 +10,8 @@ use crate::decode::Step;
 use crate::execute::SubgroupState;
 use crate::schedule::Strand;
 use crate::storage::Registers;
+use crate::survey::Surveyed;
+use crate::{Lanes, Survey};
 
 /// Where a value is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +31,7 @@ pub struct View<'v> {
     pub(crate) others: [&'v [SubgroupState<'v>]; 2],
     pub(crate) shared: &'v [u8],
     pub(crate) context: &'v Context<'v>,
+    pub(crate) surveyed: &'v Surveyed,
 }
 
 impl<'v> View<'v> {
@@ -78,6 +81,12 @@ impl<'v> View<'v> {
     #[inline]
     pub fn source(&self, value: Value) -> Source {
         self.strand.frame.source(self.strand.frame.code.operands[value])
+    }
+
+    /// That of the step's access, for these lanes. The interpreter then need not make its own.
+    #[inline(always)]
+    pub fn survey(&self, lanes: Lanes, address: Value, bytes: u32) -> Option<Survey> {
+        Survey::new(lanes, self.words(address), bytes).inspect(|&survey| self.surveyed.put(lanes, survey))
     }
 
     /// At a terminator, the value that chooses between its edges.

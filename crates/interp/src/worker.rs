@@ -9,6 +9,7 @@ use crate::decode::{Code, KernelCode};
 use crate::group::{Group, Outcome};
 use crate::schedule::WaitingLoops;
 use crate::storage::Storage;
+use crate::survey::Surveyed;
 use crate::trace::Traces;
 use crate::{NewObserver, Observer};
 
@@ -30,7 +31,9 @@ pub fn run_grid(
         let mut worker = Worker {
             grid,
             regions: RegionCache::new(context.memory()),
+            is_counted: observer.as_ref().is_some_and(|observer| observer.counts()),
             observer,
+            surveyed: Surveyed::default(),
             spare: Vec::new(),
             waiting_loops: WaitingLoops::default(),
             traces: Traces::new(&context.module().sources),
@@ -114,6 +117,9 @@ pub struct Worker<'a> {
     pub grid: &'a Grid<'a>,
     pub regions: RegionCache<'a>,
     pub observer: Option<Box<dyn Observer + 'a>>,
+    /// There is an observer, and it [counts](Observer::counts).
+    pub is_counted: bool,
+    pub surveyed: Surveyed,
     /// The storage of subgroups that have ended.
     pub spare: Vec<Storage>,
     pub waiting_loops: WaitingLoops,

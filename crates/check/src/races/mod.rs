@@ -186,6 +186,7 @@ impl Races {
     }
 
     /// Lanes take one side of a select, or make an access.
+    #[inline]
     pub fn cover(&mut self, group: &mut GroupRaces, event: &Event, side: bool, lanes: Lanes) {
         let subgroup = self.shape.subgroup_of(event.subgroup.first_thread);
         place(event).into_iter().for_each(|place| self.uses.cover(&mut group.coverage, subgroup, (place, side), lanes));
@@ -346,12 +347,14 @@ impl Races {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn number_of(&mut self, origin: Origin) -> usize {
         let mut spare = None;
         let recent = origin.place.map_or(&mut spare, |(func, inst)| &mut self.recent_origins[func][inst]);
-        let known = recent.filter(|&(span, _)| span == origin.span);
-        recent.insert(known.unwrap_or_else(|| (origin.span, self.origins.insert_full(origin).0))).1
+        match *recent {
+            Some((span, number)) if span == origin.span => number,
+            _ => recent.insert((origin.span, self.origins.insert_full(origin).0)).1,
+        }
     }
 
     /// Adds the plain accesses to cells that no other thread has touched, and gives the other lanes.

@@ -267,7 +267,11 @@ impl<'a> Executor<'_, 'a> {
             let (site, generic) = (self.site(strand, pending.lowest()), access.space.window().wrapping_add(first));
             return Err(self.worker.grid.context.bad_access(site, direction, generic, bytes, align));
         }
-        let survey = Survey::new(*pending, addresses, bytes)
+        let survey = self
+            .worker
+            .surveyed
+            .take(*pending)
+            .or_else(|| Survey::new(*pending, addresses, bytes))
             .filter(|survey| is_good(overrun(survey.least) | overrun(survey.most), survey.any_bits.into()));
         let lanes = match survey {
             Some(_) => *pending,
@@ -275,7 +279,7 @@ impl<'a> Executor<'_, 'a> {
         };
         *pending = *pending - lanes;
 
-        if self.worker.observer.is_some() {
+        if self.worker.is_counted {
             let event = self.event(strand, lanes);
             self.worker.observe(|observer| observer.access(&event, addresses));
         }

@@ -154,10 +154,10 @@ impl<'a> Executor<'_, 'a> {
     #[inline(never)]
     fn execute_observed(&mut self, strand: &mut Strand<'a>, step: &'a Step, writable: Lanes) -> Result<Flow, Stopped> {
         let (event, mut barred) = (self.event(strand, strand.lanes), Lanes::NONE);
-        self.show(strand, |observer, view| {
-            observer.execute(&event);
-            barred = observer.before(&event, view);
-        });
+        if self.worker.is_counted {
+            self.worker.observe(|observer| observer.execute(&event));
+        }
+        self.show(strand, |observer, view| barred = observer.before(&event, view));
         if let Step::Load { instruction, .. } | Step::Store { instruction, .. } | Step::Atomic { instruction, .. } =
             step
             && !barred.is_empty()
@@ -185,7 +185,9 @@ impl<'a> Executor<'_, 'a> {
     fn show(&mut self, strand: &Strand<'a>, tell: impl FnOnce(&mut dyn Observer, &View<'_>)) {
         let (registers, context) = (&self.subgroup.storage.registers, self.worker.grid.context);
         let (subgroup, others, shared) = (&*self.subgroup, self.others, &self.group.shared);
-        self.worker.observe(|observer| tell(observer, &View { strand, registers, subgroup, others, shared, context }));
+        let Worker { observer: Some(observer), surveyed, .. } = &mut *self.worker else { return };
+        surveyed.clear();
+        tell(observer.as_mut(), &View { strand, registers, subgroup, others, shared, context, surveyed });
     }
 
     /// `lanes`, or the whole row if that is quicker and only lanes that have ended would lose by it.
@@ -230,7 +232,7 @@ impl<'a> Executor<'_, 'a> {
                 strand.frame.step += 1;
                 return Ok(Flow::Suspend(Suspend::Preempted));
             }
-            Step::Mark { ref instruction, .. } if self.worker.observer.is_none() && instruction.results.is_empty() => {}
+            Step::Mark { ref instruction, .. } if !self.worker.is_counted && instruction.results.is_empty() => {}
             Step::Mark { mark, ref instruction } => {
                 if self.mark(strand, mark, instruction) == Reply::Hold {
                     return Ok(Flow::Suspend(Suspend::Preempted));
