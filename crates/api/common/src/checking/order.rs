@@ -6,8 +6,8 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
 
 use crosswarp::check::{ByteSet, Footprint, Kind};
 use parking_lot::Mutex;
@@ -42,6 +42,8 @@ struct Program {
     /// All that has ended.
     device: Clock,
     unawaited: VecDeque<Ended>,
+    /// What the host had waited for as it gave out each task. One that has not run yet can race with what has been awaited since.
+    origins: VecDeque<Weak<Clock>>,
     /// For each chain of commands, the time of the last.
     chains: Vec<u64>,
 }
@@ -50,6 +52,7 @@ static PROGRAM: Mutex<Program> = Mutex::new(Program {
     host: Clock(BTreeMap::new()),
     device: Clock(BTreeMap::new()),
     unawaited: VecDeque::new(),
+    origins: VecDeque::new(),
     chains: Vec::new(),
 });
 
@@ -59,6 +62,7 @@ pub struct Task {
     stream: usize,
     past: Clock,
     caller: Option<Caller>,
+    _origin: Arc<Clock>,
 }
 
 thread_local! {
@@ -70,7 +74,11 @@ thread_local! {
 impl Task {
     /// Only under the checker.
     pub fn new(stream: usize) -> Option<Self> {
-        Caller::current().map(|caller| Self { stream, past: PROGRAM.lock().host.clone(), caller: Some(caller) })
+        let caller = Some(Caller::current()?);
+        let mut program = PROGRAM.lock();
+        let origin = Arc::new(program.host.clone());
+        program.origins.push_back(Arc::downgrade(&origin));
+        Some(Self { stream, past: Clock::clone(&origin), caller, _origin: origin })
     }
 
     /// A task that is in no stream. Only under the checker.
@@ -158,10 +166,13 @@ pub fn follow_everything() {
 /// The host has waited.
 pub fn await_clock(past: &Clock) {
     if !past.0.is_empty() {
-        let Program { host, unawaited, .. } = &mut *PROGRAM.lock();
+        let Program { host, unawaited, origins, .. } = &mut *PROGRAM.lock();
         host.join(past);
-        unawaited.retain(|ended| ended.time > host.time(ended.stream));
-        guard::set_unawaited(unawaited.iter().map(|ended| &ended.footprint));
+        while origins.pop_front_if(|origin| origin.strong_count() == 0).is_some() {}
+        let oldest = origins.iter().find_map(Weak::upgrade);
+        unawaited.retain(|ended| ended.time > oldest.as_deref().unwrap_or(host).time(ended.stream));
+        let hidden = unawaited.iter().filter(|ended| ended.time > host.time(ended.stream));
+        guard::set_unawaited(hidden.map(|ended| &ended.footprint));
     }
 }
 
@@ -206,7 +217,7 @@ impl Work {
     /// Compares its footprint with those of the rivals that it has not been `checked` against.
     pub fn end(self, footprint: Footprint, checked: &[Arc<Footprint>]) {
         let is_empty = footprint.reads.is_empty() && footprint.writes.is_empty();
-        let Some((Task { stream, past, caller }, name)) = self.0.as_ref().filter(|_| !is_empty) else { return };
+        let Some((Task { stream, past, caller, .. }, name)) = self.0.as_ref().filter(|_| !is_empty) else { return };
         let (mut program, footprint) = (PROGRAM.lock(), Arc::new(footprint));
         let rivals = self.rivals_in(&program);
         program.unawaited.push_back(Ended {
