@@ -2,7 +2,8 @@
 //!
 //! Compilers move loads above the conditions that guard their use, and let spare threads repeat the loads of others. A race
 //! with such a load changes nothing. Each subgroup notes which of its lanes ran each *sink*: an access, or a side of a select.
-//! For a shuffle it notes the distances, by exclusive or, from lanes to those that they read. Only when a load races is it asked which sinks its value reaches.
+//! For a shuffle it notes the distances, by exclusive or, from lanes to those that they read. Only when a load races is it
+//! asked which sinks its value reaches.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;

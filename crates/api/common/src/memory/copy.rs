@@ -147,7 +147,8 @@ impl Transfer {
         let (buffers, bytes) = (on_gpu.map(|block| block.map(|block| &block.buffer)), self.shape[0] as usize);
         for (to, from) in self.to.rows(self.shape).zip(self.from.rows(self.shape)) {
             let (target, source) = (to.start as *mut u8, from.start as *const u8);
-            // SAFETY: each end that is not on a GPU lies in a block that we keep alive, or in memory for which the program vouches.
+            // SAFETY: each end that is not on a GPU lies in a block that we keep alive, or in memory for which the
+            // program vouches.
             let outcome = unsafe {
                 match buffers {
                     [None, None] => {

@@ -202,7 +202,8 @@ impl Miner<'_> {
             true => Some(Lifetime::Lasting),
             false => last_use.contains_key(&value).then_some(Lifetime::Block),
         };
-        let may_write = |&(step, _): &(Step, _)| matches!(step, Step::Run(inst) if function.insts[inst].op.has_effect() && !matches!(function.insts[inst].op, Op::Load(_)));
+        let is_write = |op: Op| op.has_effect() && !matches!(op, Op::Load(_));
+        let may_write = |&(step, _): &(Step, _)| matches!(step, Step::Run(inst) if is_write(function.insts[inst].op));
         let writes = items.iter().positions(may_write).collect_vec();
 
         let (mut steps, mut buffered) = (Vec::new(), FxHashSet::default());
