@@ -26,7 +26,7 @@ pub fn access(
     let position = |index: usize| Ty::I32.constant(index as i64);
     match op {
         Op::Load(_) if is_indivisible(access) => each_lane(w, places, mask, &[], |pointer, _| {
-            let elements = w.value(whole, format_args!("load volatile {whole}, {pointer}, align 1"));
+            let elements = w.load_volatile(whole, pointer);
             (0..access.count.into()).map(|index| w.extract(elements, position(index))).collect()
         }),
         Op::Store(_) if is_indivisible(access) => each_lane(w, places, mask, operands, |pointer, elements| {
@@ -101,7 +101,7 @@ fn load_each(w: &Writer, element: Ty, places: &Indexed, mask: Reg) -> Reg {
     let loads = (0..lanes as usize).map(|lane| {
         // LLVM would otherwise take the indices out of their registers, which is slower.
         let cell = w.offset(row(w, 1), lane * index_ty.bytes());
-        w.load(element, w.index(base, w.value(index_ty, format_args!("load volatile {index_ty}, {cell}")), scale))
+        w.load(element, w.index(base, w.load_volatile(index_ty, cell), scale))
     });
     w.assemble(element.times(lanes), loads)
 }

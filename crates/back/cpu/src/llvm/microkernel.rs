@@ -181,6 +181,8 @@ impl Microkernel<'_> {
                 let right = dense.or(sparse).or_bug("a product is dense or sparse");
                 *total = Some(self.multiply_add(w.splat(element(row, step), ty.count()), right, *total));
             }
+            // LLVM would put the steps of one sum next to each other, where each waits for the last.
+            w.compute_here(totals.iter().flatten().copied());
         }
 
         let totals = totals.into_iter().flatten();
@@ -235,8 +237,7 @@ impl Microkernel<'_> {
         } else {
             w.binary(Mul, left, right)
         };
-        // Without the fence LLVM would make a tree of the additions, and spill its terms.
-        total.map_or(term, |total| w.fenced(w.binary(Add, total, term)))
+        total.map_or(term, |total| w.binary(Add, total, term))
     }
 }
 

@@ -46,9 +46,7 @@ pub fn gather(w: &Writer, access: Access, places: &Indexed, mask: Reg) -> Vec<Re
     let pointers = w.select(mask, w.index(places.base, places.indices, places.scale), w.splat(row(w, 0), lanes));
     w.store(pointers, row(w, 0));
     // LLVM would otherwise take the pointers out of their registers, which is slower.
-    let pointer = |lane| {
-        w.value(Ty::POINTER, format_args!("load volatile ptr, {}", w.offset(row(w, 0), lane * size_of::<u64>())))
-    };
+    let pointer = |lane| w.load_volatile(Ty::POINTER, w.offset(row(w, 0), lane * size_of::<u64>()));
     elements(w, access, lanes, pointer)
 }
 

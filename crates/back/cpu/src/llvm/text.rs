@@ -440,6 +440,11 @@ impl Writer {
         self.value(ty, format_args!("load {ty}, {pointer}, align 1"))
     }
 
+    /// LLVM keeps such loads in order.
+    pub fn load_volatile(&self, ty: Ty, pointer: Reg) -> Reg {
+        self.value(ty, format_args!("load volatile {ty}, {pointer}, align 1"))
+    }
+
     /// Loads what does not change while the code runs.
     pub fn load_invariant(&self, ty: Ty, pointer: Reg) -> Reg {
         self.value(ty, format_args!("load {ty}, {pointer}, !invariant.load !1"))
@@ -453,6 +458,18 @@ impl Writer {
     pub fn fenced(&self, words: Reg) -> Reg {
         let floats = self.cast(Bitcast, words, Ty::of(Type::F32));
         self.cast(Bitcast, self.intrinsic(ArithmeticFence, &[floats]), Ty::I32)
+    }
+
+    /// Has LLVM compute these vectors before any later access. Empty assembly reads the start of each register.
+    pub fn compute_here(&self, vectors: impl Iterator<Item = Reg>) {
+        let starts = vectors.flat_map(|vector| {
+            let (length, size) = (vector.ty.count() as usize, vector.ty.scalar().bytes());
+            let starts = (0..length).step_by(4 * self.machine.register_words as usize / size);
+            starts.map(move |start| self.slice(vector, start, 16 / size))
+        });
+        let (starts, class) = (starts.collect_vec(), if cfg!(target_arch = "x86_64") { "v" } else { "w" });
+        let constraints = std::iter::repeat_n(class, starts.len()).format(",");
+        self.line(format_args!(r#"call void asm sideeffect "", "{constraints}"({})"#, starts.iter().format(", ")));
     }
 
     /// LLVM keeps such stores in order, which spares its scheduler from comparing each with every other access.

@@ -319,7 +319,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn poll(&self) {
-        let stop = self.w.value(Ty::I8, format_args!("load volatile i8, {}", self.prologue.stop));
+        let stop = self.w.load_volatile(Ty::I8, self.prologue.stop);
         self.w.expect(self.w.icmp(Eq, stop, 0), self.stopping);
     }
 

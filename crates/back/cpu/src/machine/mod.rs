@@ -93,9 +93,10 @@ impl Machine {
     pub(crate) fn product_block(&self, product: Product) -> (usize, usize) {
         let word_bytes = product.left.sum_type().bytes() as usize;
         let (register_bytes, tile_bytes) = (4 * self.register_words as usize, product.layout.lines() * word_bytes);
-        let tiles =
-            (tuning::PANEL_REGISTERS * register_bytes / tile_bytes).clamp(1, 1 << product.columns.trailing_zeros());
-        let rows = self.registers as usize / 2 / (tiles * tile_bytes).div_ceil(register_bytes);
+        let registers = self.registers as usize / 2;
+        let tiles = registers / tuning::BLOCK_ROWS * register_bytes / tile_bytes;
+        let tiles = tiles.clamp(1, 1 << product.columns.trailing_zeros());
+        let rows = registers / (tiles * tile_bytes).div_ceil(register_bytes);
         (tiles, rows.min(Matrix::LINES))
     }
 

@@ -114,8 +114,8 @@ pub const PARALLEL_INSTRUCTIONS: usize = 4;
 /// A load and a store become one copy if each lane moves so many bytes, in a vector of so many lanes.
 pub const COPIED_BYTES: u32 = 16;
 pub const COPYING_LANES: u32 = 8;
-/// The vector registers across a block of a product's sums.
-pub const PANEL_REGISTERS: usize = 4;
+/// The rows in a block of a product's sums, where whole tiles can fill its width.
+pub const BLOCK_ROWS: usize = 4;
 
 // Versioning of scalar loops. Benchmark: `spmv`.
 
