@@ -37,8 +37,9 @@ def test_commands_that_are_ordered(execute, way):
 
 @pytest.mark.parametrize("way", ["two queues", "out of order"])
 def test_commands_that_race(execute, way):
-    done = execute(sys.executable, PROGRAMS / "queues.py", way, check=True)
-    assert done.returncode == 1 and "race between streams or queues" in done.stderr, done.stderr
+    first, *others = (execute(sys.executable, PROGRAMS / "queues.py", way, check=True) for _ in range(3))
+    assert first.returncode == 1 and "race between streams or queues" in first.stderr, first.stderr
+    assert all(other.stderr == first.stderr for other in others)
 
 
 def test_images(execute):

@@ -11,6 +11,7 @@ use crate::accesses::Accesses;
 use crate::report::{Report, Step, step};
 use crate::{Action, ByteSet, Kind};
 
+const STORES: usize = Queue::Stores as usize;
 const PRODUCTS: usize = Queue::Products as usize;
 
 /// The copies of a group that have not been waited for.
@@ -30,9 +31,8 @@ pub struct Copies {
 struct Thread {
     /// What its accesses are now a part of.
     making: Option<Form>,
-    /// Small copies, those of the group, and work that is in no queue yet.
-    copies: Sets,
-    queues: [Sets; 2],
+    /// That of stores also holds the work that is in no queue yet.
+    queues: [Sets; 3],
     /// For the first thread of a subgroup, the numbers of the registers that its products fill, with their sets.
     filling: Vec<(u64, u64, Step)>,
     group_copies: usize,
@@ -54,6 +54,10 @@ impl Sets {
             Some(last) => last.range.end = range.end,
             None => self.pieces.push(Piece { range, step, form, set: self.committed }),
         }
+    }
+
+    fn take_bulk(&mut self) -> Vec<Piece> {
+        self.pieces.extract_if(.., |piece| piece.form == Form::Bulk).collect()
     }
 
     fn wait(&mut self, pending: u64) -> impl Iterator<Item = Piece> {
@@ -99,7 +103,7 @@ impl Copies {
             if is_read
                 && making == Some(Form::Bulk)
                 && self.in_flight.contains(range.start)
-                && self.threads[&number].copies.pieces.iter().rev().any(is_own)
+                && self.threads[&number].queues[STORES].pieces.iter().rev().any(is_own)
             {
                 continue;
             }
@@ -119,7 +123,7 @@ impl Copies {
             {
                 if is_read { &mut self.sources } else { &mut self.in_flight }.insert(range.clone());
                 let step = step(accesses.event, lane, accesses.action);
-                self.threads.entry(number).or_default().copies.add(range, step, form);
+                self.threads.entry(number).or_default().queues[STORES].add(range, step, form);
             }
         }
         early
@@ -127,7 +131,7 @@ impl Copies {
 
     #[cold]
     fn piece_at(&self, address: u64, action: Action) -> Option<&Piece> {
-        let sets = self.threads.values().flat_map(|thread| thread.queues.iter().chain([&thread.copies]));
+        let sets = self.threads.values().flat_map(|thread| &thread.queues);
         let mut pieces = sets.flat_map(|sets| &sets.pieces).chain(self.signalling.values().flatten());
         pieces.find(|piece| piece.step.1 == action && piece.range.contains(&address))
     }
@@ -158,20 +162,21 @@ impl Copies {
         }
     }
 
-    pub fn commit(&mut self, event: &Event) {
+    pub fn commit(&mut self, event: &Event, queue: usize) {
         for (_, number) in threads(event, event.lanes) {
             let thread = self.threads.entry(number).or_default();
-            (thread.making, thread.copies.committed) = (None, thread.copies.committed + 1);
+            thread.making = None;
+            thread.queues[queue].committed += 1;
         }
     }
 
-    /// Gives the pieces that arrive. With no queue, it is for small copies and those of the group.
-    pub fn wait(&mut self, event: &Event, queue: Option<usize>, pending_sets: u64) -> Vec<Piece> {
+    /// Gives the pieces that arrive.
+    pub fn wait(&mut self, event: &Event, queue: usize, pending_sets: u64) -> Vec<Piece> {
         let mut arrived = Vec::new();
         for (_, number) in threads(event, event.lanes) {
-            let Some(Thread { copies, queues, filling, .. }) = self.threads.get_mut(&number) else { continue };
-            arrived.extend(queue.map_or(copies, |queue| &mut queues[queue]).wait(pending_sets));
-            if queue == Some(PRODUCTS) {
+            let Some(Thread { queues, filling, .. }) = self.threads.get_mut(&number) else { continue };
+            arrived.extend(queues[queue].wait(pending_sets));
+            if queue == PRODUCTS {
                 filling.retain(|&(_, set, _)| set + pending_sets >= queues[PRODUCTS].committed);
             }
         }
@@ -183,17 +188,12 @@ impl Copies {
     pub fn enqueue(&mut self, event: &Event, queue: usize) {
         let form = if queue == PRODUCTS { Form::Product } else { Form::Bulk };
         for (_, number) in threads(event, event.lanes) {
-            let Thread { making, copies, queues, .. } = self.threads.entry(number).or_default();
+            let Thread { making, queues, .. } = self.threads.entry(number).or_default();
             *making = None;
-            for Piece { range, step, .. } in copies.pieces.extract_if(.., |piece| piece.form == Form::Bulk) {
+            for Piece { range, step, .. } in queues[STORES].take_bulk() {
                 if step.1 == Action::Read { queues[queue].add(range, step, form) } else { self.in_flight.remove(range) }
             }
         }
-    }
-
-    pub fn commit_queue(&mut self, event: &Event, queue: usize) {
-        threads(event, event.lanes)
-            .for_each(|(_, number)| self.threads.entry(number).or_default().queues[queue].committed += 1);
     }
 
     pub fn fill(&mut self, event: &Event, registers: u64) {
@@ -214,8 +214,7 @@ impl Copies {
         for (lane, number) in threads(event, event.lanes) {
             let thread = self.threads.entry(number).or_default();
             thread.making = None;
-            let pieces = thread.copies.pieces.extract_if(.., |piece| piece.form == Form::Bulk);
-            self.signalling.entry(barriers[lane]).or_default().extend(pieces);
+            self.signalling.entry(barriers[lane]).or_default().extend(thread.queues[STORES].take_bulk());
         }
     }
 
@@ -225,8 +224,11 @@ impl Copies {
 
     /// The group has ended.
     pub fn end(&self, report: &mut Report) {
-        let unawaited =
-            self.threads.values().flat_map(|thread| &thread.copies.pieces).filter(|it| it.form == Form::OfGroup);
+        let unawaited = self
+            .threads
+            .values()
+            .flat_map(|thread| &thread.queues[STORES].pieces)
+            .filter(|it| it.form == Form::OfGroup);
         if let Some(piece) = unawaited.min_by_key(|piece| piece.step.0.thread) {
             report
                 .add(Kind::MissingWait, piece.step, None, || ("a group ends with no wait for this copy".into(), None));

@@ -189,16 +189,15 @@ impl Watcher {
             | Mark::Issued
             | Mark::Allocated
             | Mark::Image => {}
-            Mark::CommitStores => self.group.copies.commit(event),
-            Mark::AwaitStores | Mark::AwaitQueue => {
-                let (queue, pending) = ((mark == Mark::AwaitQueue).then(queue), bits(inst.args[inst.args.len() - 1]));
+            Mark::AwaitQueue => {
+                let (queue, pending) = (queue(), bits(inst.args[1]));
                 // Products read too much to be remembered twice.
                 let arrived =
                     self.group.copies.wait(event, queue, pending).into_iter().filter(|it| it.form != Form::Product);
                 arrived.for_each(|piece| self.races.arrive(&mut self.group.races, piece));
             }
             Mark::Enqueue => self.group.copies.enqueue(event, queue()),
-            Mark::CommitQueue => self.group.copies.commit_queue(event, queue()),
+            Mark::CommitQueue => self.group.copies.commit(event, queue()),
             Mark::Fills => self.group.copies.fill(event, bits(inst.args[0])),
             Mark::Uses => {
                 let [number, whether] = inst.operands();

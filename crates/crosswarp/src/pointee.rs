@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use crosswarp_analysis::Cfg;
 use crosswarp_ir::{Convert, Diagnostic, Function, InstData, IntOp, MemoryOperands, Op, Type, Value, View};
-use crosswarp_passes::{Facts, Pipeline, flatten, optimize, promote_slots};
+use crosswarp_passes::{Facts, Pipeline, Target, flatten, optimize, promote_slots};
 
 use crate::{DefaultFloatMode, Error, ErrorKind, Kernel, KernelInfo, Result, ScalarType};
 
@@ -45,7 +45,7 @@ impl KernelInfo<'_> {
             return Ok(vec![Pointee::default(); self.params().len()]);
         }
         Pipeline::compile(self.name(), || {
-            let mut function = flatten(self.module.ir(), self.id);
+            let mut function = flatten(self.module.ir(), self.id, Target::CPU);
             optimize(&mut function, &Facts::new(self.module.ir(), self.id));
             Ok(Flow::new(&function).pointees(self.params().len(), Flow::access))
         })

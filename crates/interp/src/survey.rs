@@ -48,7 +48,7 @@ impl Survey {
     #[inline(always)]
     pub(crate) fn new(lanes: Lanes, addresses: &[u64], bytes: u32) -> Option<Self> {
         let base = addresses.get(lanes.lowest())?.wrapping_sub(REACH.into());
-        let [least, most, any_bits, far_bits, gaps] = match lanes.run() {
+        let Offsets { least, most, any_bits, far_bits, gaps } = match lanes.run() {
             Some(run) => survey(&addresses[run], base, bytes),
             None => survey_apart(lanes, addresses, base, bytes),
         };
@@ -57,7 +57,18 @@ impl Survey {
     }
 }
 
-fn survey_apart(lanes: Lanes, addresses: &[u64], base: u64, step: u32) -> [u32; 5] {
+/// A survey of the distances from a base. They have 32 bits, for which vectors have a minimum and a maximum.
+struct Offsets {
+    least: u32,
+    most: u32,
+    any_bits: u32,
+    /// Not 0 if some distance has more bits.
+    far_bits: u32,
+    /// Not 0 unless each lane's bytes follow those of the last.
+    gaps: u32,
+}
+
+fn survey_apart(lanes: Lanes, addresses: &[u64], base: u64, step: u32) -> Offsets {
     let (mut gathered, mut count) = ([0; Lanes::MAX], 0);
     for lane in lanes {
         (gathered[count], count) = (addresses[lane], count + 1);
@@ -65,9 +76,8 @@ fn survey_apart(lanes: Lanes, addresses: &[u64], base: u64, step: u32) -> [u32; 
     survey(&gathered[..count], base, step)
 }
 
-/// Offsets from `base` have 32 bits, for which vectors have a minimum and a maximum.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn survey(addresses: &[u64], base: u64, step: u32) -> [u32; 5] {
+fn survey(addresses: &[u64], base: u64, step: u32) -> Offsets {
     // Mostly the addresses rise in equal steps, which is quicker to see.
     if let &[first, second, .., last] = addresses
         && let Ok(stride) = u16::try_from(second.wrapping_sub(first))
@@ -75,13 +85,8 @@ fn survey(addresses: &[u64], base: u64, step: u32) -> [u32; 5] {
     {
         let steps = addresses.iter().zip(&addresses[1..]).map(|(before, after)| after.wrapping_sub(*before));
         if steps.fold(0, |wrong, it| wrong | it ^ u64::from(stride)) == 0 {
-            return [
-                REACH,
-                last.wrapping_sub(base) as u32,
-                first as u32 | u32::from(stride),
-                0,
-                u32::from(stride) ^ step,
-            ];
+            let (most, stride) = (last.wrapping_sub(base) as u32, u32::from(stride));
+            return Offsets { least: REACH, most, any_bits: first as u32 | stride, far_bits: 0, gaps: stride ^ step };
         }
     }
     let (mut least, mut most, mut any_bits, mut far_bits, mut gaps) = (u32::MAX, 0, 0, 0, 0);
@@ -91,5 +96,5 @@ fn survey(addresses: &[u64], base: u64, step: u32) -> [u32; 5] {
         (any_bits, far_bits) = (any_bits | (offset as u32).wrapping_add(base as u32), far_bits | offset);
         gaps |= offset as u32 ^ (REACH + index * step);
     }
-    [least, most, any_bits, (far_bits >> 32) as u32, gaps]
+    Offsets { least, most, any_bits, far_bits: (far_bits >> 32) as u32, gaps }
 }

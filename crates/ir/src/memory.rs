@@ -69,7 +69,7 @@ pub enum Order {
     /// A load of memory that nothing writes during the launch.
     Invariant,
     Plain,
-    /// A plain store, which a GPU may complete as late as the [`Mark::AwaitStores`](crate::Mark::AwaitStores) that covers
+    /// A plain store, which a GPU may complete as late as the [`Mark::AwaitQueue`](crate::Mark::AwaitQueue) that covers
     /// it. Other devices complete it at once.
     Asynchronous,
     /// Happens each time that it is reached, but is not atomic.

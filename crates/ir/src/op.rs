@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
-use crate::{Access, AtomicOp, Func, Global, Matrix, Order, Scope, Slot, Space, Type, Var};
+use crate::{Access, AtomicOp, Builder, Func, Global, Matrix, Order, Scope, Slot, Space, Type, Var};
 
 /// An operation with its fixed attributes.
 ///
@@ -500,12 +500,8 @@ pub enum Mark {
     GroupBarrier,
     /// Every lane of the subgroup that has not ended must come to the barrier that follows, not to another.
     SubgroupBarrier,
-    /// The thread's [asynchronous](Order::Asynchronous) stores since the last such mark form a set.
-    CommitStores,
-    /// `[count]`: the thread waits until all such sets are complete, except the last so many.
-    AwaitStores,
     /// `[target, source, count, stride]`, alike in the whole group: the thread's stores up to its next
-    /// [`Mark::CommitStores`] are its share of a copy, and count as asynchronous.
+    /// [`Mark::CommitQueue`] are its share of a copy, and count as asynchronous.
     GroupCopy,
     /// The thread's accesses up to its next [`Mark::CompleteOn`] or [`Mark::Enqueue`] are work that it has handed to the
     /// hardware.
@@ -537,8 +533,22 @@ pub enum Mark {
 /// The kinds of asynchronous work that a thread commits and waits for apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Queue {
+    /// [Asynchronous](Order::Asynchronous) stores, which need no [`Mark::Enqueue`].
+    Stores,
     BulkCopies,
     Products,
+}
+
+impl Queue {
+    /// Emits [`Mark::CommitQueue`].
+    pub fn commit(self, b: &Builder<'_>) {
+        b.emit(Op::Mark(Mark::CommitQueue), &[b.number(Type::I32, self as u32)], &[]);
+    }
+
+    /// Emits [`Mark::AwaitQueue`].
+    pub fn wait(self, b: &Builder<'_>, pending_sets: u64) {
+        b.emit(Op::Mark(Mark::AwaitQueue), &[self as u64, pending_sets].map(|it| b.constant(Type::I32, it)), &[]);
+    }
 }
 
 impl Mark {
@@ -563,12 +573,9 @@ impl Mark {
             | Self::Orders
             | Self::Issue
             | Self::Wake
-            | Self::Unawaited
-            | Self::AwaitStores => (&[I32], None),
+            | Self::Unawaited => (&[I32], None),
             Self::DmaIn | Self::DmaOut => (&[I32, I32, I32], None),
-            Self::Sleep | Self::Drained | Self::GroupBarrier | Self::SubgroupBarrier | Self::CommitStores => {
-                (&[], None)
-            }
+            Self::Sleep | Self::Drained | Self::GroupBarrier | Self::SubgroupBarrier => (&[], None),
             Self::Allocated => (&[I32, I32], Some(I32)),
             Self::Cycles | Self::Issued => (&[I64], Some(I64)),
         }

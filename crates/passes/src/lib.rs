@@ -10,12 +10,12 @@
 //!
 //! ```
 //! use crosswarp_ir::{OrBug, parse};
-//! use crosswarp_passes::{Facts, Pass, Pipeline, flatten, optimize};
+//! use crosswarp_passes::{Target, Facts, Pass, Pipeline, flatten, optimize};
 //!
 //! let module = parse("k.cwir", "kernel @k() {\n return\n}")?;
 //! let (id, kernel) = module.kernels.iter().next().unwrap();
 //! let error = Pipeline::compile(&kernel.name, || {
-//!     let mut function = flatten(&module, id);
+//!     let mut function = flatten(&module, id, Target::CPU);
 //!     optimize(&mut function, &Facts::new(&module, id));
 //!     Ok(Pipeline::run(Pass::Hoist, &mut function, |function| *function.params().first().or_bug("no parameter")))
 //! });
@@ -63,7 +63,7 @@ pub use compact::compact;
 pub use crosswarp_analysis::Facts;
 pub use expand_floats::{expand_floats, expand_floats_except};
 pub use expand_matrices::{Checking, expand_matrices};
-pub use flatten::{InlineBudget, flatten, flatten_for_vectors, flatten_with_stack, inline_calls, inline_cost};
+pub use flatten::{InlineBudget, Target, flatten, inline_calls, inline_cost};
 pub use fold_tables::fold_tables;
 pub use fuse::fuse;
 pub use hoist::hoist;

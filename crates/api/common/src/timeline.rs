@@ -202,15 +202,15 @@ impl Timeline {
         let earlier = unfinished.iter().filter(|&&(name, _)| queue.name.follows(name)).map(|(_, last)| last.clone());
         let after: Vec<_> = earlier.chain(also.filter(matters)).collect();
         let job = Job { timeline: Arc::clone(self), after, work, completion: completion.clone(), task };
-        let own_job = if have_ended(&job.after) && !job.work.may_wait {
-            Some(job)
-        } else {
-            queue.hand_over(job).map(|()| None)?
-        };
+        let (is_ready, is_checked) = (have_ended(&job.after), job.task.is_some());
+        let own_job = if is_ready && !job.work.may_wait { Some(job) } else { queue.hand_over(job).map(|()| None)? };
         unfinished.retain(|&(name, _)| name != queue.name);
         unfinished.push((queue.name, completion.clone()));
         drop(unfinished);
         own_job.into_iter().for_each(Job::run);
+        if is_ready && is_checked {
+            order::let_end(|| completion.get().is_some());
+        }
         Ok(completion)
     }
 

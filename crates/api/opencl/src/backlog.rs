@@ -19,6 +19,11 @@ const POLLING_PERIOD: Duration = Duration::from_millis(1);
 
 type Task = Box<dyn FnOnce() + Send>;
 
+/// Whether this thread could run one.
+pub fn has_stack_for_tasks() -> bool {
+    host::stack_bytes() >= LEAST_STACK_BYTES
+}
+
 /// Its thread ends when it is dropped.
 pub struct Backlog(Arc<Shared>);
 
@@ -66,7 +71,7 @@ impl Backlog {
 
     /// Runs tasks on this thread while `is_wanted` holds, unless another thread is at it.
     pub fn help(&self, is_wanted: impl Fn() -> bool) {
-        if host::stack_bytes() >= LEAST_STACK_BYTES {
+        if has_stack_for_tasks() {
             let mut state = self.0.state.lock();
             state.was_helped = true;
             self.0.serve(&mut state, is_wanted);

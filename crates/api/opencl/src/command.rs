@@ -6,13 +6,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crosswarp_api::checking::order::{Clock, Task};
+use crosswarp_api::checking::order::{self, Clock, Task};
 use opencl_sys::*;
 use parking_lot::Mutex;
 
 use crate::Result;
 use crate::arguments::{FromC, Out, from_c};
-use crate::backlog::Backlog;
+use crate::backlog::{Backlog, has_stack_for_tasks};
 use crate::boundary::guard;
 use crate::event::{Event, Failure};
 use crate::object::Ref;
@@ -24,11 +24,13 @@ pub struct Order {
     pub wait_list: Vec<Ref<Event>>,
     pub event: Option<Out<cl_event>>,
     pub is_blocking: bool,
+    /// Whether the command might not end until the program has gone on. Only the checker asks.
+    pub may_wait: bool,
 }
 
 from_c!((count, list, event): (cl_uint, *const cl_event, *mut cl_event) => Order {
     let wait_list = FromC::from_c((count, list)).or(Err(CL_INVALID_EVENT_WAIT_LIST))?;
-    Ok(Self { wait_list, event: Some(Out::new(event)).filter(Out::is_wanted), is_blocking: false })
+    Ok(Self { wait_list, event: Some(Out::new(event)).filter(Out::is_wanted), ..Self::default() })
 });
 
 type Work = Box<dyn FnOnce(&Event) -> Result + Send>;
@@ -125,9 +127,14 @@ impl Order {
             earlier.watch(CL_COMPLETE, move |_| Arc::into_inner(command).map_or((), Command::submit));
         }
         match Arc::into_inner(command) {
-            Some(command) if self.is_blocking => {
+            // Under the checker, commands run in the order in which they were given.
+            Some(command) if self.is_blocking || command.task.is_some() && !self.may_wait && has_stack_for_tasks() => {
                 event.advance(CL_SUBMITTED, None);
                 command.run();
+            }
+            Some(command) if command.task.is_some() => {
+                command.submit();
+                order::let_end(|| !queue.schedule.state.lock().open.contains_key(&number));
             }
             Some(command) => command.submit(),
             None => {}

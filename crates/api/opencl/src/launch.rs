@@ -124,7 +124,8 @@ fn enqueue(queue: &Ref<Queue>, kernel: &Kernel, command_type: cl_command_type, r
             buffer.upgrade().iter().for_each(|buffer| buffer.restrict(index, &mut surroundings));
         }
     }
-    order.enqueue(queue, command_type, move |event| {
+    let may_wait = api::is_checking() && code.info().may_wait();
+    Order { may_wait, ..order }.enqueue(queue, command_type, move |event| {
         let Some(launch) = launch else { return Ok(()) };
         let call = prepare(&code, launch, &given, is_timed.then_some(event));
         call.and_then(|call| api::run_within(&call, surroundings, caller)).map_err(|error| {

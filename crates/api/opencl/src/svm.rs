@@ -81,7 +81,7 @@ pub fn enqueue_free(
     order: Order,
 ) -> Result {
     let handle = queue.handle();
-    order.enqueue(&queue, CL_COMMAND_SVM_FREE, move |event| match callback {
+    Order { may_wait: callback.is_some(), ..order }.enqueue(&queue, CL_COMMAND_SVM_FREE, move |event| match callback {
         Some(callback) => {
             callback((handle, pointers));
             Ok(())

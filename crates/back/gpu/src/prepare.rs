@@ -2,7 +2,7 @@
 
 use crosswarp_analysis::Facts;
 use crosswarp_ir::{Access, Axis, BarrierSet, Diagnostic, Function, Kernel, KernelId, Module, Op, Span, Special, Trap};
-use crosswarp_passes::{Pass, Pipeline, flatten_with_stack, optimize, specialize, split_generic};
+use crosswarp_passes::{Pass, Pipeline, Target, flatten, optimize, specialize, split_generic};
 
 /// The threads of a block, at most.
 pub const MAX_THREADS: u32 = 1024;
@@ -83,7 +83,8 @@ pub fn prepare(
     let specials = offsets.chain(shape.dimensions.map(|axes| (Special::Dimensions, axes.into()))).collect();
     let facts = Facts { block, cluster: Some(None), specials, max_grid: Some([i32::MAX as u32; 3]), ..known };
 
-    let mut function = flatten_with_stack(module, id, stack_bytes(max_threads));
+    let gpu = Target { stack_bytes: stack_bytes(max_threads), is_vector: false, keeps_order: false };
+    let mut function = flatten(module, id, gpu);
     specialize(&mut function, &facts);
     optimize(&mut function, &facts);
     split_generic(&mut function);

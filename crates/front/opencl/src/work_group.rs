@@ -1,6 +1,6 @@
 //! What a work-group does together: barriers, copies, broadcasts, reductions and scans.
 
-use crosswarp_ir::{Axis, Builder, GlobalData, Mark, Op, Order, Scope, Space, Special, Storage, Type, Value};
+use crosswarp_ir::{Axis, Builder, GlobalData, Mark, Op, Order, Queue, Scope, Space, Special, Storage, Type, Value};
 
 use crate::Site;
 use crate::argument::{Argument, Pointer};
@@ -20,7 +20,7 @@ pub fn emit(site: &mut Site<'_, '_>, name: &str, args: &[Argument]) -> Option<Ve
         ("barrier" | "work_group_barrier", [flags]) => barrier_of(b, flags),
         // Each work-item has made its share of a copy by the time it waits.
         ("wait_group_events", [_, _]) => {
-            b.emit(Op::Mark(Mark::AwaitStores), &[b.number(Type::I32, 0)], &[]);
+            Queue::Stores.wait(b, 0);
             Some(barrier(b))
         }
         ("work_group_barrier", [flags, reach]) => {
@@ -75,7 +75,7 @@ fn copy(b: &Builder<'_>, to: Pointer, from: Pointer, count: &Argument, stride: V
         });
         b.store(to.vector_access(), true, to.address, &b.load(from.vector_access(), true, from.address));
     });
-    b.emit(Op::Mark(Mark::CommitStores), &[], &[]);
+    Queue::Stores.commit(b);
     Some(())
 }
 

@@ -8,7 +8,9 @@
 
 use std::collections::HashMap;
 
-use crosswarp_ir::{Builder, EntityRef, Func, Function, Mark, Module, Op, Order, Scope, Symbol, Trap, Type, View};
+use crosswarp_ir::{
+    Builder, EntityRef, Func, Function, Mark, Module, Op, Order, Queue, Scope, Symbol, Trap, Type, View,
+};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
@@ -51,7 +53,11 @@ impl<'m> Lowering<'m> {
         function.expand(|b, inst| match inst.view() {
             View::Nullary(Op::FunctionAddress(func)) => Some(smallvec![b.constant(Type::I64, func.address())]),
             // A GPU can complete a store late, and so needs the marks that wait for one.
-            View::Mark(Mark::CommitStores | Mark::AwaitStores, _) if !self.target.is_vector => None,
+            View::Mark(Mark::CommitQueue | Mark::AwaitQueue, &[queue, ..])
+                if !self.target.is_vector && original.bits_of(queue) == Some(Queue::Stores as u64) =>
+            {
+                None
+            }
             View::Mark(Mark::Drained, _) if !self.target.keeps_order => {
                 Some(b.emit(Op::Fence(Order::Release, Scope::Device), &[], &[]))
             }

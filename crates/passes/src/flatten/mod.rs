@@ -35,34 +35,27 @@ const MAX_MOVED: usize = 1_000_000;
 ///
 /// Calls are inlined, callees first: all of them if the [budget](InlineBudget) allows, and else those of small
 /// functions. The rest, and recursive functions, become a loop that keeps their frames on a stack in private memory.
-pub fn flatten(module: &Module, kernel: KernelId) -> Function {
-    flatten_for_vectors(module, kernel, true)
+pub fn flatten(module: &Module, kernel: KernelId, target: Target) -> Function {
+    Pipeline::build(Pass::Flatten, || run(module, kernel, target))
 }
 
-/// As [`flatten`]. Unless the processor `keeps_order`, machine code that waits for its stores gets a fence there.
-pub fn flatten_for_vectors(module: &Module, kernel: KernelId, keeps_order: bool) -> Function {
-    let target = Target { stack_bytes: Space::PRIVATE_BYTES, is_vector: true, keeps_order };
-    Pipeline::build(Pass::Flatten, || flatten_for(module, kernel, target))
-}
-
-/// As [`flatten`], with at most `stack_bytes` for those frames. A GPU reserves them for every thread that it can hold.
-/// It also keeps the marks that wait for asynchronous stores.
-pub fn flatten_with_stack(module: &Module, kernel: KernelId, stack_bytes: u32) -> Function {
-    Pipeline::build(Pass::Flatten, || {
-        flatten_for(module, kernel, Target { stack_bytes, is_vector: false, keeps_order: false })
-    })
-}
-
+/// What will run a flattened kernel.
 #[derive(Clone, Copy)]
-struct Target {
-    stack_bytes: u32,
-    /// Whether a branch that parts lanes becomes masks, so that all of its sides are visited.
-    is_vector: bool,
-    /// Whether other cores see its stores in order.
-    keeps_order: bool,
+pub struct Target {
+    /// The most that frames may take. A GPU reserves them for every thread that it can hold.
+    pub stack_bytes: u32,
+    /// Whether a branch that parts lanes becomes masks, so that all of its sides are visited. If not, it is a GPU, and the
+    /// marks that wait for asynchronous stores stay.
+    pub is_vector: bool,
+    /// Whether other cores see its stores in order. If not, machine code that waits for its stores gets a fence there.
+    pub keeps_order: bool,
 }
 
-fn flatten_for(module: &Module, kernel: KernelId, target: Target) -> Function {
+impl Target {
+    pub const CPU: Self = Self { stack_bytes: Space::PRIVATE_BYTES, is_vector: true, keeps_order: true };
+}
+
+fn run(module: &Module, kernel: KernelId, target: Target) -> Function {
     let Kernel { ref name, function: kernel, .. } = module.kernels[kernel];
     let graph = CallGraph::new(module, kernel, target);
     let input = graph.functions.iter().map(|(_, function)| inline_cost(function)).sum();

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crosswarp_ir::{EntityRef, Function, KernelId, parse, verify_function};
-use crosswarp_passes::flatten;
+use crosswarp_passes::{Target, flatten};
 
 /// A kernel that calls the first of `depth` functions, each of which calls the next `calls` times.
 fn flattened(depth: usize, calls: usize) -> Function {
@@ -14,7 +14,7 @@ fn flattened(depth: usize, calls: usize) -> Function {
         writeln!(text, "fn @f{level}(p: i64) {{\n{own}{onward} return\n}}").unwrap();
     }
     writeln!(text, "fn @f{depth}(p: i64) {{\n return\n}}").unwrap();
-    let function = flatten(&parse("calls", &text).unwrap(), KernelId::new(0));
+    let function = flatten(&parse("calls", &text).unwrap(), KernelId::new(0), Target::CPU);
     verify_function(&function).unwrap();
     function
 }

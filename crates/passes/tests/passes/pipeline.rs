@@ -1,7 +1,7 @@
 //! What the pipeline makes of a pass that goes wrong, and what inlining does to spans.
 
 use crosswarp_ir::{Diagnostic, EntityRef, Function, KernelId, Module, Op, Terminator, bug, parse};
-use crosswarp_passes::{Facts, Pass, Pipeline, flatten, optimize};
+use crosswarp_passes::{Facts, Pass, Pipeline, Target, flatten, optimize};
 
 const CALLS: &str = r#"
 source f "k.cu"
@@ -30,7 +30,7 @@ fn @inner(p: i64) {
 
 fn flattened() -> (Module, Function) {
     let module = parse("calls", CALLS).unwrap();
-    let function = flatten(&module, KernelId::new(0));
+    let function = flatten(&module, KernelId::new(0), Target::CPU);
     (module, function)
 }
 

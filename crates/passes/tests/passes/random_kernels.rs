@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crosswarp_ir::{Op, Space};
-use crosswarp_passes::{Facts, flatten};
+use crosswarp_passes::{Facts, Target, flatten};
 use crosswarp_testing::{Argument, Case, cases, check_pass};
 
 #[test]
@@ -37,7 +37,7 @@ fn the_pipeline_for_one_launch() {
 
 fn check(seeds: Range<u64>, passes: &str, facts: fn(&Case) -> Facts) {
     let verdict = check_pass(cases(seeds), |case, module| {
-        let mut function = flatten(module, case.launch.kernel);
+        let mut function = flatten(module, case.launch.kernel, Target::CPU);
         crate::apply_all(passes, &mut function, &facts(case));
         crosswarp_passes::compact(&mut function);
         for op in function.insts.values().map(|inst| inst.op) {

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use crosswarp_ir::{EntityRef, KernelId, parse};
-use crosswarp_passes::{Facts, compact, flatten};
+use crosswarp_passes::{Facts, Target, compact, flatten};
 
 const MARK: &str = "// after ";
 
@@ -32,7 +32,7 @@ fn transform(name: &str, source: &str, passes: &str) -> String {
     let module = parse(name, source).unwrap_or_else(|flaw| panic!("{flaw}"));
     let kernel = KernelId::new(0);
     let facts = Facts::new(&module, kernel);
-    let mut function = flatten(&module, kernel);
+    let mut function = flatten(&module, kernel, Target::CPU);
     crate::apply_all(passes, &mut function, &facts);
     compact(&mut function);
     function.to_string()

@@ -6,8 +6,9 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
 
 use crosswarp::check::{ByteSet, Footprint, Kind};
 use parking_lot::Mutex;
@@ -16,6 +17,8 @@ use super::{Caller, guard};
 
 /// So many footprints are kept.
 const MOST_UNAWAITED: usize = 256;
+/// How long [`let_end`] waits.
+const PATIENCE: Duration = Duration::from_secs(1);
 
 /// For each stream, the number of its last task that has ended.
 #[derive(Clone, Default)]
@@ -123,6 +126,16 @@ impl Task {
 fn next_time() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(1);
     NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+/// Gives work that might wait for the program the time to end, so that work runs in the order in which it was given, and
+/// findings are the same in every run. A program whose work does wait is held up only once.
+pub fn let_end(has_ended: impl Fn() -> bool) {
+    static HAS_WAITED_IN_VAIN: AtomicBool = AtomicBool::new(false);
+    let start = Instant::now();
+    while !has_ended() && !HAS_WAITED_IN_VAIN.fetch_or(start.elapsed() > PATIENCE, Ordering::Relaxed) {
+        std::thread::sleep(start.elapsed() / 8);
+    }
 }
 
 /// The running command, if there is one, reads and writes these bytes.

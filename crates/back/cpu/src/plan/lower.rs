@@ -5,7 +5,7 @@ use crosswarp_analysis::{DistinctPairs, Facts, Origins};
 use crosswarp_back_lanes::{Form, Geometry, Vectorized};
 use crosswarp_ir::{Function, KernelId, Module, OrBug, Special};
 use crosswarp_passes::{
-    Checking, expand_floats, expand_matrices, flatten_for_vectors, hoist, optimize, predicate_stores, promote_accesses,
+    Checking, Target, expand_floats, expand_matrices, flatten, hoist, optimize, predicate_stores, promote_accesses,
     rotate, simplify, specialize, split_generic,
 };
 use crosswarp_runtime::Cluster;
@@ -33,7 +33,7 @@ pub struct Lowered {
 
 pub fn lower(module: &Module, id: KernelId, facts: &Facts, machine: &Machine, cores: usize) -> Lowered {
     let kernel = &module.kernels[id];
-    let mut function = flatten_for_vectors(module, id, machine.keeps_order);
+    let mut function = flatten(module, id, Target { keeps_order: machine.keeps_order, ..Target::CPU });
     let block = facts.block.or_bug("code is always for one block shape");
     let cluster = Cluster::new(facts.cluster.flatten(), block.iter().product(), kernel.subgroup_size);
     if cluster.groups() > 1 {

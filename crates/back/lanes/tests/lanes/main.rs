@@ -7,11 +7,12 @@ use std::path::Path;
 use crosswarp_analysis::{Facts, Shapes};
 use crosswarp_back_lanes::{Geometry, Vectorized, vectorize};
 use crosswarp_ir::{Collective, Function, KernelId, Meeting, Module, Op, verify_function};
-use crosswarp_passes::{compact, flatten, optimize, specialize, split_generic};
+use crosswarp_passes::{Target, compact, flatten, optimize, specialize, split_generic};
 use crosswarp_testing::{cases, check, check_snapshots_of};
 
 fn flattened(module: &Module, kernel: KernelId, block: [u32; 3]) -> Function {
-    let (facts, mut function) = (Facts { block: Some(block), ..Facts::new(module, kernel) }, flatten(module, kernel));
+    let (facts, mut function) =
+        (Facts { block: Some(block), ..Facts::new(module, kernel) }, flatten(module, kernel, Target::CPU));
     specialize(&mut function, &facts);
     optimize(&mut function, &facts);
     split_generic(&mut function);

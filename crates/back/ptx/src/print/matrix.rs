@@ -67,7 +67,7 @@ impl Printer<'_> {
     pub(super) fn mark(&self, mark: Mark, args: &[Value]) {
         match (mark, args) {
             // Waiting for more than is asked is always right.
-            (Mark::AwaitStores, &[pending]) => {
+            (Mark::AwaitQueue, &[_, pending]) => {
                 emit!(self, "cp.async.wait_group {}", self.constant(pending).unwrap_or(0))
             }
             _ => emit!(self, "cp.async.commit_group"),

@@ -13,26 +13,16 @@ use crate::types::STORABLE;
 
 pub(super) const ROWS: &[Row] = &[
     ("cp.async", Branch, copy),
-    ("cp.async.commit_group", Branch, |i| i.operands().map(|[]| commit(i.b))),
-    ("cp.async.wait_group", Branch, wait_group),
+    ("cp.async.commit_group", Branch, |i| commit_queue(i, Queue::Stores)),
+    ("cp.async.wait_group", Branch, |i| await_queue(i, Queue::Stores)),
     ("cp.async.wait_all", Branch, |i| i.operands().map(|[]| wait_all(i.b))),
     ("st.async", Branch, |i| update(i, false)),
     ("red.async", Branch, |i| update(i, true)),
 ];
 
-fn commit(b: &Builder<'_>) {
-    b.emit(Op::Mark(Mark::CommitStores), &[], &[]);
-}
-
 pub fn wait_all(b: &Builder<'_>) {
-    commit(b);
-    b.emit(Op::Mark(Mark::AwaitStores), &[b.number(Type::I32, 0)], &[]);
-}
-
-fn wait_group(i: &Instr<'_, '_>) -> Outcome {
-    let [pending] = i.operands()?;
-    i.b.emit(Op::Mark(Mark::AwaitStores), &[i.b.number(Type::I32, i.constant(pending)?)], &[]);
-    Ok(())
+    Queue::Stores.commit(b);
+    Queue::Stores.wait(b, 0);
 }
 
 /// Marks what `work` accesses as the hardware's, until the thread has waited for the queue.
@@ -44,17 +34,12 @@ pub fn enqueue<T>(b: &Builder<'_>, queue: Queue, work: impl FnOnce() -> T) -> T 
 }
 
 pub fn commit_queue(i: &Instr<'_, '_>, queue: Queue) -> Outcome {
-    i.operands().map(|[]| _ = i.b.emit(Op::Mark(Mark::CommitQueue), &[i.b.number(Type::I32, queue as u32)], &[]))
+    i.operands().map(|[]| queue.commit(i.b))
 }
 
 pub fn await_queue(i: &Instr<'_, '_>, queue: Queue) -> Outcome {
-    let (b, [pending]) = (i.b, i.operands()?);
-    b.emit(
-        Op::Mark(Mark::AwaitQueue),
-        &[b.number(Type::I32, queue as u32), b.number(Type::I32, i.constant(pending)?)],
-        &[],
-    );
-    Ok(())
+    let [pending] = i.operands()?;
+    i.constant(pending).map(|pending| queue.wait(i.b, pending))
 }
 
 /// An access to `bytes` aligned bytes.
