@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crosswarp_ir::mangling::{as_written, demangle};
 use crosswarp_ir::{Diagnostic, Excerpt, Trap};
 use crosswarp_runtime::{Direction, Fault, FaultKind, Place};
 use serde::{Deserialize, Serialize};
@@ -144,9 +145,7 @@ impl Finding {
     pub fn diagnostic(&self) -> Diagnostic {
         let mut diagnostic = Diagnostic::new(format!("{} [{}]", self.message, self.kind));
         let parties = [&self.party].into_iter().chain(&self.other).filter(|party| party.action != Action::Host);
-        let demangled = cpp_demangle::Symbol::new(&self.kernel).ok().filter(|_| self.kernel.starts_with("_Z"));
-        let name = demangled.and_then(|symbol| symbol.demangle().ok()).unwrap_or_else(|| self.kernel.clone());
-        diagnostic.notes.extend(parties.clone().next().map(|_| format!("in kernel `{name}`")));
+        diagnostic.notes.extend(parties.clone().next().map(|_| format!("in kernel `{}`", as_written(&self.kernel))));
         for party in parties {
             if !diagnostic.excerpts.ends_with(&party.excerpts) {
                 diagnostic.excerpts.extend_from_slice(&party.excerpts);
@@ -158,6 +157,17 @@ impl Finding {
         diagnostic.notes.extend_from_slice(&self.notes);
         diagnostic.notes.extend((self.count > 1).then(|| format!("seen {} times", self.count)));
         diagnostic.with_note(format!("to suppress it: {}", self.suppression()))
+    }
+
+    /// Whether the value is uninitialised because its load came before the store that it races with.
+    pub(crate) fn follows_from(&self, race: &Self) -> bool {
+        let memory = |finding: &Self| finding.memory.as_ref().map(|memory| memory.name.clone());
+        let is_origin = |read: &Party| {
+            read.action == Action::Read && self.other.as_ref().is_some_and(|origin| origin.excerpts == read.excerpts)
+        };
+        (self.kind, race.kind) == (Kind::Uninitialized, Kind::Race)
+            && memory(self) == memory(race)
+            && [&race.party].into_iter().chain(&race.other).any(is_origin)
     }
 
     pub(crate) fn identity(&self) -> Identity {
@@ -255,7 +265,8 @@ impl fmt::Display for Party {
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "at offset {} of {}", self.offset, self.name)?;
+        let variable = demangle(self.name.trim_matches('`')).map(|name| format!("`{name}`"));
+        write!(f, "at offset {} of {}", self.offset, variable.as_ref().unwrap_or(&self.name))?;
         self.size.iter().try_for_each(|size| write!(f, ", which has {size} bytes"))
     }
 }

@@ -75,6 +75,7 @@ impl Report {
 
 impl Drop for Report {
     fn drop(&mut self) {
-        self.checker.add(std::mem::take(&mut self.findings).into_values());
+        let is_cause = |finding: &&Finding| !self.findings.values().any(|other| finding.follows_from(other));
+        self.checker.add(self.findings.values().filter(is_cause).cloned());
     }
 }

@@ -85,6 +85,7 @@ pub use crosswarp_device_cuda::DRIVER_VARIABLE as NVIDIA_DRIVER_VARIABLE;
 pub use crosswarp_front_llvm::{DeclaredParam, Signature};
 pub use crosswarp_front_ptx::tensor;
 pub use crosswarp_ir::GRID_WORKSPACE;
+pub use crosswarp_ir::mangling::{as_written, demangle};
 pub use crosswarp_ir::{self as ir, Diagnostic, Param, ParamKind};
 pub use crosswarp_profile::{self as profile, Profiler};
 #[doc(hidden)]
@@ -100,7 +101,7 @@ pub use language::Language;
 pub use launch::{Dim, Launch, RunOptions};
 pub use llvm::{clang_path, describe_clang};
 pub use module::{KernelInfo, Module, ReadOptions};
-pub use names::{demangle, suggest};
+pub use names::suggest;
 pub use object::Object;
 pub use pointee::Pointee;
 pub use scalar::{Number, Scalar, ScalarType};

@@ -1,17 +1,13 @@
 //! Finding kernels and variables by the names that their authors know them by.
 
-use cpp_demangle::{DemangleOptions, Symbol};
+use cpp_demangle::DemangleOptions;
+use crosswarp_ir::mangling::{as_written, demangle_with};
 use itertools::Itertools;
 
 use crate::{Error, ErrorKind, Result};
 
 /// How many names a message lists.
 const LISTED: usize = 8;
-
-/// The C++ name, with its signature, that a mangled name stands for.
-pub fn demangle(name: &str) -> Option<String> {
-    demangle_with(name, &DemangleOptions::new().no_return_type())
-}
 
 /// A note for someone who asked for `wanted`: the nearest of the `known` names, or else the first few.
 pub fn suggest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
@@ -56,7 +52,7 @@ pub(crate) fn find<'a, T>(
 
 /// A note that asks for one of `names`.
 pub(crate) fn choices<'a>(names: impl Iterator<Item = &'a str>) -> String {
-    let readable: Vec<String> = names.map(|name| demangle(name).unwrap_or_else(|| name.to_owned())).collect();
+    let readable: Vec<String> = names.map(as_written).collect();
     format!("name one of {}", list(&readable))
 }
 
@@ -76,12 +72,6 @@ fn spellings(name: &str) -> Vec<String> {
         spellings.extend([&qualified[template.len() - unqualified.len()..], template, unqualified].map(str::to_owned));
     }
     spellings
-}
-
-fn demangle_with(name: &str, options: &DemangleOptions) -> Option<String> {
-    // Without the prefix, a plain name such as `f` would be read as a mangled type.
-    let symbol = Symbol::new(name).ok().filter(|_| name.starts_with("_Z"))?;
-    symbol.demangle_with_options(options).ok()
 }
 
 #[cfg(test)]

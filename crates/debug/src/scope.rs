@@ -61,7 +61,7 @@ impl<'a> Scope<'a> {
 
     pub fn function_name(&self, frame: &Frame) -> String {
         let name = &self.view.module().functions[frame.function].name;
-        let name = crosswarp::demangle(name).unwrap_or_else(|| name.clone());
+        let name = crosswarp::as_written(name);
         if frame.is_inlined { format!("code inlined in {name}") } else { name }
     }
 

@@ -31,6 +31,7 @@ mod edit;
 pub mod eval;
 mod function;
 mod hash;
+pub mod mangling;
 mod matrix;
 mod memory;
 mod module;

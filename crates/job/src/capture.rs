@@ -76,7 +76,7 @@ pub fn captured_files(snapshot: &Snapshot<'_>, finished: bool) -> Result<Vec<(St
 /// Writes them into a new folder in `parent`, whose name starts with the kernel's.
 pub fn write_captured(parent: &Path, kernel: &str, files: &[(String, Vec<u8>)]) -> Result<()> {
     const LONGEST: usize = 60;
-    let name = crosswarp::demangle(kernel).unwrap_or_else(|| kernel.to_owned());
+    let name = crosswarp::as_written(kernel);
     let plain = name.split(['(', '<']).find(|part| !part.is_empty()).unwrap_or_default().trim_start_matches("void ");
     let stem: String =
         plain.chars().map(|it| if it.is_ascii_alphanumeric() { it } else { '_' }).take(LONGEST).collect();

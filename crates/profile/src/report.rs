@@ -137,7 +137,12 @@ impl Display for KernelProfile {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let plural = if self.launches == 1 { "" } else { "es" };
         let unit = if self.unit == Unit::Dpu { "DPU" } else { "IR" };
-        write!(f, "profile of `{}`, {} launch{plural}: ", self.kernel, self.launches)?;
+        write!(
+            f,
+            "profile of `{}`, {} launch{plural}: ",
+            crosswarp_ir::mangling::as_written(&self.kernel),
+            self.launches
+        )?;
         write!(f, "{} {unit} instructions; memory traffic is in bytes", self.total.instructions)?;
         if let Some(Estimate { cycles, seconds, instructions, dma_cycles }) = self.estimate {
             let (milliseconds, megahertz) = (seconds * 1e3, CYCLES_A_SECOND / 1_000_000);

@@ -269,7 +269,9 @@ impl fmt::Display for Place {
             Self::Buffer { name, size, offset } => write!(f, "at offset {offset} of `{name}`, which has {size} bytes"),
             Self::Shared { size, offset, variable } => {
                 write!(f, "at offset {offset} of shared memory, which has {size} bytes")?;
-                variable.iter().try_for_each(|(name, offset)| write!(f, " (offset {offset} of `{name}`)"))
+                variable.iter().try_for_each(|(name, offset)| {
+                    write!(f, " (offset {offset} of `{}`)", crosswarp_ir::mangling::as_written(name))
+                })
             }
             Self::Private { offset } => write!(f, "at offset {offset} of the thread's private memory"),
         }

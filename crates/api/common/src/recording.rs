@@ -70,7 +70,7 @@ impl Request {
     ) -> Result<()> {
         let (info, _lifted) = (call.kernel().info(), checking::guard::lift());
         let (name, is_dpu) = (info.name(), info.module().has_group_variables());
-        let shown = crosswarp::demangle(name).unwrap_or_else(|| name.to_owned());
+        let shown = crosswarp::as_written(name);
         let (number, room) = {
             let state = &mut *STATE.lock();
             let count =

@@ -127,7 +127,7 @@ fn count(path: &Path) -> Result<Counted> {
         kernel.vectorization(target.block).map(|it| format!("{}, {} lanes", it.form, it.lanes)).unwrap_or_default();
     let options = RunOptions::default().with_profiler(&profiler).with_timeout(COUNTING).with_print(|_| {});
     let outcome = Session::new(&job, &instances, &device)?.run(&options);
-    let name = crosswarp::demangle(kernel.name()).unwrap_or_else(|| kernel.name().to_owned());
+    let name = crosswarp::as_written(kernel.name());
     Ok(Counted { name, form, profile: profiler.profile(), outcome })
 }
 

@@ -40,7 +40,7 @@ impl Caller {
         trace.resolve();
         let name = |symbol: &BacktraceSymbol| {
             let name = symbol.name().map(|name| format!("{name:#}")).unwrap_or_default();
-            crosswarp::demangle(&name).unwrap_or(name)
+            crosswarp::as_written(&name)
         };
         let own = object_at((object_at as *const c_void).addr());
         let theirs = trace.frames().iter().skip_while(|frame| object_at(frame.ip().addr()) == own);

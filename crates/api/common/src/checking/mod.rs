@@ -48,7 +48,7 @@ pub(crate) fn run(
     caller: Option<Caller>,
 ) -> Result<()> {
     let (_lifted, kernel) = (guard::lift(), call.kernel().info().name());
-    let name = format!("kernel `{}`", crosswarp::demangle(kernel).as_deref().unwrap_or(kernel));
+    let name = format!("kernel `{}`", crosswarp::as_written(kernel));
     LAST_BLOCK_BEFORE_LAUNCH.store(Block::last_id(), Ordering::Relaxed);
     let work = order::Work::begin(&name);
     (surroundings.rivals, surroundings.footprint) = (work.rivals(), work.footprint().map(Mutex::new));
@@ -88,7 +88,7 @@ fn publish(caller: Option<&Caller>) {
         if SUPPRESSIONS.cover(&finding) {
             continue;
         }
-        let kernel = crosswarp::demangle(&finding.kernel).unwrap_or_else(|| finding.kernel.clone());
+        let kernel = crosswarp::as_written(&finding.kernel);
         let block = finding.memory.as_ref().and_then(|memory| Block::named(&memory.name));
         let places = [
             ("the host's call is", caller),

@@ -1,11 +1,12 @@
 //! Calls of the module's own functions, and of those that it only declares.
 
+use crosswarp_ir::mangling::as_written;
 use crosswarp_ir::{Func, Op, Service, Space, Symbol, Type, Value, Values};
 use itertools::Itertools;
 
 use super::function::Role;
 use super::memory::Cell;
-use super::{Lowering, Problem, Result, demangled, mistyped, one, unsupported};
+use super::{Lowering, Problem, Result, mistyped, one, unsupported};
 use crate::ast::{Argument, Call, Callee, Cast, Expr, Item, Operand, Operation, Passing, Sym};
 use crate::target::Family;
 use crate::types::{Scalar, Ty};
@@ -104,7 +105,7 @@ impl<'m> Lowering<'_, 'm> {
         }
         let callee = &self.cx.module.functions[func];
         if !self.have_types(args, &callee.types(callee.params())) || callee.returns != results {
-            return unsupported(format!("the call does not have the type of `{}`", demangled(&callee.name)));
+            return unsupported(format!("the call does not have the type of `{}`", as_written(&callee.name)));
         }
         Ok(self.b.emit(Op::Call(func), args, results))
     }
@@ -118,7 +119,7 @@ impl<'m> Lowering<'_, 'm> {
         match values {
             Ok(values) if self.have_types(&values, call.results) => Ok(values),
             Ok(_) | Err(Problem::Invalid(_)) => {
-                unsupported(format!("`{}` is not supported with these types", demangled(call.name)))
+                unsupported(format!("`{}` is not supported with these types", as_written(call.name)))
             }
             Err(problem) => Err(problem),
         }
@@ -177,7 +178,7 @@ impl<'m> Lowering<'_, 'm> {
         match crosswarp_front_opencl::emit(&opencl, self.b, &mut self.cx.module, &mut self.cx.math) {
             Some(values) => Ok(values.into()),
             None => {
-                unsupported(format!("`{}` is not defined, and is no built-in that we support", demangled(call.name)))
+                unsupported(format!("`{}` is not defined, and is no built-in that we support", as_written(call.name)))
             }
         }
     }

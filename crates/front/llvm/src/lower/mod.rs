@@ -233,9 +233,3 @@ fn mistyped<T>() -> Result<T> {
 fn one(value: Value) -> Values {
     Values::from_elem(value, 1)
 }
-
-/// A symbol as its author wrote it.
-fn demangled(name: &str) -> String {
-    let symbol = name.starts_with("_Z").then(|| cpp_demangle::Symbol::new(name).ok()).flatten();
-    symbol.and_then(|symbol| symbol.demangle().ok()).unwrap_or_else(|| name.to_owned())
-}

@@ -1,10 +1,11 @@
 //! The values of operands.
 
+use crosswarp_ir::mangling::as_written;
 use crosswarp_ir::{self as ir, Op, Type, Value, Values};
 
 use super::in_place::is_among;
 use super::integer::Int;
-use super::{Lowering, Result, demangled, invalid, mistyped, one, unsupported};
+use super::{Lowering, Result, invalid, mistyped, one, unsupported};
 use crate::ast::{Expr, Item, Operand, Sym};
 use crate::types::{MAX_NESTING, Scalar, Ty};
 
@@ -127,7 +128,7 @@ impl<'a, 'm> Lowering<'a, 'm> {
                 unsupported(format!("a variable cannot lie in address space {}", variable.space))
             }
             (_, Item::Alias(_)) => unsupported("an alias must name a function or a whole variable"),
-            _ => unsupported(format!("`{}` is declared but not defined", demangled(&symbol.name))),
+            _ => unsupported(format!("`{}` is declared but not defined", as_written(&symbol.name))),
         }
     }
 }

@@ -61,3 +61,9 @@ fn an_uninitialised_value_names_its_origin() {
     assert_eq!([&finding["line"], &finding["other"]["line"]], [7, 4]);
     assert!(finding["memory"]["name"].as_str().unwrap().contains("bins"));
 }
+
+#[test]
+fn a_load_that_is_too_early_is_only_a_race_and_has_demangled_names() {
+    let mentions = ["data race", "kernel `reverse(int*)`", "of `reverse(int*)::copy`", "1 finding"];
+    crosswarp(root().join("tests/faults/cu-read-before-first-write"), &["check", "job.toml"]).check(1, &mentions);
+}
