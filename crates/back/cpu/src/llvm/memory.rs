@@ -85,7 +85,7 @@ pub fn fill(emitter: &Emitter<'_>, id: Inst, lifetime: Lifetime) {
             if !memory.access.order.communicates() =>
         {
             let lowest = emitter.w.offset(emitter.batch_starts[&batch], start as usize);
-            moves::load(values, windows, lowest, &inst.results, lifetime);
+            moves::load(values, &windows.positions, lowest, &inst.results, lifetime);
         }
         _ => inst
             .results

@@ -12,6 +12,7 @@ use super::text::{Reg, Ty, Writer};
 use super::values::Values;
 use super::window::merge;
 use crate::machine::tuning::MOVED_REGISTERS;
+use crate::plan::permutations::Image;
 use crate::plan::strips::Lifetime;
 use crate::plan::window::Windows;
 
@@ -36,27 +37,43 @@ struct Move<'a> {
 }
 
 /// `lowest` points to the lowest element.
-pub fn load(values: &Values<'_>, of: &Windows, lowest: Reg, results: &[Value], lifetime: Lifetime) {
+pub fn load(values: &Values<'_>, positions: &[u32], lowest: Reg, results: &[Value], lifetime: Lifetime) {
     if let &[result] = results
         && lifetime == Lifetime::Borrowed
         && !values.has_slot(result)
-        && of.positions.iter().copied().eq(0..values.lanes)
+        && positions.iter().copied().eq(0..values.lanes)
     {
         return values.borrow(result, lowest);
     }
     let buffers = results.iter().map(|&result| values.allocate(result, lifetime)).collect_vec();
-    repeat(values, of, lowest, results[0], &buffers, Move::load);
+    repeat(values, positions, lowest, results[0], &buffers, Move::load);
     results.iter().for_each(|&result| values.settle(result));
+}
+
+/// The results lie end to end in the image, from the element `start` on.
+pub fn receive(values: &Values<'_>, image: Image, start: u32, results: &[Value], lifetime: Lifetime) {
+    let positions = (0..values.lanes).collect_vec();
+    for (first, &result) in (start..).step_by(positions.len()).zip(results) {
+        let lowest = values.w.offset(values.image(image), (first * values.function.ty(result).bytes()) as usize);
+        load(values, &positions, lowest, &[result], lifetime);
+    }
 }
 
 /// Stores for all lanes, and says so, if all the data is in buffers.
 pub fn store(values: &Values<'_>, of: &Windows, lowest: Reg, data: &[Value]) -> bool {
     let buffers = data.iter().map(|&value| values.buffer_of(value)).collect::<Option<Vec<_>>>();
-    buffers.map(|buffers| repeat(values, of, lowest, data[0], &buffers, Move::store)).is_some()
+    buffers.map(|buffers| repeat(values, &of.positions, lowest, data[0], &buffers, Move::store)).is_some()
 }
 
-fn repeat<'a>(values: &Values<'a>, of: &'a Windows, lowest: Reg, like: Value, buffers: &[Reg], body: fn(Move<'a>)) {
-    let (w, element, positions) = (values.w, Ty::of(values.function.ty(like)), &of.positions);
+fn repeat<'a>(
+    values: &Values<'a>,
+    positions: &'a [u32],
+    lowest: Reg,
+    like: Value,
+    buffers: &[Reg],
+    body: fn(Move<'a>),
+) {
+    let (w, element) = (values.w, Ty::of(values.function.ty(like)));
     let length = (4 * w.machine.register_words / element.bytes() as u32).min(values.lanes);
     let least = (length * (MOVED_REGISTERS / buffers.len().next_power_of_two() as u32).max(1)) as usize;
     let step = |lanes: usize| {

@@ -10,11 +10,14 @@ use super::arithmetic::{self, Arg};
 use super::counted::Counted;
 use super::text::{Reg, Ty};
 use super::values::Values;
+use super::window::merge;
+use crate::plan::permutations::{Image, Scatter};
 use crate::plan::strips::{Lifetime, Strip};
 
 #[derive(Default)]
 pub struct Buffers {
     held: FxHashMap<Value, (Reg, Owner)>,
+    images: FxHashMap<Image, Reg>,
     /// By their size.
     free: FxHashMap<usize, Vec<Reg>>,
 }
@@ -91,7 +94,7 @@ impl Values<'_> {
     }
 
     pub fn release(&self, value: Value) {
-        let Buffers { held, free } = &mut *self.buffers.borrow_mut();
+        let Buffers { held, free, .. } = &mut *self.buffers.borrow_mut();
         if let Entry::Occupied(entry) = held.entry(value)
             && entry.get().1 != Owner::Value
             && let (pointer, Owner::Pool) = entry.remove()
@@ -108,28 +111,38 @@ impl Values<'_> {
         Some(self.load_lanes(value, self.lanes, self.buffer_of(value)?))
     }
 
-    pub fn strip(&self, &Strip { ref insts, lanes, ref outputs }: &Strip) {
+    pub fn image(&self, image: Image) -> Reg {
+        let Buffers { images, free, .. } = &mut *self.buffers.borrow_mut();
+        let allocate = || free.entry(image.bytes).or_default().pop().unwrap_or_else(|| self.w.buffer(image.bytes));
+        *images.entry(image).or_insert_with(allocate)
+    }
+
+    pub fn discard(&self, image: Image) {
+        let Buffers { images, free, .. } = &mut *self.buffers.borrow_mut();
+        free.entry(image.bytes).or_default().extend(images.remove(&image));
+    }
+
+    pub fn strip(&self, &Strip { ref insts, lanes, ref outputs, ref scatters }: &Strip) {
         let (w, function) = (self.w, self.function);
         let each = Counted::open(w, Ty::I64.constant(0));
         let part = |value, pointer| w.index(pointer, each.counter, self.stored_ty(value, 1).bytes() as u64);
-        let mut regs = FxHashMap::<Value, Reg>::default();
+        let read = |value| match function.def(value) {
+            Def::Uninit => Ty::of(function.ty(value)).times(lanes).constant(0),
+            _ if self.is_uniform(value) => w.splat(self.scalar(value), lanes),
+            _ => {
+                self.load_lanes(value, lanes, part(value, self.buffer_of(value).or_bug("a strip's input has a buffer")))
+            }
+        };
+        let (mut regs, mut scatters) = (FxHashMap::<Value, Reg>::default(), scatters.iter().collect_vec());
         for inst in insts.iter().map(|&inst| &function.insts[inst]) {
             let arg = |(index, &value): (usize, &Value)| {
-                let read = || match function.def(value) {
-                    Def::Uninit => Ty::of(function.ty(value)).times(lanes).constant(0),
-                    _ if self.is_uniform(value) => w.splat(self.scalar(value), lanes),
-                    _ => self.load_lanes(
-                        value,
-                        lanes,
-                        part(value, self.buffer_of(value).or_bug("a strip's input has a buffer")),
-                    ),
-                };
                 let is_uniform_choice = self.is_uniform_choice(inst.op, index, value);
-                Arg::of(
-                    function,
-                    value,
-                    if is_uniform_choice { self.scalar(value) } else { *regs.entry(value).or_insert_with(read) },
-                )
+                let reg = if is_uniform_choice {
+                    self.scalar(value)
+                } else {
+                    *regs.entry(value).or_insert_with(|| read(value))
+                };
+                Arg::of(function, value, reg)
             };
             let args = inst.args.iter().enumerate().map(arg).collect_vec();
             let (result, reg) = (inst.result(), arithmetic::pure(w, w.machine, inst.op, &args));
@@ -137,9 +150,33 @@ impl Values<'_> {
             if let Some(&lifetime) = outputs.get(&result) {
                 self.store_lanes(reg, part(result, self.allocate(result, lifetime)));
             }
+            for ready in scatters.extract_if(.., |it| it.sources.iter().all(|(value, _)| regs.contains_key(value))) {
+                self.scatter(ready, each.counter, |value| regs[&value]);
+            }
+        }
+        for rest in scatters {
+            self.scatter(rest, each.counter, |value| *regs.entry(value).or_insert_with(|| read(value)));
         }
         each.close(w, lanes, Ty::I64.constant(self.lanes.into()));
         let results = insts.iter().map(|&inst| function.insts[inst].result());
         results.filter(|result| outputs.contains_key(result)).for_each(|result| self.settle(result));
+    }
+
+    fn scatter(
+        &self,
+        &Scatter { image, ref sources, ref starts }: &Scatter,
+        first_lane: Reg,
+        mut reg_of: impl FnMut(Value) -> Reg,
+    ) {
+        let (w, lanes) = (self.w, self.lanes as usize / starts.len());
+        let lanes_of = |value| sources.iter().map(|&(of, lane)| (of == value).then_some(lane)).collect();
+        let register =
+            merge(w, sources.iter().map(|&(value, _)| value).unique().map(|value| (reg_of(value), lanes_of(value))));
+        // Distances from the first iteration's place are mostly the same for all of a strip's stores.
+        let distances =
+            starts.iter().flat_map(|&start| std::iter::repeat_n(i64::from(start) - i64::from(starts[0]), lanes));
+        let distance = w.load_invariant(Ty::I32, w.index(w.table(Ty::I32, distances), first_lane, 4));
+        let size = register.ty.scalar().bytes();
+        w.store(register, w.offset(w.index(self.image(image), distance, size as u64), starts[0] as usize * size));
     }
 }

@@ -18,7 +18,7 @@ use super::prologue::Prologue;
 use super::routines::Routines;
 use super::text::{Label, Reg, Ty, Writer};
 use super::values::Values;
-use super::{FRAME, GROUP, GROUP_X, MEMBER, RESUME, STATE, VECTOR, WORKER, exchange, memory, row};
+use super::{FRAME, GROUP, GROUP_X, MEMBER, RESUME, STATE, VECTOR, WORKER, exchange, memory, moves, row};
 use crate::abi::{Bounds, Header, ROW_BYTES, VectorState};
 use crate::plan::Plan;
 use crate::plan::schedule::Step;
@@ -158,6 +158,10 @@ impl<'a> Emitter<'a> {
                 Step::Strip(index) => self.values.strip(&plan.strips[index]),
                 Step::Buffer(value) => self.values.buffer(value),
                 Step::Fill(inst, lifetime) => memory::fill(self, inst, lifetime),
+                Step::Receive(inst, image, start, lifetime) => {
+                    moves::receive(&self.values, image, start, &function.insts[inst].results, lifetime)
+                }
+                Step::Discard(image) => self.values.discard(image),
                 Step::Release(value) => self.values.release(value),
                 Step::Run(inst)
                     if let &[result] = &function.insts[inst].results[..]

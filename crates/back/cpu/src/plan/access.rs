@@ -131,7 +131,7 @@ pub fn choose<'s>(
     for &step in steps {
         let (id, site) = match step {
             Step::Check(batch) => (demand.batches[batch].first_load(), demand.batches[batch].site(function, lanes)),
-            Step::Strip(_) | Step::Buffer(_) | Step::Release(_) => continue,
+            Step::Strip(_) | Step::Buffer(_) | Step::Release(_) | Step::Receive(..) | Step::Discard(_) => continue,
             Step::Run(id) | Step::Fill(id, _) => {
                 let inst @ &InstData { op, span, .. } = &function.insts[id];
                 match (op, inst.memory().zip(demand.addressing(id))) {

@@ -18,6 +18,7 @@ mod interleave;
 mod liveness;
 pub mod lower;
 pub mod packs;
+pub mod permutations;
 mod prefetch;
 mod print;
 mod products;
@@ -113,7 +114,9 @@ impl Plan {
         let blocks = || units.iter().flat_map(|unit| &unit.blocks);
         let mut steps = SecondaryMap::<Block, Vec<Step>>::new();
         blocks().for_each(|&block| steps[block] = schedule::of_block(function, &demand, block));
-        let miner = Miner { function, shapes: &shapes, demand: &demand, machine, lanes: geometry.lanes };
+        let own_shared_bytes = if geometry.vectors() == 1 { lowered.least_shared_bytes } else { 0 };
+        let miner =
+            Miner { function, shapes: &shapes, demand: &demand, machine, lanes: geometry.lanes, own_shared_bytes };
         let runs = miner.gather(&mut steps);
         let fragments = Fragments::new(function, &cfg, &shapes, &demand, &steps, geometry.lanes);
         let frame = Frame::new(function, &shapes, machine, geometry.lanes, &yields, fragments);

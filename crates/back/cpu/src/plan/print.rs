@@ -69,7 +69,8 @@ impl Display for Plan {
                                 outputs.len()
                             )?;
                         }
-                        Step::Run(_) | Step::Fill(..) | Step::Buffer(_) | Step::Release(_) => {}
+                        Step::Receive(..) => writeln!(f, "  {block}: forwarded load")?,
+                        Step::Run(_) | Step::Fill(..) | Step::Buffer(_) | Step::Release(_) | Step::Discard(_) => {}
                     }
                 }
                 for point in self.yields.iter().filter(|point| point.before == block) {

@@ -7,6 +7,7 @@ use crosswarp_ir::{Block, Function, Inst, Op, Value};
 use rustc_hash::FxHashSet;
 
 use super::demand::{Addressing, Demand};
+use super::permutations::Image;
 use super::strips::Lifetime;
 
 #[derive(Clone, Copy)]
@@ -20,6 +21,9 @@ pub enum Step {
     Release(Value),
     /// A load whose results go straight to buffers.
     Fill(Inst, Lifetime),
+    /// A load of a [permutation](super::permutations), whose results lie in an image from this element on, and the image's end.
+    Receive(Inst, Image, u32, Lifetime),
+    Discard(Image),
 }
 
 impl Step {
@@ -28,7 +32,7 @@ impl Step {
         match self {
             Self::Check(batch) => Some(demand.batches[batch].first_load()),
             Self::Run(inst) | Self::Fill(inst, _) => Some(inst),
-            Self::Strip(_) | Self::Buffer(_) | Self::Release(_) => None,
+            Self::Strip(_) | Self::Buffer(_) | Self::Release(_) | Self::Receive(..) | Self::Discard(_) => None,
         }
     }
 }

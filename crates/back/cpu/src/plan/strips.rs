@@ -8,13 +8,14 @@
 //! *strip*, only what enters or leaves is in memory, in *buffers*. Loads and stores move those a register at a time.
 
 use crosswarp_analysis::{Loops, Shapes};
-use crosswarp_ir::{Block, Def, EntitySet, Function, Inst, Op, SecondaryMap, Space, Value};
-use indexmap::IndexSet;
+use crosswarp_ir::{Block, Def, EntitySet, Function, Inst, Op, OrBug, SecondaryMap, Space, Value};
+use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::demand::Demand;
 use super::packs::Packs;
+use super::permutations::{Image, Permutation, Scatter};
 use super::schedule::Step;
 use crate::machine::Machine;
 use crate::machine::tuning::{PARALLEL_INSTRUCTIONS, SHORTEST_STRIP, STRIP_LOOKAHEAD, STRIPPED_CODE, STRIPPED_SHARE};
@@ -25,6 +26,7 @@ pub struct Strip {
     pub lanes: u32,
     /// The results that are stored.
     pub outputs: FxHashMap<Value, Lifetime>,
+    pub scatters: Vec<Scatter>,
 }
 
 /// How long a value needs its buffer.
@@ -43,7 +45,12 @@ pub struct Miner<'a> {
     pub demand: &'a Demand,
     pub machine: &'a Machine,
     pub lanes: u32,
+    /// The shared memory that no other vector can see.
+    pub own_shared_bytes: u32,
 }
+
+/// A strip or a single step, with what it reads from outside.
+type Item = (Step, IndexSet<Value>);
 
 impl Miner<'_> {
     fn is_elementwise(&self, step: Step) -> Option<Inst> {
@@ -162,14 +169,18 @@ impl Miner<'_> {
         }
         let mut strips = Vec::new();
         for (block, runs) in &runs.into_iter().chunk_by(|&(block, _)| block) {
-            let items = self.items(&steps[block], runs.map(|(_, run)| run).collect(), &mut strips);
+            let mut items = self.items(&steps[block], runs.map(|(_, run)| run).collect(), &mut strips);
+            let insts =
+                steps[block].iter().filter_map(|&step| if let Step::Run(inst) = step { Some(inst) } else { None });
+            for found in self.permutations(insts).iter().filter(|it| !it.loads.iter().any(is_packed)) {
+                self.forward(found, &mut items, &mut strips);
+            }
             steps[block] = self.with_buffers(&items, &escaping, &is_packed, &mut strips);
         }
         strips
     }
 
-    /// Each item is a strip or a single step, with what it reads from outside.
-    fn items(&self, mut rest: &[Step], runs: Vec<Vec<Inst>>, strips: &mut Vec<Strip>) -> Vec<(Step, IndexSet<Value>)> {
+    fn items(&self, mut rest: &[Step], runs: Vec<Vec<Inst>>, strips: &mut Vec<Strip>) -> Vec<Item> {
         let mut starts: FxHashMap<Inst, Vec<Inst>> = runs.into_iter().map(|run| (run[0], run)).collect();
         let mut items = Vec::new();
         while let Some(&step) = rest.first() {
@@ -184,9 +195,43 @@ impl Miner<'_> {
         items
     }
 
+    /// The strips that compute the stored values scatter them where they can, and a strip of its own does the rest.
+    fn forward(&self, of: &Permutation, items: &mut Vec<Item>, strips: &mut Vec<Strip>) {
+        if of.scatters(&of.sent, of.length).is_none() {
+            return;
+        }
+        let mut rest = of.sent.clone();
+        for &(step, _) in &*items {
+            let Step::Strip(index) = step else { continue };
+            let strip = &mut strips[index];
+            let is_own = |value| matches!(self.function.def(value), Def::Result(inst) if strip.insts.contains(&inst));
+            let (own, others): (Vec<_>, Vec<_>) = rest.iter().cloned().partition(|sent| is_own(sent.value));
+            if let Some(scatters) = of.scatters(&own, strip.lanes).filter(|_| strip.lanes >= of.length) {
+                strip.scatters.extend(scatters);
+                rest = others;
+            }
+        }
+        let mut start = 0;
+        items.retain_mut(|item| match item.0 {
+            Step::Run(load) if of.loads.contains(&load) => {
+                *item = (Step::Receive(load, of.image, start, Lifetime::Borrowed), IndexSet::new());
+                start += self.lanes * self.function.insts[load].results.len() as u32;
+                true
+            }
+            Step::Run(store) if of.stores.last() == Some(&store) && !rest.is_empty() => {
+                let scatters = of.scatters(&rest, of.length).or_bug("whole registers are left");
+                *item = (Step::Strip(strips.len()), rest.iter().map(|sent| sent.value).collect());
+                strips.push(Strip { insts: Vec::new(), lanes: of.length, outputs: FxHashMap::default(), scatters });
+                true
+            }
+            Step::Run(inst) => !of.stores.contains(&inst),
+            _ => true,
+        });
+    }
+
     fn with_buffers(
         &self,
-        items: &[(Step, IndexSet<Value>)],
+        items: &[Item],
         escaping: &EntitySet<Value>,
         is_packed: &impl Fn(&Inst) -> bool,
         strips: &mut [Strip],
@@ -205,6 +250,15 @@ impl Miner<'_> {
         let is_write = |op: Op| op.has_effect() && !matches!(op, Op::Load(_));
         let may_write = |&(step, _): &(Step, _)| matches!(step, Step::Run(inst) if is_write(function.insts[inst].op));
         let writes = items.iter().positions(may_write).collect_vec();
+
+        let mut image_ends = IndexMap::<Image, usize>::new();
+        for (at, &(step, _)) in items.iter().enumerate() {
+            if let Step::Receive(load, image, ..) = step {
+                let uses = function.insts[load].results.iter().filter_map(|value| last_use.get(value).copied());
+                let end = image_ends.entry(image).or_default();
+                *end = uses.fold(at.max(*end), usize::max);
+            }
+        }
 
         let (mut steps, mut buffered) = (Vec::new(), FxHashSet::default());
         for (at, &(step, ref inputs)) in items.iter().enumerate() {
@@ -241,9 +295,17 @@ impl Miner<'_> {
                     buffered.extend(results);
                     done.extend(results.iter().filter(|value| !last_use.contains_key(value)));
                 }
+                Step::Receive(inst, image, start, borrowed) => {
+                    let results = &function.insts[inst].results;
+                    let escapes = results.iter().any(|&value| escaping.contains(value));
+                    steps.push(Step::Receive(inst, image, start, if escapes { Lifetime::Lasting } else { borrowed }));
+                    buffered.extend(results);
+                    done.extend(results.iter().filter(|value| !last_use.contains_key(value)));
+                }
                 _ => steps.push(step),
             }
             steps.extend(done.into_iter().filter(|value| buffered.contains(value)).map(Step::Release));
+            steps.extend(image_ends.iter().filter(|&(_, &end)| end == at).map(|(&image, _)| Step::Discard(image)));
         }
         steps
     }
@@ -259,6 +321,6 @@ impl Miner<'_> {
         // A second register for each value hides the latency of a long chain.
         let is_chain = depths.values().any(|&depth| depth * PARALLEL_INSTRUCTIONS > insts.len());
         let lanes = self.machine.register_words << u32::from(is_chain) >> u32::from(2 * wide > insts.len());
-        Strip { insts, lanes: lanes.min(self.lanes), outputs: FxHashMap::default() }
+        Strip { insts, lanes: lanes.min(self.lanes), outputs: FxHashMap::default(), scatters: Vec::new() }
     }
 }

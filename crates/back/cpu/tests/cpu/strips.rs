@@ -31,7 +31,8 @@ fn rounds(count: usize, exchange: &str) -> String {
     (0..count).map(round).join("\n")
 }
 
-fn check(attributes: &str, threads: u32, exchange: &str) {
+/// Gives the plan.
+fn check(attributes: &str, threads: u32, exchange: &str) -> String {
     let body = format!(
         "first_word = call @get(input, i)
         start = signed_to_float.i32.f64 first_word
@@ -50,6 +51,8 @@ fn check(attributes: &str, threads: u32, exchange: &str) {
         row = and.i32 offset, 192
         gapped = add.i32 own, row
         bytes = add.i32 base, thread
+        upper = add.i32 own, 256
+        upper_pairs = add.i32 pairs, 512
         vote = ballot.converged -1, few
         low = truncate.i64.i32 vote
         odd = truncate.i32.i1 first_word
@@ -71,6 +74,7 @@ fn check(attributes: &str, threads: u32, exchange: &str) {
     let code = describe(test.cpu.instance().module(), KERNEL(), [threads, 1, 1], Machine::AVX2).unwrap();
     assert!(code.plan_text().contains("strip of"));
     [1, 3].into_iter().for_each(|iterations| _ = test.passes(2, threads, iterations));
+    code.plan_text().to_string()
 }
 
 #[test]
@@ -94,4 +98,25 @@ fn buffers_move_in_any_affine_pattern() {
     for exchange in exchanges {
         check("subgroup 64 lock_step", 64, &format!("store.shared.i32.x4 quads, 0, 0, 0, 0\n{exchange}"));
     }
+}
+
+#[test]
+fn permutations_through_shared_memory_are_forwarded_in_groups_of_one_vector() {
+    let is_forwarded = |threads, stores: &str, loads: &str| {
+        check("subgroup 64", threads, &format!("{stores}\nbarrier\n{loads}\nbarrier")).contains("forwarded load")
+    };
+    let (words, halves) = (
+        "store.shared.i32.x2 pairs, sent#, part#",
+        "a# = load.shared.i32 own\nb# = load.shared.i32 upper\ngot# = sub.i32 a#, b#",
+    );
+    assert!(is_forwarded(64, "store.shared.i32 own, sent#", "got# = load.shared.i32 reversed"));
+    assert!(is_forwarded(64, words, halves));
+    assert!(is_forwarded(64, "store.shared.i32.x2 pairs, w#, 7", halves));
+    assert!(is_forwarded(
+        64,
+        "store.shared.f64.x2 quads, half#, c#_5",
+        "a# = load.shared.f64 pairs\nb# = load.shared.f64 upper_pairs\nd# = fsub.f64 a#, b#\ngot# = float_to_signed.f64.i32 d#",
+    ));
+    assert!(!is_forwarded(128, words, halves));
+    assert!(!is_forwarded(64, words, "got# = load.shared.i32 own"));
 }
