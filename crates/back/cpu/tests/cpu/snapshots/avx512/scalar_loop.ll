@@ -229,7 +229,7 @@ b105:
 b106:
   ret i32 1073741824
 b37:
-  %t129 = load volatile i8, ptr %t16
+  %t129 = load volatile i8, ptr %t16, align 1
   %t130 = icmp eq i8 %t129, zeroinitializer
   br i1 %t130, label %b131, label %b38, !prof !0
 b131:
