@@ -25,6 +25,12 @@ impl Target {
     pub fn has(&self, feature: &str) -> bool {
         self.features.split(',').any(|entry| entry.strip_prefix('+') == Some(feature))
     }
+
+    /// Also turns off what implies the feature, since the last entry counts.
+    #[must_use]
+    pub fn without(self, feature: &str) -> Self {
+        if self.has(feature) { Self { features: format!("{},-{feature}", self.features), ..self } } else { self }
+    }
 }
 
 /// A module, which its context owns.

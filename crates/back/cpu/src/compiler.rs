@@ -50,7 +50,9 @@ impl Compiler {
     /// Loads LLVM, to compile for this machine.
     pub fn new(cache: Option<Cache>) -> Result<Self, Error> {
         let llvm = Llvm::get()?;
-        let compiler = Self { llvm, machine: Machine::host(), target: Arc::new(llvm.host()), cache, cores: 1 };
+        // LLVM 19 makes wrong code with these, and halves need only F16C's conversions.
+        let target = Arc::new(llvm.host().without("avx512fp16"));
+        let compiler = Self { llvm, machine: Machine::host(), target, cache, cores: 1 };
         if Machine::requested().map_err(Error::Rejected)?.is_some() { compiler.limited_to_avx2() } else { Ok(compiler) }
     }
 
