@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crosswarp_interp::{Event, Lanes, Source, Survey, View};
-use crosswarp_ir::{Access, InstData, MemoryOperands, Op, Space};
+use crosswarp_ir::{Access, AtomicOp, InstData, MemoryOperands, Op, Space};
 
 use crate::Action;
 use crate::byte_set::append;
@@ -78,6 +78,13 @@ impl<'a> Accesses<'a> {
 
     pub fn is_signal(&self) -> bool {
         self.action == Action::Atomic || self.access.order.communicates()
+    }
+
+    /// Whether a lane moves a counter on. Adding zero only polls it.
+    #[inline]
+    pub fn counts(&self, lane: usize) -> bool {
+        matches!(self.inst.op, Op::Atomic(AtomicOp::Add | AtomicOp::Increment | AtomicOp::Decrement, _))
+            && self.view.words(self.operands.data[0])[lane] != 0
     }
 
     /// A lane's address, as a generic one.

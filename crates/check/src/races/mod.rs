@@ -325,11 +325,14 @@ impl Races {
                 Space::Shared => Scope::Group,
                 Space::Global | Space::Generic => access.scope,
             };
+            // CUDA's guide lets the group with the last ticket go on with no second fence, and reset the counter.
+            let takes_ticket = learns && accesses.counts(lane) && group.order.has_fenced(thread, scope);
             if learns {
-                group.order.read(&self.signals, thread, address, access.order, scope);
+                let order = if takes_ticket { Order::Acquire } else { access.order };
+                group.order.read(&self.signals, thread, address, order, scope);
             }
             match Record::new(self.clock.now, thread, number) {
-                Some(record) => self.remember(group, accesses, lane, origin, record, &mut rivals),
+                Some(record) => self.remember(group, accesses, lane, (origin, record), takes_ticket, &mut rivals),
                 None => self.is_incomplete.store(true, Ordering::Relaxed),
             }
             while let Some((earlier, address)) = rivals.pop() {
@@ -383,8 +386,8 @@ impl Races {
         group: &mut GroupRaces,
         accesses: &Accesses<'_>,
         lane: usize,
-        origin: Origin,
-        record: Record,
+        (origin, record): (Origin, Record),
+        follows_updates: bool,
         races: &mut Vec<(Record, u64)>,
     ) {
         let is_shared = accesses.space(lane) == Space::Shared;
@@ -419,7 +422,12 @@ impl Races {
                         races.push((earlier, address));
                     }
                 }
-                page.add(list, cell, record, distance);
+                page.add(
+                    list,
+                    cell,
+                    record,
+                    |earlier| if follows_updates { Distance::Ordered } else { distance(earlier) },
+                );
             },
         );
     }

@@ -183,6 +183,10 @@ impl GroupOrder {
         }
     }
 
+    pub fn has_fenced(&self, thread: u32, scope: Scope) -> bool {
+        self.agents.get(self.agent_of(thread)).is_some_and(|agent| !agent.released[levels(scope).end - 1].is_empty())
+    }
+
     /// A thread reads an address in a way that can synchronise. `device` is for those that other groups can write.
     #[inline]
     pub fn read(&mut self, device: &Signals, thread: u32, address: u64, order: Order, scope: Scope) {
