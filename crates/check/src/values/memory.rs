@@ -24,18 +24,18 @@ impl Tracker<'_> {
         let bounded = accesses.lanes & self.tags.subgroup.tagged(pointer);
         let bounded = bounded - self.surely_inside(accesses, pointer);
         let mut lanes = accesses.lanes - bounded.filter(|lane| self.strays(accesses, lane));
-        if !ranges.is_empty() {
-            lanes = lanes - self.outside_blocks(accesses, lanes);
-        }
         for &result in &inst.results {
             self.tags.subgroup.set_plain(view.source(result), event.lanes);
         }
 
-        let is_plain =
-            operands.data.iter().all(|&it| (self.tags.subgroup.maybe_unset(view.source(it)) & lanes).is_empty());
-        let is_global = accesses.extent_in(Space::Global).is_some();
-        if is_plain && is_global && self.tags.move_plain(ranges, !inst.results.is_empty()) {
-            return lanes;
+        if !ranges.is_empty() {
+            let shadow = &mut *self.tags.shadow.lock();
+            lanes = lanes - self.outside_blocks(shadow, accesses, lanes);
+            let is_set = |&value| (self.tags.subgroup.maybe_unset(view.source(value)) & lanes).is_empty();
+            let is_plain = accesses.extent_in(Space::Global).is_some() && operands.data.iter().all(is_set);
+            if is_plain && self.tags.move_plain(shadow, ranges, !inst.results.is_empty()) {
+                return lanes;
+            }
         }
         if accesses.extent_in(Space::Shared).is_some_and(|extent| self.tags.shared.are_plain(extent))
             && operands.data.iter().all(|&it| (self.tags.subgroup.tagged(view.source(it)) & lanes).is_empty())

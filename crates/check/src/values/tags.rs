@@ -357,9 +357,8 @@ impl Tags<'_> {
     }
 
     /// Does a whole access of global memory, and says so, if all that it moves is plain.
-    pub fn move_plain(&mut self, ranges: &[Range<u64>], reads: bool) -> bool {
-        let mut shadow = self.shadow.lock();
-        [&mut shadow.unwritten, &mut *self.holes].into_iter().all(|set| {
+    pub fn move_plain(&mut self, shadow: &mut Shadow, ranges: &[Range<u64>], reads: bool) -> bool {
+        [&mut shadow.unwritten, &mut *self.holes].into_iter().filter(|set| !set.is_empty()).all(|set| {
             ranges.iter().filter(|_| !reads).for_each(|range| set.remove(range.clone()));
             !reads || ranges.iter().all(|range| set.first_in(range.clone()).is_none())
         })

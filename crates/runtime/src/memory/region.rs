@@ -15,7 +15,8 @@ use super::{Pinned, Remote};
 pub struct Region<'pin> {
     start: u64,
     size: u64,
-    writable: bool,
+    /// The size, or 0. A flag would leave padding, whose copies stall the processor.
+    writable_size: u64,
     remote: Option<&'pin Arc<dyn Remote>>,
 }
 
@@ -41,7 +42,7 @@ impl<'pin> Region<'pin> {
     /// # Safety
     /// Unless it is remote, the range must stay mapped, readable and writable, for `'pin`.
     pub(super) unsafe fn new(start: u64, size: u64, writable: bool, remote: Option<&'pin Arc<dyn Remote>>) -> Self {
-        Self { start, size, writable, remote }
+        Self { start, size, writable_size: if writable { size } else { 0 }, remote }
     }
 
     pub fn start(&self) -> u64 {
@@ -53,8 +54,9 @@ impl<'pin> Region<'pin> {
     }
 
     /// Whether kernels may write it.
+    #[inline]
     pub fn is_writable(&self) -> bool {
-        self.writable
+        self.writable_size != 0
     }
 
     #[inline(always)]
@@ -78,7 +80,7 @@ impl<'pin> Region<'pin> {
     /// Writes up to 8 bytes, or gives `None` if they are not all here and writable.
     #[inline(always)]
     pub fn store(&self, address: u64, bytes: u32, bits: u64) -> Option<()> {
-        if !(self.writable && self.holds(address, bytes)) {
+        if !(self.is_writable() && self.holds(address, bytes)) {
             return None;
         }
         if let Some(remote) = self.remote {
@@ -106,7 +108,7 @@ impl<'pin> Region<'pin> {
     /// The same for [`Region::store`].
     #[inline(always)]
     pub fn store_row(&self, first: u64, stride: u32, bytes: u32, row: &[u64]) -> Option<()> {
-        if !(self.writable && self.holds_row(first, stride, bytes, row.len())) {
+        if !(self.is_writable() && self.holds_row(first, stride, bytes, row.len())) {
             let mut places = row.iter().zip((first..).step_by(stride as usize));
             return places.try_for_each(|(&bits, address)| self.store(address, bytes, bits));
         }
@@ -130,7 +132,7 @@ impl<'pin> Region<'pin> {
     /// Atomically replaces a naturally aligned number with `change` of it, and gives the old one.
     #[inline]
     pub fn update(&self, address: u64, bytes: u32, change: impl Fn(u64) -> u64) -> Option<u64> {
-        if !(self.writable && self.holds(address, bytes)) {
+        if !(self.is_writable() && self.holds(address, bytes)) {
             return None;
         }
         if let Some(remote) = self.remote {
