@@ -88,12 +88,17 @@ impl ByteSet {
     }
 
     fn add_page(&mut self, number: u64, new: Page) {
-        let page = match self.pages.get(&number) {
-            Some(Page::Full) => None,
-            Some(old) => old.combine(&new, |a, b| a | b),
-            None => Some(new),
-        };
-        self.pages.extend(page.map(|page| (number, page)));
+        match self.pages.get_mut(&number) {
+            Some(Page::Full) => {}
+            Some(Page::Part(members, words)) => {
+                words.iter_mut().zip(new.words()).for_each(|(word, more)| *word |= more);
+                *members = count(words);
+                if *members == PAGE_BYTES {
+                    self.pages.insert(number, Page::Full);
+                }
+            }
+            None => _ = self.pages.insert(number, new),
+        }
     }
 
     pub(crate) fn subtract(&mut self, other: &Self) {

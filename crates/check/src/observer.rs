@@ -111,7 +111,7 @@ impl Watcher {
         let (kernel, threads) = (context.kernel(), context.launch().threads());
         let threads = if kernel.pads_subgroups { threads.next_multiple_of(kernel.subgroup_size) } else { threads };
         let shape = Shape {
-            width: kernel.subgroup_size as usize,
+            width: if share.as_ref().is_some_and(Share::is_wide) { Lanes::MAX } else { kernel.subgroup_size as usize },
             threads: threads as usize,
             groups: context.cluster().groups() as usize,
         };

@@ -9,8 +9,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crosswarp_analysis::waiting::{Writers, kernel_polls};
-use crosswarp_interp::{Interpreter, View};
-use crosswarp_ir::{Op, Scope, Service};
+use crosswarp_interp::{Interpreter, Lanes, View};
+use crosswarp_ir::{Mark, Module, Op, Scope, Service};
 use crosswarp_runtime::{Context, Error, Launch, Program, Settings};
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
@@ -33,6 +33,7 @@ struct Attempt {
     /// Those of which not even the bytes that were read are listed. `None` if the host wants them all.
     unlisted: Option<Mutex<FxHashSet<u64>>>,
     originals: Originals,
+    is_wide: bool,
     is_in_doubt: Arc<AtomicBool>,
     /// The doubt is about reads from before their buffer was known to be written.
     may_do_better: AtomicBool,
@@ -66,18 +67,21 @@ pub fn attempt(
     {
         return None;
     }
-    let (memory, mut written) = (memory.pin(), FxHashSet::default());
+    let (memory, mut written, is_wide) = (memory.pin(), FxHashSet::default(), may_widen(module, launch));
     for _ in 0..MOST_ATTEMPTS {
         let (shadow, unlisted) =
             (Arc::clone(&checker.shadow), checker.surroundings.footprint.is_none().then(Mutex::default));
-        let attempt = Arc::new(Attempt { shadow, written: written.into(), unlisted, ..Attempt::default() });
+        let attempt = Arc::new(Attempt { shadow, written: written.into(), unlisted, is_wide, ..Attempt::default() });
         let findings = Arc::default();
         let watch = |context: &Context<'_>| {
             let share = Share::new(&attempt);
             let own = Checker { findings: Arc::clone(&findings), shadow: Arc::clone(&share.shadow), ..checker.clone() };
             Box::new(Watcher::new(context, own, Arc::clone(&attempt.is_in_doubt), Some(share))) as _
         };
-        let outcome = crosswarp_runtime::run(&interpreter.observed(&watch), launch, settings);
+        let outcome = match is_wide {
+            true => crosswarp_runtime::run(&interpreter.observed_wide(&watch), launch, settings),
+            false => crosswarp_runtime::run(&interpreter.observed(&watch), launch, settings),
+        };
         let (mut footprint, holes) = std::mem::take(&mut *attempt.done.lock());
         footprint.writes.add(&footprint.signals);
         attempt.check_unlisted();
@@ -93,6 +97,24 @@ pub fn attempt(
         written = attempt.may_do_better.load(Ordering::Relaxed).then(|| attempt.written.lock().clone())?;
     }
     None
+}
+
+/// Whether two warps can run as one subgroup: neither the kernel nor a rule that would excuse it can tell.
+fn may_widen(module: &Module, launch: &Launch) -> bool {
+    let shows_subgroups = |op| match op {
+        Op::Load(access) | Op::Store(access) => access.order.communicates(),
+        Op::Atomic(_, access) => access.scope == Scope::Subgroup,
+        Op::Mark(
+            Mark::GroupBarrier | Mark::SubgroupBarrier | Mark::Orders | Mark::Index | Mark::Assigned | Mark::Image,
+        ) => false,
+        Op::Barrier | Op::Call(_) | Op::Service(_) | Op::Trap(_) => false,
+        _ => !op.is_pure(),
+    };
+    let kernel = &module.kernels[launch.kernel];
+    kernel.subgroup_size > 1
+        && launch.threads().is_multiple_of(Lanes::MAX as u32)
+        && !(kernel.promises_lock_step || kernel.pads_subgroups || launch.cluster.is_some())
+        && !module.uses(launch.kernel, shows_subgroups)
 }
 
 /// One worker's part of an attempt.
@@ -121,6 +143,10 @@ impl Share {
         let shadow = Arc::new(Mutex::new(attempt.shadow.lock().with_heap_alone()));
         let (buffers, recent, kept_pages, ended) = Default::default();
         Self { attempt: Arc::clone(attempt), shadow, buffers, recent, kept_pages, has_met_buffer: false, ended }
+    }
+
+    pub fn is_wide(&self) -> bool {
+        self.attempt.is_wide
     }
 
     pub fn doubt(&self) {

@@ -8,7 +8,7 @@ pub struct Lanes(pub u64);
 
 impl Lanes {
     pub const NONE: Self = Self(0);
-    pub(crate) const MAX: usize = 64;
+    pub const MAX: usize = 64;
 
     /// Lanes 0 to `count - 1`, of which there are 1 to 64.
     #[inline(always)]
@@ -103,7 +103,7 @@ fn low_bits(row: &[u64]) -> u64 {
 }
 
 /// Baseline x86-64 has narrow vectors, and would call the C library for each fused multiply-add.
-#[multiversion::multiversion(targets("x86_64+avx2+fma+popcnt"))]
+#[multiversion::multiversion(targets("x86_64+avx512f+avx512vl+avx512dq+avx512bw+popcnt", "x86_64+avx2+fma+popcnt"))]
 fn blend<F: Fn(u64, [u64; 3]) -> u64>(lanes: Lanes, out: &mut [u64], rows: &[&[u64]; 3], compute: F) {
     /// Fewer lanes than one in so many are quicker one by one.
     const SPARSE: usize = 4;

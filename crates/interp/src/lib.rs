@@ -40,22 +40,30 @@ pub use crate::worker::{RESIDENT_BYTES, RESIDENT_GROUPS};
 /// A verified module, ready to be interpreted. Run it with [`crosswarp_runtime::run`].
 pub struct Interpreter {
     instance: Arc<Instance>,
-    kernels: PrimaryMap<KernelId, OnceLock<KernelCode>>,
+    /// For the kernel's own subgroups, and for the widest.
+    kernels: PrimaryMap<KernelId, [OnceLock<KernelCode>; 2]>,
 }
 
 impl Interpreter {
     pub fn new(instance: Arc<Instance>) -> Self {
-        let kernels = instance.module().kernels.keys().map(|_| OnceLock::new()).collect();
+        let kernels = instance.module().kernels.keys().map(|_| Default::default()).collect();
         Self { instance, kernels }
     }
 
     /// The same program, with each worker of each grid reporting to an observer of its own.
     pub fn observed<'a>(&'a self, new_observer: &'a NewObserver<'a>) -> impl Program + 'a {
-        Observed { interpreter: self, new_observer }
+        Observed { interpreter: self, new_observer, is_wide: false }
     }
 
-    fn code(&self, kernel: KernelId) -> &KernelCode {
-        self.kernels[kernel].get_or_init(|| KernelCode::new(Arc::clone(&self.instance), kernel))
+    /// The same in subgroups of [`Lanes::MAX`], which take fewer steps. It is only for kernels that cannot tell.
+    pub fn observed_wide<'a>(&'a self, new_observer: &'a NewObserver<'a>) -> impl Program + 'a {
+        Observed { interpreter: self, new_observer, is_wide: true }
+    }
+
+    fn code(&self, kernel: KernelId, is_wide: bool) -> &KernelCode {
+        let width = if is_wide { Lanes::MAX } else { self.instance.module().kernels[kernel].subgroup_size as usize };
+        self.kernels[kernel][usize::from(is_wide)]
+            .get_or_init(|| KernelCode::new(Arc::clone(&self.instance), kernel, width))
     }
 }
 
@@ -65,17 +73,18 @@ impl Program for Interpreter {
     }
 
     fn prepare(&self, launch: &Launch) -> Result<(), Diagnostic> {
-        self.code(launch.kernel).function(self.instance.module().kernels[launch.kernel].function).map(drop)
+        self.code(launch.kernel, false).entry().map(drop)
     }
 
     fn run(&self, context: &Context<'_>) -> Result<(), Stopped> {
-        worker::run_grid(context, self.code(context.launch().kernel), None)
+        worker::run_grid(context, self.code(context.launch().kernel, false), None)
     }
 }
 
 struct Observed<'a> {
     interpreter: &'a Interpreter,
     new_observer: &'a NewObserver<'a>,
+    is_wide: bool,
 }
 
 impl Program for Observed<'_> {
@@ -84,10 +93,10 @@ impl Program for Observed<'_> {
     }
 
     fn prepare(&self, launch: &Launch) -> Result<(), Diagnostic> {
-        self.interpreter.prepare(launch)
+        self.interpreter.code(launch.kernel, self.is_wide).entry().map(drop)
     }
 
     fn run(&self, context: &Context<'_>) -> Result<(), Stopped> {
-        worker::run_grid(context, self.interpreter.code(context.launch().kernel), Some(self.new_observer))
+        worker::run_grid(context, self.interpreter.code(context.launch().kernel, self.is_wide), Some(self.new_observer))
     }
 }

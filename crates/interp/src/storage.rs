@@ -137,16 +137,21 @@ impl Registers {
         how(out, &[others.read(frame, a), others.read(frame, b), others.read(frame, c)], lanes);
     }
 
-    /// Runs at most so many of the steps ahead, while they are arithmetic on a warp, and gives their number. This is most of the
-    /// work, and rows of a known length are quicker to find.
-    #[inline(never)]
+    /// Runs at most so many of the steps ahead, while they are arithmetic, and gives their number. This is most of the work, and
+    /// rows of a known length are quicker to find.
+    #[inline(always)]
     pub fn compute_run(&mut self, frame: &Frame<'_>, most: usize, lanes: Lanes) -> usize {
-        const WARP: usize = 32;
-        if self.width != WARP {
-            return 0;
+        match self.width {
+            32 => self.compute_rows::<32>(frame, most, lanes),
+            64 => self.compute_rows::<64>(frame, most, lanes),
+            _ => 0,
         }
-        let rows = &mut self.words.as_chunks_mut::<WARP>().0[frame.first_register..];
-        let (constants, mut count) = (frame.code.constants.as_chunks::<WARP>().0, 0);
+    }
+
+    #[inline(never)]
+    fn compute_rows<const WIDTH: usize>(&mut self, frame: &Frame<'_>, most: usize, lanes: Lanes) -> usize {
+        let rows = &mut self.words.as_chunks_mut::<WIDTH>().0[frame.first_register..];
+        let (constants, mut count) = (frame.code.constants.as_chunks::<WIDTH>().0, 0);
         for step in frame.code.steps[frame.step..].iter().take(most) {
             let &Step::Compute { row_loop, args: [a, b, c], result: Register(result) } = step else { break };
             let (below, rest) = rows.split_at_mut(result as usize);

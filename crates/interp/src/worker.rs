@@ -65,14 +65,14 @@ pub struct Grid<'a> {
 impl<'a> Grid<'a> {
     fn new(context: &'a Context<'a>, functions: &'a KernelCode) -> Result<Self, Stopped> {
         let (kernel, launch) = (context.kernel(), context.launch());
-        let entry = functions.function(kernel.function).map_err(|why| context.fail(Error::Refused(why)))?;
-        let padded = launch.threads().next_multiple_of(kernel.subgroup_size);
+        let entry = functions.entry().map_err(|why| context.fail(Error::Refused(why)))?;
+        let padded = launch.threads().next_multiple_of(functions.width as u32);
         let ids: Vec<_> = (0..padded).map(|thread| launch.thread_id(thread)).collect();
         Ok(Self {
             context,
             functions,
             entry,
-            width: kernel.subgroup_size as usize,
+            width: functions.width,
             threads: if kernel.pads_subgroups { padded } else { launch.threads() } as usize,
             cluster: context.cluster(),
             shared_bytes: context.shared_bytes(),

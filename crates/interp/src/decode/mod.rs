@@ -26,25 +26,31 @@ use crate::{arithmetic, skim};
 pub struct KernelCode {
     instance: Arc<Instance>,
     kernel: KernelId,
+    /// Lanes in a subgroup.
+    pub width: usize,
     functions: PrimaryMap<Func, OnceLock<Box<Result<Code, Diagnostic>>>>,
 }
 
 impl KernelCode {
-    pub fn new(instance: Arc<Instance>, kernel: KernelId) -> Self {
+    pub fn new(instance: Arc<Instance>, kernel: KernelId, width: usize) -> Self {
         let functions = instance.module().functions.keys().map(|_| OnceLock::new()).collect();
-        Self { instance, kernel, functions }
+        Self { instance, kernel, width, functions }
+    }
+
+    pub fn entry(&self) -> Result<&Code, Diagnostic> {
+        self.function(self.instance.module().kernels[self.kernel].function)
     }
 
     pub fn function(&self, func: Func) -> Result<&Code, Diagnostic> {
         let code = self.functions[func].get_or_init(|| {
             let subject = format!("kernel `{}`", self.instance.module().kernels[self.kernel].name);
-            Box::new(catch_bug(subject, || decode(&self.instance, self.kernel, func)).flatten())
+            Box::new(catch_bug(subject, || decode(&self.instance, self.kernel, self.width, func)).flatten())
         });
         code.as_ref().as_ref().map_err(Clone::clone)
     }
 }
 
-fn decode(instance: &Instance, kernel: KernelId, func: Func) -> Result<Code, Diagnostic> {
+fn decode(instance: &Instance, kernel: KernelId, width: usize, func: Func) -> Result<Code, Diagnostic> {
     let module = instance.module();
     let function = &module.functions[func];
     // A pointer that another kernel stored can lead to a function that the launch's check did not reach.
@@ -59,7 +65,7 @@ fn decode(instance: &Instance, kernel: KernelId, func: Func) -> Result<Code, Dia
         steps: Vec::new(),
         origins: Vec::new(),
         touched: Vec::new(),
-        constants: vec![0; module.kernels[kernel].subgroup_size as usize],
+        constants: vec![0; width],
         operands: SecondaryMap::with_default(Operand::UNINIT),
         params: function.params().iter().map(|&param| assignment.register(param)).collect(),
         registers: assignment.count as usize,
@@ -68,7 +74,20 @@ fn decode(instance: &Instance, kernel: KernelId, func: Func) -> Result<Code, Dia
     };
     let (starts, latches) = place_blocks(function, &loops);
     let constants = FxHashMap::default();
-    Ok(Decoder { instance, kernel, function, loops: &loops, assignment, slots, starts, latches, constants, code }.run())
+    Ok(Decoder {
+        instance,
+        kernel,
+        width,
+        function,
+        loops: &loops,
+        assignment,
+        slots,
+        starts,
+        latches,
+        constants,
+        code,
+    }
+    .run())
 }
 
 /// The offset of each slot in the frame, and the frame's size, which saturates.
@@ -104,6 +123,7 @@ fn place_blocks(function: &Function, loops: &Loops) -> (SecondaryMap<Block, usiz
 struct Decoder<'a> {
     instance: &'a Instance,
     kernel: KernelId,
+    width: usize,
     function: &'a Function,
     loops: &'a Loops,
     assignment: Assignment,
@@ -262,8 +282,7 @@ impl Decoder<'_> {
     }
 
     fn constant(&mut self, bits: u64) -> Operand {
-        let width = self.instance.module().kernels[self.kernel].subgroup_size as usize;
-        let rows = &mut self.code.constants;
+        let (width, rows) = (self.width, &mut self.code.constants);
         *self.constants.entry(bits).or_insert_with(|| {
             let row = rows.len() / width;
             rows.resize(rows.len() + width, bits);
