@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 
 use crosswarp_interp::{Event, Lanes, Observer, Source, Subgroup, Transfers, View};
 use crosswarp_ir::{
-    self as ir, BarrierSet, Collective, InstData, Line, Mark, Meeting, Module, Op, Service, Space, Span,
+    self as ir, BarrierSet, Collective, InstData, Line, Mark, Meeting, Module, Op, Queue, Service, Space, Span,
 };
 use crosswarp_runtime::{Context, Site};
 use rustc_hash::FxHashMap;
@@ -149,7 +149,7 @@ impl Watcher {
     fn check_mark(&mut self, event: &Event, view: &View<'_>, inst: &InstData, mark: Mark, subgroup: usize) {
         let lane = event.lanes.lowest();
         let (words, bits) = (|value| view.words(value), |value| view.words(value)[lane]);
-        let queue = || usize::from(bits(inst.args[0]) != 0);
+        let queue = || bits(inst.args[0]).min(Queue::Products as u64) as usize;
         match mark {
             Mark::GroupBarrier | Mark::SubgroupBarrier => {
                 self.group.arrivals.approach(event, subgroup, mark, view.position(), &mut self.report);
