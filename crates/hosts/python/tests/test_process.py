@@ -68,6 +68,11 @@ def test_the_package_holds_the_command() -> None:
     assert subprocess.run([*command, "missing.toml"], capture_output=True).returncode == 2
 
 
+def test_the_command_does_not_import_numpy() -> None:
+    code = "import crosswarp_command, sys; assert crosswarp_command.main() == 0 and 'numpy' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code, "--version"], check=True)
+
+
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the numbers of the modes are x86's")
 def test_the_hosts_rounding_mode_reaches_no_kernel(device: Device) -> None:
     libm, toward_zero = ctypes.CDLL("libm.so.6"), 0xC00

@@ -1,19 +1,7 @@
-"""The `crosswarp` command."""
+"""`python -m crosswarp` is the `crosswarp` command."""
 
-import os
-import signal
 import sys
 
-from . import _native
+from crosswarp_command import main
 
-
-def main() -> int:
-    # The command deals with Ctrl-C itself, and Python's handler would not run until it had ended.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # The running program is Python, so the command cannot find the libraries of `exec` beside itself.
-    os.environ.setdefault("CROSSWARP_LIBRARIES", os.path.dirname(__file__))
-    return _native.main(["crosswarp", *sys.argv[1:]])
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+sys.exit(main())
