@@ -4,6 +4,7 @@
 pub mod access;
 pub mod address;
 pub mod batch;
+mod buffers;
 mod clamps;
 mod cluster;
 pub mod combining;

@@ -9,11 +9,13 @@
 //! All addresses are known, each stored element is loaded once, and the next stores overwrite them all. So the elements can go
 //! straight to the lanes that load them. The loaded values lie end to end in an *image*.
 
-use crosswarp_ir::{Inst, MemoryOperands, Op, Space, Type, Value};
+use crosswarp_ir::{Def, Inst, MemoryOperands, Op, OrBug, Space, Type, Value};
+use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::strips::Miner;
+use super::schedule::Step;
+use super::strips::{Item, Lifetime, Miner, Strip};
 
 pub struct Permutation {
     pub stores: Vec<Inst>,
@@ -56,7 +58,7 @@ impl Permutation {
             let start = |first_lane: usize| {
                 let start = register[0].0.places[first_lane + register[0].1];
                 let places = register.iter().map(|&(of, lane)| of.places[first_lane + lane]);
-                (start % self.length == 0 && places.eq(start..start + self.length)).then_some(start)
+                (start.is_multiple_of(self.length) && places.eq(start..start + self.length)).then_some(start)
             };
             let starts = (0..register[0].0.places.len()).step_by(lanes as usize).map(start).collect::<Option<_>>()?;
             let sources = register.iter().map(|&(of, lane)| (of.value, lane as u32)).collect();
@@ -110,13 +112,47 @@ impl Miner<'_> {
         runs.iter().tuple_windows().filter_map(permutation).collect()
     }
 
+    /// The strips that compute the stored values scatter them where they can, and a strip of its own does the rest.
+    pub(super) fn forward(&self, of: &Permutation, items: &mut Vec<Item>, strips: &mut Vec<Strip>) {
+        if of.scatters(&of.sent, of.length).is_none() {
+            return;
+        }
+        let mut rest = of.sent.clone();
+        for &(step, _) in &*items {
+            let Step::Strip(index) = step else { continue };
+            let strip = &mut strips[index];
+            let is_own = |value| matches!(self.function.def(value), Def::Result(inst) if strip.insts.contains(&inst));
+            let (own, others): (Vec<_>, Vec<_>) = rest.iter().cloned().partition(|sent| is_own(sent.value));
+            if let Some(scatters) = of.scatters(&own, strip.lanes).filter(|_| strip.lanes >= of.length) {
+                strip.scatters.extend(scatters);
+                rest = others;
+            }
+        }
+        let mut start = 0;
+        items.retain_mut(|item| match item.0 {
+            Step::Run(load) if of.loads.contains(&load) => {
+                *item = (Step::Receive(load, of.image, start, Lifetime::Borrowed), IndexSet::new());
+                start += self.lanes * self.function.insts[load].results.len() as u32;
+                true
+            }
+            Step::Run(store) if of.stores.last() == Some(&store) && !rest.is_empty() => {
+                let scatters = of.scatters(&rest, of.length).or_bug("whole registers are left");
+                *item = (Step::Strip(strips.len()), rest.iter().map(|sent| sent.value).collect());
+                strips.push(Strip { insts: Vec::new(), lanes: of.length, outputs: FxHashMap::default(), scatters });
+                true
+            }
+            Step::Run(inst) => !of.stores.contains(&inst),
+            _ => true,
+        });
+    }
+
     fn known(&self, inst: Inst) -> Option<Known<'_>> {
         let data = &self.function.insts[inst];
         let memory @ MemoryOperands { access, address, predicate, .. } = data.memory()?;
         let affine = self.shapes.of(address).affine().filter(|affine| affine.is_known(Type::I32))?;
         let addresses = (0..self.lanes as usize).map(|lane| affine.lane(lane, u32::BITS)).collect_vec();
         let is_right = |&address: &u64| {
-            address % u64::from(access.ty.bytes().max(access.align.into())) == 0
+            address.is_multiple_of(access.ty.bytes().max(access.align.into()).into())
                 && address + u64::from(access.bytes()) <= self.own_shared_bytes.into()
         };
         (matches!(data.op, Op::Load(_) | Op::Store(_))

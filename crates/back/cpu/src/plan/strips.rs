@@ -8,14 +8,14 @@
 //! *strip*, only what enters or leaves is in memory, in *buffers*. Loads and stores move those a register at a time.
 
 use crosswarp_analysis::{Loops, Shapes};
-use crosswarp_ir::{Block, Def, EntitySet, Function, Inst, Op, OrBug, SecondaryMap, Space, Value};
-use indexmap::{IndexMap, IndexSet};
+use crosswarp_ir::{Block, EntitySet, Function, Inst, Op, SecondaryMap, Value};
+use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::demand::Demand;
 use super::packs::Packs;
-use super::permutations::{Image, Permutation, Scatter};
+use super::permutations::Scatter;
 use super::schedule::Step;
 use crate::machine::Machine;
 use crate::machine::tuning::{PARALLEL_INSTRUCTIONS, SHORTEST_STRIP, STRIP_LOOKAHEAD, STRIPPED_CODE, STRIPPED_SHARE};
@@ -50,7 +50,7 @@ pub struct Miner<'a> {
 }
 
 /// A strip or a single step, with what it reads from outside.
-type Item = (Step, IndexSet<Value>);
+pub(super) type Item = (Step, IndexSet<Value>);
 
 impl Miner<'_> {
     fn is_elementwise(&self, step: Step) -> Option<Inst> {
@@ -70,7 +70,7 @@ impl Miner<'_> {
             .collect()
     }
 
-    fn results(&self, step: Step) -> &[Value] {
+    pub(super) fn results(&self, step: Step) -> &[Value] {
         if let Step::Run(inst) = step { &self.function.insts[inst].results } else { &[] }
     }
 
@@ -193,121 +193,6 @@ impl Miner<'_> {
             strips.extend(run.map(|insts| self.strip(insts)));
         }
         items
-    }
-
-    /// The strips that compute the stored values scatter them where they can, and a strip of its own does the rest.
-    fn forward(&self, of: &Permutation, items: &mut Vec<Item>, strips: &mut Vec<Strip>) {
-        if of.scatters(&of.sent, of.length).is_none() {
-            return;
-        }
-        let mut rest = of.sent.clone();
-        for &(step, _) in &*items {
-            let Step::Strip(index) = step else { continue };
-            let strip = &mut strips[index];
-            let is_own = |value| matches!(self.function.def(value), Def::Result(inst) if strip.insts.contains(&inst));
-            let (own, others): (Vec<_>, Vec<_>) = rest.iter().cloned().partition(|sent| is_own(sent.value));
-            if let Some(scatters) = of.scatters(&own, strip.lanes).filter(|_| strip.lanes >= of.length) {
-                strip.scatters.extend(scatters);
-                rest = others;
-            }
-        }
-        let mut start = 0;
-        items.retain_mut(|item| match item.0 {
-            Step::Run(load) if of.loads.contains(&load) => {
-                *item = (Step::Receive(load, of.image, start, Lifetime::Borrowed), IndexSet::new());
-                start += self.lanes * self.function.insts[load].results.len() as u32;
-                true
-            }
-            Step::Run(store) if of.stores.last() == Some(&store) && !rest.is_empty() => {
-                let scatters = of.scatters(&rest, of.length).or_bug("whole registers are left");
-                *item = (Step::Strip(strips.len()), rest.iter().map(|sent| sent.value).collect());
-                strips.push(Strip { insts: Vec::new(), lanes: of.length, outputs: FxHashMap::default(), scatters });
-                true
-            }
-            Step::Run(inst) => !of.stores.contains(&inst),
-            _ => true,
-        });
-    }
-
-    fn with_buffers(
-        &self,
-        items: &[Item],
-        escaping: &EntitySet<Value>,
-        is_packed: &impl Fn(&Inst) -> bool,
-        strips: &mut [Strip],
-    ) -> Vec<Step> {
-        let function = self.function;
-        let uses = items.iter().enumerate().flat_map(|(at, (_, inputs))| inputs.iter().map(move |&value| (value, at)));
-        let last_use: FxHashMap<Value, usize> = uses.collect();
-        let inputs = items.iter().filter(|(step, _)| matches!(step, Step::Strip(_))).flat_map(|(_, inputs)| inputs);
-        let varies = |&value: &Value| !self.shapes.of(value).is_uniform() && function.def(value) != Def::Uninit;
-        let wanted: FxHashSet<Value> = inputs.copied().filter(varies).collect();
-
-        let lifetime = |value| match escaping.contains(value) {
-            true => Some(Lifetime::Lasting),
-            false => last_use.contains_key(&value).then_some(Lifetime::Block),
-        };
-        let is_write = |op: Op| op.has_effect() && !matches!(op, Op::Load(_));
-        let may_write = |&(step, _): &(Step, _)| matches!(step, Step::Run(inst) if is_write(function.insts[inst].op));
-        let writes = items.iter().positions(may_write).collect_vec();
-
-        let mut image_ends = IndexMap::<Image, usize>::new();
-        for (at, &(step, _)) in items.iter().enumerate() {
-            if let Step::Receive(load, image, ..) = step {
-                let uses = function.insts[load].results.iter().filter_map(|value| last_use.get(value).copied());
-                let end = image_ends.entry(image).or_default();
-                *end = uses.fold(at.max(*end), usize::max);
-            }
-        }
-
-        let (mut steps, mut buffered) = (Vec::new(), FxHashSet::default());
-        for (at, &(step, ref inputs)) in items.iter().enumerate() {
-            let fill =
-                |&value: &Value| (wanted.contains(&value) && buffered.insert(value)).then_some(Step::Buffer(value));
-            let mut done = inputs.iter().copied().filter(|value| last_use[value] == at).collect_vec();
-            match step {
-                Step::Strip(index) => {
-                    steps.extend(inputs.iter().filter_map(fill).chain([step]));
-                    let strip = &mut strips[index];
-                    let results = strip.insts.iter().map(|&inst| function.insts[inst].result());
-                    strip.outputs = results.filter_map(|value| Some((value, lifetime(value)?))).collect();
-                    buffered.extend(strip.outputs.keys());
-                    done.extend(strip.outputs.keys().filter(|value| !last_use.contains_key(value)).sorted());
-                }
-                // What is loaded goes to its buffer at once, since LLVM would spill it meanwhile.
-                Step::Run(inst)
-                    if let (Op::Load(access), results) = (function.insts[inst].op, self.results(step))
-                        && results.iter().all(|&value| self.shapes.of(value).affine().is_none())
-                        && results.iter().any(|value| wanted.contains(value) || escaping.contains(*value))
-                        && !is_packed(&inst) =>
-                {
-                    let next_write = writes.get(writes.partition_point(|&write| write < at)).unwrap_or(&usize::MAX);
-                    let is_stable =
-                        results.iter().all(|value| last_use.get(value).is_none_or(|last| last < next_write));
-                    steps.push(Step::Fill(
-                        inst,
-                        match access.space {
-                            _ if results.iter().any(|&value| escaping.contains(value)) => Lifetime::Lasting,
-                            Space::Shared if is_stable => Lifetime::Borrowed,
-                            _ => Lifetime::Block,
-                        },
-                    ));
-                    buffered.extend(results);
-                    done.extend(results.iter().filter(|value| !last_use.contains_key(value)));
-                }
-                Step::Receive(inst, image, start, borrowed) => {
-                    let results = &function.insts[inst].results;
-                    let escapes = results.iter().any(|&value| escaping.contains(value));
-                    steps.push(Step::Receive(inst, image, start, if escapes { Lifetime::Lasting } else { borrowed }));
-                    buffered.extend(results);
-                    done.extend(results.iter().filter(|value| !last_use.contains_key(value)));
-                }
-                _ => steps.push(step),
-            }
-            steps.extend(done.into_iter().filter(|value| buffered.contains(value)).map(Step::Release));
-            steps.extend(image_ends.iter().filter(|&(_, &end)| end == at).map(|(&image, _)| Step::Discard(image)));
-        }
-        steps
     }
 
     fn strip(&self, insts: Vec<Inst>) -> Strip {
