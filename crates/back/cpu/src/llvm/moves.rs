@@ -74,7 +74,7 @@ fn repeat<'a>(
     body: fn(Move<'a>),
 ) {
     let (w, element) = (values.w, Ty::of(values.function.ty(like)));
-    let length = (4 * w.machine.register_words / element.bytes() as u32).min(values.lanes);
+    let length = w.machine.register_elements(element.bytes() as u32).min(values.lanes);
     let least = (length * (MOVED_REGISTERS / buffers.len().next_power_of_two() as u32).max(1)) as usize;
     let step = |lanes: usize| {
         let mut steps = positions.iter().zip(&positions[lanes..]).map(|(&from, &to)| i64::from(to) - i64::from(from));

@@ -464,7 +464,7 @@ impl Writer {
     pub fn compute_here(&self, vectors: impl Iterator<Item = Reg>) {
         let starts = vectors.flat_map(|vector| {
             let (length, size) = (vector.ty.count() as usize, vector.ty.scalar().bytes());
-            let starts = (0..length).step_by(4 * self.machine.register_words as usize / size);
+            let starts = (0..length).step_by(self.machine.register_elements(size as u32) as usize);
             starts.map(move |start| self.slice(vector, start, 16 / size))
         });
         let (starts, class) = (starts.collect_vec(), if cfg!(target_arch = "x86_64") { "v" } else { "w" });

@@ -100,6 +100,11 @@ impl Machine {
         (tiles, rows.min(Matrix::LINES))
     }
 
+    /// How many elements of this size a register holds.
+    pub(crate) fn register_elements(&self, bytes: u32) -> u32 {
+        4 * self.register_words / bytes
+    }
+
     /// Whether vectors of so many lanes can use the permute instruction.
     pub(crate) fn permutes(&self, lanes: u32) -> bool {
         self.has_permute && lanes >= self.register_words

@@ -177,7 +177,7 @@ impl Miner<'_> {
         let mut combined = stores.iter().filter_map(|store| self.demand.combined.get(store)).flat_map(|it| it.stores());
         let is_whole = is_each_loaded_once && places.is_empty() && combined.all(|store| stores.contains(&store));
         let image = Image { first_load: loads[0], bytes: loaded.len() * ty.bytes() as usize };
-        let length = (4 * self.machine.register_words / ty.bytes()).min(self.lanes);
+        let length = self.machine.register_elements(ty.bytes()).min(self.lanes);
         is_whole.then_some(Permutation { stores, loads, image, sent, length })
     }
 }
