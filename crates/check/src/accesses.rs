@@ -6,7 +6,7 @@ use crosswarp_interp::{Event, Lanes, Source, Survey, View};
 use crosswarp_ir::{Access, AtomicOp, InstData, MemoryOperands, Op, Space};
 
 use crate::Action;
-use crate::byte_set::append;
+use crate::byte_set::joined;
 
 /// The lanes of an event are about to access memory. Their addresses may yet fault.
 pub struct Accesses<'a> {
@@ -105,21 +105,13 @@ impl<'a> Accesses<'a> {
         match &self.extent {
             Some((extent, Space::Global)) if self.is_dense => ranges.push(extent.start..extent.end),
             Some((_, Space::Shared | Space::Private)) => {}
-            // The extent shows that nothing overflows, and the latest range can stay in registers.
-            Some(_) => {
-                let (bytes, first) = (u64::from(self.access.bytes()), self.address(self.lanes.lowest()));
-                let mut last = first..first;
-                for address in self.lanes.into_iter().map(|lane| self.address(lane)) {
-                    if !(last.start..=last.end).contains(&address) {
-                        ranges.push(std::mem::replace(&mut last, address..address));
-                    }
-                    last.end = last.end.max(address + bytes);
-                }
-                ranges.push(last);
-            }
-            None => {
-                let lanes = self.lanes.into_iter().filter(|&lane| self.space(lane) == Space::Global);
-                lanes.for_each(|lane| append(ranges, self.bytes(lane)));
+            extent => {
+                let lanes = if extent.is_some() {
+                    self.lanes
+                } else {
+                    self.lanes.filter(|lane| self.space(lane) == Space::Global)
+                };
+                joined(lanes.into_iter().map(|lane| self.bytes(lane))).for_each(|range| ranges.push(range));
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 pub const PAGE_BYTES: u64 = 4096;
@@ -187,19 +188,11 @@ impl ByteSet {
 
     /// The runs of members within a range, in order.
     pub fn runs(&self, range: Range<u64>) -> Vec<Range<u64>> {
-        let mut runs = Vec::new();
-        for (number, within) in pieces(range, PAGE_BYTES) {
-            let (Some(page), start) = (self.pages.get(&number), number * PAGE_BYTES) else { continue };
-            for (index, mask) in masks(within) {
-                let (mut bits, start) = (page.words()[index] & mask, start + 64 * index as u64);
-                while bits != 0 {
-                    let (first, carried) = (bits.trailing_zeros(), bits.wrapping_add(bits & bits.wrapping_neg()));
-                    append(&mut runs, start + u64::from(first)..start + u64::from(carried.trailing_zeros()));
-                    bits &= carried;
-                }
-            }
-        }
-        runs
+        let in_page = |(number, within)| {
+            let (words, start) = (self.pages.get(&number)?.words(), number * PAGE_BYTES);
+            Some(masks(within).flat_map(move |(index, mask)| runs_in(words[index] & mask, start + 64 * index as u64)))
+        };
+        joined(pieces(range, PAGE_BYTES).filter_map(in_page).flatten()).collect()
     }
 
     /// The pages that have members, in no order.
@@ -224,12 +217,22 @@ fn add_bits(words: &mut [u64; WORDS], Range { start, end }: Range<u64>) -> u64 {
     new
 }
 
-/// Adds a range to a list, or lengthens the last one.
-pub fn append(runs: &mut Vec<Range<u64>>, range: Range<u64>) {
-    match runs.last_mut() {
-        Some(last) if (last.start..=last.end).contains(&range.start) => last.end = last.end.max(range.end),
-        _ => runs.push(range),
-    }
+/// The runs of set bits, where bit 0 stands for `start`.
+fn runs_in(mut bits: u64, start: u64) -> impl Iterator<Item = Range<u64>> {
+    std::iter::from_fn(move || {
+        let (first, carried) = (bits.trailing_zeros(), bits.wrapping_add(bits & bits.wrapping_neg()));
+        bits &= carried;
+        (first < u64::BITS).then(|| start + u64::from(first)..start + u64::from(carried.trailing_zeros()))
+    })
+}
+
+/// Joins each range to the one before it, if it starts within that or at its end.
+#[inline]
+pub fn joined(ranges: impl Iterator<Item = Range<u64>>) -> impl Iterator<Item = Range<u64>> {
+    ranges.coalesce(|last, next| match (last.start..=last.end).contains(&next.start) {
+        true => Ok(last.start..last.end.max(next.end)),
+        false => Err((last, next)),
+    })
 }
 
 /// Cuts a range at the multiples of `unit`, and gives each unit's number and the part of it.

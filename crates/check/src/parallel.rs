@@ -78,10 +78,7 @@ pub fn attempt(
             let own = Checker { findings: Arc::clone(&findings), shadow: Arc::clone(&share.shadow), ..checker.clone() };
             Box::new(Watcher::new(context, own, Arc::clone(&attempt.is_in_doubt), Some(share))) as _
         };
-        let outcome = match is_wide {
-            true => crosswarp_runtime::run(&interpreter.observed_wide(&watch), launch, settings),
-            false => crosswarp_runtime::run(&interpreter.observed(&watch), launch, settings),
-        };
+        let outcome = crosswarp_runtime::run(&interpreter.observed_in(is_wide, &watch), launch, settings);
         let (mut footprint, holes) = std::mem::take(&mut *attempt.done.lock());
         footprint.writes.add(&footprint.signals);
         attempt.check_unlisted();

@@ -52,12 +52,12 @@ impl Interpreter {
 
     /// The same program, with each worker of each grid reporting to an observer of its own.
     pub fn observed<'a>(&'a self, new_observer: &'a NewObserver<'a>) -> impl Program + 'a {
-        Observed { interpreter: self, new_observer, is_wide: false }
+        self.observed_in(false, new_observer)
     }
 
-    /// The same in subgroups of [`Lanes::MAX`], which take fewer steps. It is only for kernels that cannot tell.
-    pub fn observed_wide<'a>(&'a self, new_observer: &'a NewObserver<'a>) -> impl Program + 'a {
-        Observed { interpreter: self, new_observer, is_wide: true }
+    /// The same, in subgroups of [`Lanes::MAX`] if it `is_wide`. Those take fewer steps, and are only for kernels that cannot tell.
+    pub fn observed_in<'a>(&'a self, is_wide: bool, new_observer: &'a NewObserver<'a>) -> impl Program + 'a {
+        Observed { interpreter: self, new_observer, is_wide }
     }
 
     fn code(&self, kernel: KernelId, is_wide: bool) -> &KernelCode {
