@@ -24,6 +24,18 @@ pub fn exp2(x: Float) -> Float {
     scale(rest.fma(rest.polynomial(&EXP2), 1.0), shifted.bits())
 }
 
+/// The same as [`exp2`], with zero for subnormal results. Then `k` can simply be added to the exponent.
+pub fn flushed_exp2(x: Float) -> Float {
+    let x = x.at_most(f64::from(x.bias() + 1));
+    let shifter = 1.5 * x.whole_limit();
+    let shifted = x + shifter;
+    let k = shifted - shifter;
+    let rest = x - k;
+    let power = rest.fma(rest.polynomial(&EXP2), 1.0).bits() + (shifted.bits() << x.fraction_bits());
+    // The second choice is zero or NaN.
+    x.ge(f64::from(1 - x.bias())).select(power.as_float(), k.at_least(0.0))
+}
+
 pub fn exp10(x: Float) -> Float {
     exp_of_pair(Pair::constant(x, LN_10).times(x))
 }

@@ -29,13 +29,15 @@ use std::collections::HashMap;
 use crosswarp_ir::{Builder, Convert, FloatMode, Func, Function, Module, Op, Rounding, Type, Value, Values, eval};
 
 pub use logic::by_truth_table;
-use routine::Body;
+use number::{Bundle, Float};
 pub use routine::Routine;
+use routine::{Body, Build};
 
 /// The routines that one module has been given so far.
 #[derive(Debug, Default)]
 pub struct Library {
     added: HashMap<(Routine, Type), Func>,
+    flushed_exp2: Option<Func>,
     images: HashMap<(image::Operation, image::Shape), Func>,
 }
 
@@ -57,15 +59,28 @@ impl Library {
         };
         let returns = routine.results(working);
         let func = *self.added.entry((routine, working)).or_insert_with(|| {
-            let mut function =
-                Function::new(format!("crosswarp_{routine}_{working}"), &routine.params(working), &returns);
-            let b = Builder::new(&mut function);
-            b.ret(&build(&b));
-            module.functions.push(function)
+            define(module, format!("crosswarp_{routine}_{working}"), &routine.params(working), &returns, build)
         });
         let args: Values = args.iter().map(|&arg| convert_floats(b, arg, working)).collect();
         b.emit(Op::Call(func), &args, &returns).into_iter().map(|result| convert_floats(b, result, ty)).collect()
     }
+
+    /// The GPUs' own instruction for an `f32`, which flushes a subnormal result. It is cheaper than [`Routine::Exp2`].
+    pub fn flushed_exp2(&mut self, module: &mut Module, b: &Builder<'_>, x: Value) -> Value {
+        let (single, build): (_, Build) =
+            (&[Type::F32], |b| exp::flushed_exp2(Float { b, value: b.param(0) }).values());
+        let func = self
+            .flushed_exp2
+            .get_or_insert_with(|| define(module, "crosswarp_flushed_exp2".into(), single, single, build));
+        b.emit(Op::Call(*func), &[x], single)[0]
+    }
+}
+
+fn define(module: &mut Module, name: String, params: &[Type], returns: &[Type], build: Build) -> Func {
+    let mut function = Function::new(name, params, returns);
+    let b = Builder::new(&mut function);
+    b.ret(&build(&b));
+    module.functions.push(function)
 }
 
 /// Programs often spell a square or a cube as a call. Products have the same special cases.

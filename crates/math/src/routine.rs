@@ -7,7 +7,7 @@ use crate::number::{Bundle, Float, Int};
 use crate::{bessel, erf, exact, exp, gamma, inverse_trig, log, power, root, trig};
 
 /// Reads the parameters of the function being built, and gives its results.
-type Build = for<'a> fn(&'a Builder<'a>) -> Vec<Value>;
+pub(crate) type Build = for<'a> fn(&'a Builder<'a>) -> Vec<Value>;
 
 pub(crate) enum Body {
     Instruction(FloatOp, Rounding),

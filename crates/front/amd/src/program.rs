@@ -271,6 +271,10 @@ impl<'a> Program<'a> {
     pub fn call_routine(&self, b: &Builder<'_>, routine: Routine, args: &[Value]) -> Values {
         self.library.borrow_mut().call(&mut self.module.borrow_mut(), b, routine, args)
     }
+
+    pub fn flushed_exp2(&self, b: &Builder<'_>, x: Value) -> Value {
+        self.library.borrow_mut().flushed_exp2(&mut self.module.borrow_mut(), b, x)
+    }
 }
 
 fn address_of(b: &Builder<'_>, symbol: Symbol, addend: i64) -> Value {

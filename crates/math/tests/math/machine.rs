@@ -1,6 +1,6 @@
 //! Runs one routine on numbers.
 
-use crosswarp_ir::{Builder, Func, Function, Module, Op, Rounding, Terminator, Type, Value, eval, verify};
+use crosswarp_ir::{Builder, Func, Function, Module, Op, Rounding, Terminator, Type, Value, Values, eval, verify};
 use crosswarp_math::{Library, Routine};
 
 pub struct Machine {
@@ -10,11 +10,20 @@ pub struct Machine {
 
 impl Machine {
     pub fn new(routine: Routine, ty: Type) -> Self {
+        Self::calling(routine, ty, |module, b, args| Library::default().call(module, b, routine, args))
+    }
+
+    /// For another entry to the library that has the signature of `routine`.
+    pub fn calling(
+        routine: Routine,
+        ty: Type,
+        call: impl FnOnce(&mut Module, &Builder<'_>, &[Value]) -> Values,
+    ) -> Self {
         let mut module = Module::default();
         let mut function = Function::new("caller", &routine.params(ty), &routine.results(ty));
         let params = function.params().to_vec();
         let b = Builder::new(&mut function);
-        b.ret(&Library::default().call(&mut module, &b, routine, &params));
+        b.ret(&call(&mut module, &b, &params));
         let entry = module.functions.push(function);
         verify(&module).unwrap_or_else(|error| panic!("{routine} on {ty}: {error}"));
         Self { module, entry }

@@ -1,7 +1,7 @@
 //! Results that must be exact, in both precisions.
 
-use crosswarp_ir::Type;
-use crosswarp_math::Routine;
+use crosswarp_ir::{Type, Values};
+use crosswarp_math::{Library, Routine};
 
 use crate::machine::{Machine, same};
 
@@ -43,4 +43,18 @@ fn c_names_carry_the_type() {
     assert_eq!(Routine::from_c_name("erff"), Some((Routine::Erf, Type::F32)));
     assert_eq!(Routine::from_c_name("cyl_bessel_i0f"), Some((Routine::I0, Type::F32)));
     assert_eq!(Routine::from_c_name("printf"), None);
+}
+
+#[test]
+fn the_flushed_exp2_differs_only_in_subnormal_results() {
+    let exact = Machine::new(Routine::Exp2, Type::F32);
+    let flushed = Machine::calling(Routine::Exp2, Type::F32, |module, b, args| {
+        Values::from_elem(Library::default().flushed_exp2(module, b, args[0]), 1)
+    });
+    let edges = [0.0, 0.5, 125.5, 126.0, 126.5, 127.0, 127.5, 128.0, 150.0, 4e6, f32::INFINITY];
+    let around = edges.into_iter().flat_map(|x: f32| [x.next_down(), x, x.next_up()]);
+    for x in around.chain((0..=u32::MAX >> 1).step_by(99_991).map(f32::from_bits)).flat_map(|x| [x, -x]) {
+        let (want, got) = (exact.run(&[x.into()])[0], flushed.run(&[x.into()])[0]);
+        assert!(same(got, if want < f32::MIN_POSITIVE.into() { 0.0 } else { want }), "2^{x} is {got}, not {want}");
+    }
 }

@@ -111,7 +111,9 @@ fn approximate(function: impl Fn(&Wave<'_>, Value) -> Value + Copy + Send + Sync
 
 fn transcendentals(t: &mut Table, kind: Kind) {
     for (name, routine) in [("exp", Routine::Exp2), ("log", Routine::Log2)] {
-        let compute = approximate(move |w, x| w.routine(routine, &[x]));
+        let general = approximate(move |w, x| w.routine(routine, &[x]));
+        let is_exp = routine == Routine::Exp2 && kind == F32;
+        let compute = move |w: &Wave<'_>, [x]: [Value; 1]| if is_exp { w.flushed_exp2(x) } else { general(w, [x]) };
         t.vector(format!("v_{name}_{kind}"), kind, [kind], compute);
         if kind == F32 {
             t.vector(format!("v_{name}_legacy_f32"), kind, [kind], compute);

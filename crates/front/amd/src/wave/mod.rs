@@ -254,4 +254,8 @@ impl<'a> Wave<'a> {
     pub fn routine(&self, routine: Routine, args: &[Value]) -> Value {
         self.program.call_routine(self, routine, args)[0]
     }
+
+    pub fn flushed_exp2(&self, x: Value) -> Value {
+        self.program.flushed_exp2(self, x)
+    }
 }

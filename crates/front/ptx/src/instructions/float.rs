@@ -122,9 +122,10 @@ fn reciprocal_square_root(i: &Instr<'_, '_>) -> Outcome {
 fn approximate(i: &Instr<'_, '_>, routine: Routine, types: &[Ty]) -> Outcome {
     let (b, ty, flush) = (i.b, i.ty(types)?, i.flag("ftz"));
     i.require("approx")?;
-    // Two to the power of a subnormal is 1 anyway.
-    let flushes_source = flush && routine != Routine::Exp2;
-    i.map_lanes(ty, |[x]| flush_if(b, flush, i.math(routine, flush_if(b, flushes_source, x))))
+    if flush && routine == Routine::Exp2 && ty == F32 {
+        return i.map_lanes(ty, |[x]| i.library(|module, math| math.flushed_exp2(module, b, x)));
+    }
+    i.map_lanes(ty, |[x]| flush_if(b, flush, i.math(routine, flush_if(b, flush, x))))
 }
 
 fn sign(i: &Instr<'_, '_>, op: FloatOp) -> Outcome {
