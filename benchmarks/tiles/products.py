@@ -7,9 +7,11 @@ It needs NumPy and Triton, which compiles the kernels, and clang for `wmma.cu`. 
 
 import argparse
 import json
+import os
 import shutil
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 import timeit
@@ -27,6 +29,7 @@ from triton.compiler import ASTSource
 
 Array = NDArray[Any]
 POINTERS = {"float16": "*fp16", "float32": "*fp32", "int8": "*i8", "int32": "*i32"}
+ROUNDS = 5
 RANDOM = np.random.default_rng(0)
 
 
@@ -126,7 +129,17 @@ def sgemm_rate(height: int, width: int, depth: int) -> float:
     return 2e-9 * height * width * depth / seconds
 
 
+def measure(case: Case, bench: Sequence[str | Path]) -> tuple[float, float, float]:
+    """The best of a few medians for each side. They take turns, since the load on a shared host comes and goes."""
+    rounds = [(sgemm_rate(*case.shape), json.loads(subprocess.check_output(bench))) for _ in range(ROUNDS)]
+    seconds, compiling = (min(report[key] for _, report in rounds) for key in ["run_seconds", "compile_seconds"])
+    return 1e-9 * case.operations / seconds, max(rate for rate, _ in rounds), 1e3 * compiling
+
+
 def main() -> None:
+    # Some machines set these, which keeps OpenBLAS from its best kernel.
+    if limits := {"OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"} & os.environ.keys():
+        print(f"OpenBLAS is limited by {' and '.join(sorted(limits))}.", file=sys.stderr)
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("crosswarp", type=Path, help="the command to time")
     parser.add_argument("--keep", type=Path, help="a folder to leave the jobs in")
@@ -136,9 +149,7 @@ def main() -> None:
         for index, case in enumerate(cases()):
             job = case.write((options.keep or Path(scratch)) / str(index))
             subprocess.run([options.crosswarp, "run", job], check=True, stdout=subprocess.DEVNULL)
-            theirs = sgemm_rate(*case.shape)
-            report = json.loads(subprocess.check_output([options.crosswarp, "bench", job, "--json"]))
-            ours, compiling = 1e-9 * case.operations / report["run_seconds"], 1e3 * report["compile_seconds"]
+            ours, theirs, compiling = measure(case, [options.crosswarp, "bench", job, "--json"])
             print(f"| {case.name} | {ours:.0f} | {theirs:.0f} | {ours / theirs:.2f} | {compiling:.0f} |", flush=True)
 
 
