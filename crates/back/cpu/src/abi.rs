@@ -71,7 +71,7 @@ pub enum Site {
         access: Access,
         span: Span,
     },
-    /// The host only checks the access. It answers with a pointer for each lane, a harmless one if the lane is idle or faults.
+    /// The host only checks the access. It answers with a word for each lane, which is 0 if the lane is idle or faults.
     Located {
         extent: Extent,
         writes: bool,
@@ -265,6 +265,8 @@ pub struct GroupLayout {
     /// For each vector, the values that are live across a yield.
     pub frames: usize,
     pub frame_stride: usize,
+    /// The factors of matrix products that one vector unpacks for others.
+    pub caches: usize,
     pub private: usize,
     /// The private memory of one vector.
     pub private_bytes: usize,
@@ -280,16 +282,18 @@ impl GroupLayout {
         lanes: u32,
         scheduling: Scheduling,
         frame_bytes: usize,
+        cache_bytes: usize,
         thread_private_bytes: u32,
     ) -> Self {
         let frames = (vectors * size_of::<VectorState>()).next_multiple_of(ALIGN);
         let frame_stride = frame_bytes.next_multiple_of(ALIGN);
-        let private = frames + vectors * frame_stride + MARGIN;
+        let caches = frames + vectors * frame_stride;
+        let private = caches + cache_bytes.next_multiple_of(ALIGN) + MARGIN;
         let private_bytes = thread_private_bytes as usize * lanes as usize;
         let padded = private_bytes.next_multiple_of(ALIGN);
         let private_stride = if scheduling == Scheduling::Once { 0 } else { padded };
         let shared = private + (vectors - 1) * private_stride + padded;
-        Self { frames, frame_stride, private, private_bytes, private_stride, shared }
+        Self { frames, frame_stride, caches, private, private_bytes, private_stride, shared }
     }
 
     pub fn bytes(&self, shared_bytes: u32) -> usize {

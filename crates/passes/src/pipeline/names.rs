@@ -58,6 +58,7 @@ pub enum Pass {
     HoldStores,
     Transpose,
     SplitClampedLoads,
+    ReducePressure,
     SplitUnits,
     InsertYields,
     Plan,

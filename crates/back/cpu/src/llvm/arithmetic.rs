@@ -166,9 +166,27 @@ fn extreme(w: &Writer, op: FloatOp, ty: Type, a: Reg, b: Arg) -> Reg {
         return w.select(w.fcmp(beats, a, b.reg), a, b.reg);
     }
     let b = b.reg;
+    if w.machine.has_range && a.ty.bytes().is_multiple_of(4 * w.machine.register_words as usize) {
+        return by_range(w, op, a, b);
+    }
     let unequal = w.select(w.fcmp(Uno, b, b), a, w.select(w.fcmp(beats, a, b), a, b));
     let bits = |x: Reg| w.bitcast(x, x.ty.as_int());
     w.select(w.fcmp(Oeq, a, b), w.bitcast(w.binary(merge_signs, bits(a), bits(b)), a.ty), unequal)
+}
+
+/// `vrangeps` orders zeros and passes over a quiet NaN. Comparing an operand with itself first quiets it.
+fn by_range(w: &Writer, op: FloatOp, a: Reg, b: Reg) -> Reg {
+    const SIGN_OF_CHOICE: i64 = 4;
+    const CURRENT_ROUNDING: i64 = 4;
+    let length = w.machine.register_elements(a.ty.scalar().bytes() as u32);
+    let name = if a.ty.bits() == 32 { RangeOfFloats } else { RangeOfDoubles };
+    let [choice, rounding] =
+        [SIGN_OF_CHOICE + i64::from(op == FloatOp::Max), CURRENT_ROUNDING].map(|it| Ty::I32.constant(it));
+    let range = |a: Reg, b| w.call(name, &[], a.ty, &[a, b, choice, a, Ty::int(length).constant(-1), rounding]);
+    w.concatenate((0..a.ty.count()).step_by(length as usize).map(|start| {
+        let [a, b] = [a, b].map(|it| w.slice(it, start as usize, length as usize));
+        range(range(a, a), range(b, b))
+    }))
 }
 
 /// An integer that a double holds exactly, and that rounds to the same float as `a`.

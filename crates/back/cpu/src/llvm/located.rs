@@ -1,43 +1,71 @@
 //! [Located](crate::plan::direct) accesses, and the copies between them.
 
 use crosswarp_analysis::{Forwarded, Offsets};
-use crosswarp_ir::{Inst, MemoryOperands, OrBug, Value};
+use crosswarp_ir::{Inst, MemoryOperands, OrBug, Space, Value};
 
-use super::bounds::Guard;
-use super::counted::over_bits;
+use super::bounds::{Guard, Indexed};
+use super::copy::Copying;
 use super::ops::*;
 use super::routines::Routine;
 use super::text::{Reg, Ty, Writer};
 use super::unit::Emitter;
 use super::{records, row};
-use crate::machine::CACHE_LINE_BYTES;
+use crate::abi::MARGIN;
 use crate::plan::access::RangeCheck;
 use crate::plan::address::{Address, Term};
 use crate::plan::records::{BYTES, WORDS};
 
-/// Each lane's bytes lie at `base` plus its entry in a `table` of `i64`.
+/// Each lane's bytes lie at an offset from `base`.
 #[derive(Clone, Copy)]
 pub struct Places {
     pub base: Reg,
-    pub table: Reg,
+    pub offsets: Spacing,
+}
+
+#[derive(Clone, Copy)]
+pub enum Spacing {
+    Stride(usize),
+    /// A pointer to the lanes' offsets, and their type.
+    Table(Reg, Ty),
 }
 
 impl Places {
-    pub fn strided(w: &Writer, base: Reg, count: u32, stride: usize) -> Self {
-        Self { base, table: w.table(Ty::I64, (0..count).map(|index| i64::from(index) * stride as i64)) }
+    pub const fn strided(base: Reg, stride: usize) -> Self {
+        Self { base, offsets: Spacing::Stride(stride) }
+    }
+
+    /// Offsets are as wide as the addresses of the space.
+    pub fn listed(base: Reg, table: Reg, space: Space) -> Self {
+        Self { base, offsets: Spacing::Table(table, Ty::of(space.address_type())) }
+    }
+
+    /// The inverse of [`Places::operands`]. Records that are in no space lie side by side.
+    pub fn passed([base, table]: [Reg; 2], space: Option<Space>) -> Self {
+        space.map_or(Self::strided(base, BYTES as usize), |space| Self::listed(base, table, space))
+    }
+
+    /// What a routine is given.
+    pub fn operands(self) -> [Reg; 2] {
+        [self.base, if let Spacing::Table(table, _) = self.offsets { table } else { Ty::POINTER.constant(0) }]
     }
 
     /// Those from a lane on.
-    pub fn skipping(self, w: &Writer, lanes: usize) -> Self {
-        Self { table: w.offset(self.table, lanes * size_of::<u64>()), ..self }
+    pub fn skipping(self, w: &Writer, lanes: Reg) -> Self {
+        match self.offsets {
+            Spacing::Stride(stride) => Self::strided(w.index(self.base, lanes, stride as u64), stride),
+            Spacing::Table(table, ty) => {
+                Self { offsets: Spacing::Table(w.index(table, lanes, ty.bytes() as u64), ty), ..self }
+            }
+        }
     }
 
     pub fn of_lane(self, w: &Writer, lane: usize) -> Reg {
         self.at(w, Ty::I64.constant(lane as i64))
     }
 
-    fn at(self, w: &Writer, lane: Reg) -> Reg {
-        w.index(self.base, w.load(Ty::I64, w.index(self.table, lane, size_of::<u64>() as u64)), 1)
+    pub fn at(self, w: &Writer, lane: Reg) -> Reg {
+        let Self { base, offsets } = self.skipping(w, lane);
+        if let Spacing::Table(entry, ty) = offsets { w.index(base, w.load(ty, entry), 1) } else { base }
     }
 }
 
@@ -51,17 +79,23 @@ impl Emitter<'_> {
         range: Option<&(Offsets, RangeCheck)>,
     ) {
         let (w, values, guard, buffer) = (self.w, &self.values, Guard::of(self, id), self.buffer());
-        let (slow, join, null) = (w.label(), w.label(), Ty::POINTER.constant(0));
-        let listed = |pointers| {
-            w.store(pointers, buffer);
-            vec![null, buffer]
+        let (slow, join, space, ty) = (w.label(), w.label(), guard.extent.space, Ty::of(address.ty));
+        let origin = guard.pointer(ty.constant(0));
+        // It is in the margin of shared memory, or in the worker's own block.
+        let harmless = match space {
+            Space::Global => w.splat(w.cast(PtrToInt, row(w, 0), ty), values.lanes),
+            _ => ty.times(values.lanes).constant(-(MARGIN as i64)),
+        };
+        let listed = |addresses| {
+            w.store(addresses, buffer);
+            vec![origin, buffer]
         };
         let fast = match range {
             Some((offsets, check)) => {
                 let lowest = w.binary(Add, values.guessed_sum(address, guard.predicate), offsets.least());
-                let table = w.table(Ty::I64, offsets.above_least(values.lanes).map(|distance| distance as i64));
+                let table = w.table(ty, offsets.above_least(values.lanes).map(|distance| distance as i64));
                 if *check == RangeCheck::Proven {
-                    self.places.borrow_mut().insert(id, Places { base: guard.pointer(lowest), table });
+                    self.places.borrow_mut().insert(id, Places::listed(guard.pointer(lowest), table, space));
                     return;
                 }
                 let is_affine = values.is_affine(address, guard.predicate, 0..=0);
@@ -69,17 +103,22 @@ impl Emitter<'_> {
                 vec![guard.pointer(lowest), table]
             }
             None => {
-                let places = guard.expect_lanes(address, narrow_index, slow);
-                let pointers = w.index(places.base, places.indices, places.scale);
-                listed(values.aside(|| w.select(guard.mask(), pointers, w.splat(row(w, 0), values.lanes))))
+                let Indexed { base, indices, scale } = guard.expect_lanes(address, narrow_index, slow);
+                let addresses = match space {
+                    Space::Global => w.cast(PtrToInt, w.index(base, indices, scale), ty),
+                    _ => indices,
+                };
+                listed(values.aside(|| w.select(guard.mask(), addresses, harmless)))
             }
         };
         let by_host = || {
-            self.call_host(guard.site, guard.mask(), &[values.addresses(address)]);
-            listed(w.load(Ty::POINTER.times(values.lanes), row(w, 1)))
+            let addresses = values.addresses(address);
+            self.call_host(guard.site, guard.mask(), &[addresses]);
+            let is_found = w.load(Ty::I32.times(values.lanes), row(w, 1));
+            listed(w.select(w.icmp(Ne, is_found, 0), addresses, harmless))
         };
         let merged = values.merge(fast, slow, by_host, join);
-        self.places.borrow_mut().insert(id, Places { base: merged[0], table: merged[1] });
+        self.places.borrow_mut().insert(id, Places::listed(merged[0], merged[1], space));
     }
 
     /// Follows the locating of an outlined access, and gives its results.
@@ -87,12 +126,13 @@ impl Emitter<'_> {
         let (w, lanes, places) = (self.w, self.values.lanes, self.places.borrow()[&id]);
         if data.is_empty() {
             let (words, ty) = (w.buffer(BYTES as usize * lanes as usize), Ty::of(access.ty).times(lanes));
-            self.routines.call(w, Routine::Words { lanes }, &[places.base, places.table, words]);
+            let [base, table] = places.operands();
+            self.routines.call(w, Routine::Words { lanes, space: access.space }, &[base, table, words]);
             return (0..WORDS as usize).map(|word| w.load(ty, w.offset(words, word * ty.bytes()))).collect();
         }
         let (lines, mask) = (self.as_lines(data), w.ballot(self.values.vector(predicate)));
-        let args = [lines.base, lines.table, places.base, places.table, mask, mask, Ty::I64.constant(0)];
-        self.routines.call(w, Routine::Copy { lanes, bytes: BYTES }, &args);
+        let copy = Copying { lanes, bytes: BYTES, spaces: [None, Some(access.space)] };
+        self.call_copy(id, copy, [lines, places], [mask; 2]);
         Vec::new()
     }
 
@@ -104,7 +144,7 @@ impl Emitter<'_> {
             w.store(vector, w.offset(buffer, index * vector.ty.bytes()));
         }
         self.routines.call(w, Routine::Lines { lanes }, &[buffer]);
-        Places::strided(w, buffer, lanes, BYTES as usize)
+        Places::strided(buffer, BYTES as usize)
     }
 
     /// Follows the locating of a store.
@@ -115,10 +155,18 @@ impl Emitter<'_> {
         let reading =
             condition.into_iter().fold(values.vector(from.predicate), |mask, it| w.and(mask, values.vector(it)));
         let [reading, writing] = [reading, values.vector(to.predicate)].map(|mask| w.ballot(mask));
-        let routine = Routine::Copy { lanes: values.lanes, bytes: to.access.bytes() };
-        let [from, to] = [places[&load], places[&store]];
+        let copy = Copying {
+            lanes: values.lanes,
+            bytes: to.access.bytes(),
+            spaces: [from, to].map(|it| Some(it.access.space)),
+        };
+        self.call_copy(store, copy, [places[&load], places[&store]], [reading, writing]);
+    }
+
+    fn call_copy(&self, store: Inst, copy: Copying, [from, to]: [Places; 2], masks: [Reg; 2]) {
         let stride = Ty::I64.constant(self.plan.copy_strides.get(&store).copied().unwrap_or(0));
-        self.routines.call(w, routine, &[from.base, from.table, to.base, to.table, reading, writing, stride]);
+        let args = [&from.operands()[..], &to.operands(), &masks, &[stride]].concat();
+        self.routines.call(self.w, Routine::Copy(copy, self.plan.coalesced.get(&store).cloned()), &args);
     }
 }
 
@@ -131,28 +179,4 @@ pub fn write_lines(w: &Writer, words: Reg, lanes: u32) {
 /// The body of [`Routine::Words`].
 pub fn write_words(w: &Writer, lines: Places, words: Reg, lanes: u32) {
     w.store(w.concatenate(records::load(w, Ty::I32, lanes, |lane| lines.of_lane(w, lane)).into_iter()), words);
-}
-
-/// The body of [`Routine::Copy`]. Lanes that are `writing` and not `reading` write zeros.
-pub fn write_copy(w: &Writer, [from, to]: [Places; 2], [reading, writing, stride]: [Reg; 3], lanes: u32, bytes: u32) {
-    let (ty, partial) = (Ty::I8.times(bytes), w.label());
-    w.expect(w.icmp(Eq, w.binary(And, reading, writing), (u64::MAX >> (64 - lanes)) as i64), partial);
-    for lane in 0..lanes as usize {
-        let source = from.of_lane(w, lane);
-        if (lane * bytes as usize).is_multiple_of(CACHE_LINE_BYTES) {
-            w.prefetch(w.index(source, stride, 1));
-        }
-        w.store(w.load(ty, source), to.of_lane(w, lane));
-    }
-    w.line(format_args!("ret void"));
-
-    w.start(partial);
-    let done = w.label();
-    w.expect(w.icmp(Ne, writing, 0), done);
-    over_bits(w, writing, |lane| {
-        let reads = w.cast(Trunc, w.binary(LShr, reading, lane), Ty::I1);
-        w.store(w.select(reads, w.load(ty, from.at(w, lane)), 0), to.at(w, lane));
-    });
-    w.jump(done);
-    w.start(done);
 }

@@ -4,13 +4,15 @@ use crosswarp_ir::{Inst, Matrix, Product, Value};
 use itertools::Itertools;
 
 use super::located::Places;
+use super::microkernel::{LISTED_BYTES, Variant};
 use super::ops::*;
 use super::routines::Routine;
 use super::text::{Reg, Ty, Writer};
 use super::unit::Emitter;
-use super::{FRAME, records};
-use crate::plan::direct::Tile;
+use super::{FRAME, GROUP, VECTOR, records};
+use crate::plan::direct::{Source, Tile};
 use crate::plan::records::BYTES;
+use crate::plan::reuse::Cache;
 
 const LANES: u32 = Matrix::LANES as u32;
 
@@ -34,11 +36,14 @@ impl Emitter<'_> {
         if !results.iter().any(|&result| self.plan.demand.value(result)) {
             return;
         }
-        let lines = match self.plan.demand.direct.sources.get(&id) {
-            Some(source) => self.places.borrow()[&source.load],
-            None => self.as_lines(words),
+        let direct = &self.plan.demand.direct;
+        let (lines, space) = match direct.sources.get(&id) {
+            Some(source) => (self.places.borrow()[&source.load], self.values.function.insts[source.load].op.access()),
+            None => (self.as_lines(words), None),
         };
-        self.routines.call(w, Routine::Tiles { transposed }, &[lines.base, lines.table, FRAME, self.slots(results)]);
+        let source =
+            Source { space: space.map(|it| it.space), is_transposed: transposed && !direct.defers_transposing };
+        self.routines.call(w, Routine::Tiles(source), &[lines.operands(), [FRAME, self.slots(results)]].concat());
     }
 
     fn slots(&self, results: &[Value]) -> Reg {
@@ -46,35 +51,88 @@ impl Emitter<'_> {
     }
 
     fn product(&self, id: Inst, product: Product, sums: &[Value]) {
-        let (w, values, factors) = (self.w, &self.values, &self.plan.demand.direct.factors[&id]);
-        let tiles = factors.iter().flat_map(|factor| &factor.tiles).collect_vec();
-        let (list, buffers) = (w.buffer(2 * tiles.len() * size_of::<u64>()), self.buffers_in_use.get());
-        for (index, &tile) in tiles.into_iter().enumerate() {
-            let lines = match tile {
-                Tile::Loaded(load, lane) => self.places.borrow()[&load].skipping(w, lane),
-                Tile::Held(value) => {
-                    let start = if self.plan.frame.fragments.contains(&value) {
-                        w.offset(FRAME, self.plan.frame.offsets[&value])
-                    } else {
-                        let buffer = self.buffer();
-                        w.store(values.vector(value), buffer);
-                        buffer
-                    };
-                    let line_bytes = Matrix::RUNS * values.function.ty(value).bytes() as usize;
-                    Places::strided(w, start, values.lanes / Matrix::RUNS as u32, line_bytes)
-                }
+        let (w, values, direct) = (self.w, &self.values, &self.plan.demand.direct);
+        let (factors, caches) = (&direct.factors[&id], direct.caches.of.get(&id).unwrap_or(&[None, None]));
+        let [left, positions, right, _] = product.lengths();
+        let (list, buffers) = (w.buffer((left + positions + right) * LISTED_BYTES), self.buffers_in_use.get());
+        self.list(&factors[1].tiles, w.offset(list, left * LISTED_BYTES));
+        let mut misses = Ty::I64.constant(0);
+        let unpacked = [(0, 0), (1, left + positions)].map(|(side, first)| {
+            let list = || self.list(&factors[2 * side].tiles, w.offset(list, first * LISTED_BYTES));
+            let Some(cache) = &caches[side] else {
+                list();
+                return Ty::POINTER.constant(0);
             };
-            w.store(lines.base, w.offset(list, 2 * index * size_of::<u64>()));
-            w.store(lines.table, w.offset(list, (2 * index + 1) * size_of::<u64>()));
-        }
+            let (unpacked, is_miss) = self.look_up(cache, list);
+            misses = w.binary(Or, misses, w.binary(Shl, w.cast(ZExt, is_miss, Ty::I64), side as i64));
+            unpacked
+        });
         self.buffers_in_use.set(buffers);
 
         let (results, frame) = (&values.function.insts[id].results, &self.plan.frame);
         for (&old, &new) in sums.iter().zip(results).filter(|&(&old, &new)| !frame.shares_slot(old, new)) {
             w.store_volatile(values.vector(old), w.offset(FRAME, frame.offsets[&new]));
         }
-        let transposed = factors.each_ref().map(|factor| factor.is_transposed);
-        self.routines.call(w, Routine::Product { product, transposed }, &[list, FRAME, self.slots(results)]);
+        let variant = Variant {
+            product,
+            sources: factors.each_ref().map(|factor| factor.source),
+            is_cached: caches.each_ref().map(Option::is_some),
+            has_rows: self.plan.sums_by_rows.products.contains(id),
+        };
+        let args = [list, FRAME, self.slots(results), unpacked[0], unpacked[1], misses];
+        self.routines.call(w, Routine::Product(variant), &args);
+    }
+
+    fn list(&self, tiles: &[Tile], list: Reg) {
+        let w = self.w;
+        for (index, &tile) in tiles.iter().enumerate() {
+            let operands = match tile {
+                Tile::Loaded(load, lane) => {
+                    &self.places.borrow()[&load].skipping(w, Ty::I64.constant(lane as i64)).operands()[..]
+                }
+                Tile::Held(value) if self.plan.frame.fragments.contains(&value) => {
+                    &[w.offset(FRAME, self.plan.frame.offsets[&value])]
+                }
+                Tile::Held(value) => {
+                    let buffer = self.buffer();
+                    w.store(self.values.vector(value), buffer);
+                    &[buffer]
+                }
+            };
+            (2 * index..).zip(operands).for_each(|(at, &it)| w.store(it, w.offset(list, at * size_of::<u64>())));
+        }
+    }
+
+    /// Gives where the unpacked factor is, and whether it has yet to be put there. If so, `on_miss` runs.
+    fn look_up(&self, cache: &Cache, on_miss: impl FnOnce()) -> (Reg, Reg) {
+        let (w, full) = (self.w, self.w.offset(GROUP, self.plan.interface.group.caches));
+        let ways = w.table(Ty::I64, cache.ways.iter().map(|&way| way as i64));
+        let number = w.load(Ty::I64, w.index(ways, VECTOR, size_of::<u64>() as u64));
+        let way = w.index(w.offset(full, cache.start), number, cache.way_bytes as u64);
+        let (bit, bits) = (w.binary(Shl, Ty::I64.constant(1 << cache.first_bit), number), w.load(Ty::I64, full));
+        let key =
+            |(index, &key)| (w.cast(ZExt, self.values.scalar(key), Ty::I64), w.offset(way, index * size_of::<u64>()));
+        let keys = cache.keys.iter().enumerate().map(key).collect_vec();
+        let differences = keys.iter().map(|&(key, place)| w.binary(Xor, key, w.load(Ty::I64, place)));
+        let is_miss = w.icmp(Ne, differences.fold(w.and(w.not(bits), bit), |a, b| w.binary(Or, a, b)), 0);
+        w.only_if(is_miss, || {
+            w.store(w.binary(Or, bits, bit), full);
+            keys.iter().for_each(|&(key, place)| w.store(key, place));
+            on_miss();
+        });
+        (w.offset(way, cache.key_bytes), is_miss)
+    }
+
+    pub fn empty_caches(&self) {
+        if self.plan.demand.direct.caches.bytes > 0 {
+            self.w.store(Ty::I64.constant(0), self.w.offset(GROUP, self.plan.interface.group.caches));
+        }
+    }
+
+    pub fn regroup(&self, sums: Option<&Vec<Value>>, into_rows: bool) {
+        let Some(sums) = sums else { return };
+        let args = [FRAME, self.slots(sums), Ty::I64.constant(sums.len() as i64)];
+        self.routines.call(self.w, Routine::Regroup { into_rows }, &args);
     }
 }
 

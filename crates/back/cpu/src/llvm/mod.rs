@@ -5,6 +5,7 @@ mod address;
 mod arithmetic;
 mod atomic;
 mod bounds;
+mod copy;
 mod counted;
 mod entry;
 mod exchange;
@@ -26,7 +27,6 @@ mod strips;
 mod table;
 mod text;
 mod unit;
-mod unpack;
 mod values;
 mod wide;
 mod window;
@@ -75,7 +75,7 @@ pub fn write(plan: &Plan) -> String {
         }
         unit::write(&w, &routines, plan, unit);
     }
-    routines.write(&w, plan.machine);
+    routines.write(&w);
     write_host_call(&w);
     w.finish() + METADATA
 }

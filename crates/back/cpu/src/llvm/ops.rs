@@ -129,4 +129,8 @@ pub enum Intrinsic {
     Prefetch,
     #[strum(to_string = "x86_avx512_vpermi2var_d_512")]
     Permute,
+    #[strum(to_string = "x86_avx512_mask_range_ps_512")]
+    RangeOfFloats,
+    #[strum(to_string = "x86_avx512_mask_range_pd_512")]
+    RangeOfDoubles,
 }

@@ -2,27 +2,33 @@
 
 use std::cell::RefCell;
 
-use crosswarp_ir::Product;
+use crosswarp_ir::Space;
 use indexmap::IndexSet;
 use itertools::Itertools;
 
-use super::located::{Places, write_copy, write_lines, write_words};
+use super::copy::Copying;
+use super::located::{Places, write_lines, write_words};
+use super::microkernel::Variant;
 use super::text::{Reg, Ty, Writer};
 use super::{ATTRIBUTES, matrix, microkernel};
-use crate::machine::Machine;
+use crate::plan::coalescing::Coalesced;
+use crate::plan::direct::Source;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Routine {
     /// Takes the places to read and to write, the lanes that do each, and how far ahead to prefetch.
-    Copy { lanes: u32, bytes: u32 },
+    Copy(Copying, Option<Coalesced>),
     /// Takes four vectors of words, and transposes them in place.
     Lines { lanes: u32 },
     /// Takes the places of each lane's four words, and where their four vectors go.
-    Words { lanes: u32 },
+    Words { lanes: u32, space: Space },
     /// Takes the places of 32 lines, the frame, and a table of the four tiles' offsets in it.
-    Tiles { transposed: bool },
-    /// Takes an array with the places of each factor's tiles, the frame, and a table of the sums' offsets in it.
-    Product { product: Product, transposed: [bool; 3] },
+    Tiles(Source),
+    /// Takes an array with the places of each factor's tiles, the frame, a table of the sums' offsets in it, the caches of the two
+    /// factors, and a bit for each of those that must be filled.
+    Product(Variant),
+    /// Takes the frame, a table of sums' offsets in it, and their number.
+    Regroup { into_rows: bool },
 }
 
 #[derive(Default)]
@@ -34,31 +40,43 @@ impl Routines {
         w.line(format_args!("call void @routine{number}({})", args.iter().format(", ")));
     }
 
-    pub fn write(self, w: &Writer, machine: &Machine) {
-        let pointers @ [a, b, c, d] = ["a", "b", "c", "d"].map(|name| Reg::named(Ty::POINTER, name));
-        let numbers = ["reading", "writing", "stride"].map(|name| Reg::named(Ty::I64, name));
-        for (number, routine) in self.0.into_inner().into_iter().enumerate() {
+    /// A routine may call one that no unit does.
+    pub fn write(&self, w: &Writer) {
+        let pointers @ [a, b, c, d, e] = ["a", "b", "c", "d", "e"].map(|name| Reg::named(Ty::POINTER, name));
+        let numbers @ [x, ..] = ["x", "y", "z"].map(|name| Reg::named(Ty::I64, name));
+        for (number, routine) in (0..).map_while(|number| Some((number, self.0.borrow().get_index(number)?.clone()))) {
             let params = match routine {
-                Routine::Copy { .. } => &[&pointers[..], &numbers].concat(),
-                Routine::Tiles { .. } => &pointers[..],
-                Routine::Product { .. } | Routine::Words { .. } => &pointers[..3],
+                Routine::Copy(..) => &[&pointers[..4], &numbers].concat(),
+                Routine::Product(_) => &[a, b, c, d, e, x][..],
+                Routine::Regroup { .. } => &[a, b, x],
+                Routine::Tiles(_) => &pointers[..4],
+                Routine::Words { .. } => &pointers[..3],
                 Routine::Lines { .. } => &pointers[..1],
             };
             w.begin(format_args!(
                 "internal void @routine{number}({}) noinline {ATTRIBUTES}",
                 params.iter().format(", ")
             ));
-            let first = Places { base: a, table: b };
             match routine {
-                Routine::Copy { lanes, bytes } => {
-                    write_copy(w, [first, Places { base: c, table: d }], numbers, lanes, bytes)
+                Routine::Copy(copy, coalesced) => {
+                    let places = [Places::passed([a, b], copy.spaces[0]), Places::passed([c, d], copy.spaces[1])];
+                    if let Some(coalesced) = coalesced {
+                        let otherwise = w.label();
+                        copy.by_segments(w, &coalesced, places, numbers, otherwise);
+                        w.line(format_args!("ret void"));
+                        w.start(otherwise);
+                        self.call(w, Routine::Copy(copy, None), params);
+                    } else {
+                        copy.by_lanes(w, places, numbers);
+                    }
                 }
                 Routine::Lines { lanes } => write_lines(w, a, lanes),
-                Routine::Words { lanes } => write_words(w, first, c, lanes),
-                Routine::Tiles { transposed } => matrix::write_tiles(w, first, [c, d], transposed),
-                Routine::Product { product, transposed } => {
-                    microkernel::write(w, machine, product, transposed, [a, b, c])
+                Routine::Words { lanes, space } => write_words(w, Places::listed(a, b, space), c, lanes),
+                Routine::Tiles(Source { space, is_transposed }) => {
+                    matrix::write_tiles(w, Places::passed([a, b], space), [c, d], is_transposed);
                 }
+                Routine::Product(variant) => microkernel::write(w, variant, [a, b, c], [d, e], x),
+                Routine::Regroup { into_rows } => microkernel::write_regroup(w, [a, b], x, into_rows),
             }
             w.line(format_args!("ret void"));
         }

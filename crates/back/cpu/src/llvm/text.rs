@@ -297,6 +297,18 @@ impl Writer {
         next
     }
 
+    pub fn only_if(&self, condition: Reg, write: impl FnOnce()) {
+        if condition == Reg::TRUE {
+            return write();
+        }
+        let (then, after) = (self.label(), self.label());
+        self.branch(condition, then, after);
+        self.start(then);
+        write();
+        self.jump(after);
+        self.start(after);
+    }
+
     pub fn switch(&self, choice: Reg, cases: impl Iterator<Item = (usize, Label)>, default: Label) {
         let cases = cases.format_with(" ", |(index, label), f| f(&format_args!("i32 {index}, label {label}")));
         self.line(format_args!("switch {choice}, label {default} [{cases}]"));

@@ -21,6 +21,7 @@ use super::values::Values;
 use super::{FRAME, GROUP, GROUP_X, MEMBER, RESUME, STATE, VECTOR, WORKER, exchange, memory, moves, row};
 use crate::abi::{Bounds, Header, ROW_BYTES, VectorState};
 use crate::plan::Plan;
+use crate::plan::reuse::may_write_shared;
 use crate::plan::schedule::Step;
 use crate::plan::units::Unit;
 use crate::plan::versioning::VersionedLoop;
@@ -146,6 +147,10 @@ impl<'a> Emitter<'a> {
         }
         if plan.polls(block) && !self.preheaders.contains_key(&block) {
             self.poll();
+        }
+        // No product of such a block fills a cache.
+        if block == Function::ENTRY || function.insts_of(block).any(|inst| may_write_shared(inst.op)) {
+            self.empty_caches();
         }
         for &step in &plan.steps[block] {
             match step {
@@ -279,12 +284,13 @@ impl<'a> Emitter<'a> {
         }
         for (edge, side) in terminator.edges().iter().zip(sides) {
             w.start(side);
-            values.aside(|| self.follow(edge));
+            values.aside(|| self.follow(block, edge));
         }
     }
 
-    fn follow(&self, edge: &Edge) {
-        let w = self.w;
+    fn follow(&self, from: Block, edge: &Edge) {
+        let (w, sums) = (self.w, &self.plan.sums_by_rows);
+        self.regroup(sums.leaving.get(&(from, edge.block)), false);
         let (frame, passed) = (&self.plan.frame, self.plan.demand.passed(self.values.function, edge));
         let moved = passed.filter(|&(param, arg)| !frame.fragments.contains(&param) || !frame.shares_slot(param, arg));
         let (fragments, others): (Vec<_>, Vec<_>) = moved.partition(|(param, _)| frame.fragments.contains(param));
@@ -310,6 +316,7 @@ impl<'a> Emitter<'a> {
             .into_iter()
             .partition(|(_, arg)| frame.offsets.get(arg).is_some_and(|at| overwritten.contains(at)));
         in_the_way.iter().map(read).collect_vec().into_iter().chain(safe.iter().map(read)).for_each(write);
+        self.regroup(sums.entering.get(&(from, edge.block)), true);
         let Some(copy) = self.unchecked.as_ref().filter(|copy| copy.of.blocks[0] == edge.block) else {
             w.jump(self.preheaders.get(&edge.block).copied().unwrap_or(self.labels[edge.block]));
             return;

@@ -216,6 +216,8 @@ impl<'a> Values<'a> {
         let ty = self.kept_ty(value);
         match (self.function.def(value), self.home(value)) {
             (Def::Const(bits), _) => ty.constant(bits as i64),
+            // Each use of a fragment loads it again. LLVM would share one load, and spill it.
+            (_, Some(home)) if self.frame.fragments.contains(&value) => self.w.load_volatile(ty, home),
             (_, Some(home)) => self.w.load(ty, home),
             // Any bits would do.
             (Def::Uninit, _) => ty.constant(0),
@@ -228,7 +230,7 @@ impl<'a> Values<'a> {
             return reg;
         }
         let reg = make();
-        if !self.on_side_path.get() {
+        if !self.on_side_path.get() && !self.frame.fragments.contains(&value) {
             self.available.borrow_mut().insert((value, is_vector), reg);
         }
         reg

@@ -2,7 +2,7 @@
 
 pub mod tuning;
 
-use crosswarp_ir::{Matrix, Product};
+use crosswarp_ir::{Format, Layout, Matrix, Product};
 
 /// Set to `x86-64-v3`, it limits code to AVX2.
 pub const CPU_VARIABLE: &str = "CROSSWARP_CPU";
@@ -21,6 +21,8 @@ pub struct Machine {
     pub registers: u32,
     /// Whether one instruction picks words from two registers by run-time indices (`vpermi2d`).
     pub has_permute: bool,
+    /// Whether one instruction gives the IR's minimum or maximum of floats that do not signal (`vrangeps`).
+    pub has_range: bool,
     /// Whether vectors of 64-bit integers convert to doubles and back.
     pub converts_wide_integers: bool,
     /// Whether masks have registers of their own. Without them, masked stores and gathers are slow or absent too.
@@ -39,6 +41,7 @@ impl Machine {
         register_words: 16,
         registers: 32,
         has_permute: true,
+        has_range: true,
         converts_wide_integers: true,
         has_masks: true,
         masked_store_bits: 8,
@@ -50,6 +53,7 @@ impl Machine {
         register_words: 8,
         registers: 16,
         has_permute: false,
+        has_range: false,
         converts_wide_integers: false,
         has_masks: false,
         masked_store_bits: 32,
@@ -61,6 +65,7 @@ impl Machine {
         register_words: 4,
         registers: 32,
         has_permute: false,
+        has_range: false,
         converts_wide_integers: true,
         has_masks: false,
         masked_store_bits: u32::MAX,
@@ -89,15 +94,24 @@ impl Machine {
         if self.has_masks || lanes < self.register_words { 1 } else { 32 }
     }
 
-    /// The tiles across, and the rows down, of the block of a product's sums that takes half of the registers.
-    pub(crate) fn product_block(&self, product: Product) -> (usize, usize) {
+    /// The block of a product's sums that takes half of the registers.
+    pub(crate) fn product_block(&self, product: Product) -> ProductBlock {
         let word_bytes = product.left.sum_type().bytes() as usize;
         let (register_bytes, tile_bytes) = (4 * self.register_words as usize, product.layout.lines() * word_bytes);
         let registers = self.registers as usize / 2;
         let tiles = registers / tuning::BLOCK_ROWS * register_bytes / tile_bytes;
         let tiles = tiles.clamp(1, 1 << product.columns.trailing_zeros());
-        let rows = registers / (tiles * tile_bytes).div_ceil(register_bytes);
-        (tiles, rows.min(Matrix::LINES))
+        // By rows, a block of one register's width would load for each multiply-add.
+        let is_narrow = tiles * tile_bytes <= register_bytes;
+        let is_by_fragments =
+            product.left == Format::F64 || is_narrow && product.layout == Layout::Mma && !product.is_sparse;
+        let rows = match is_by_fragments {
+            true => {
+                (registers * register_bytes / (tiles * tile_bytes)).min(Matrix::LINES << product.rows.trailing_zeros())
+            }
+            false => (registers / (tiles * tile_bytes).div_ceil(register_bytes)).min(Matrix::LINES),
+        };
+        ProductBlock { tiles, rows, is_by_fragments }
     }
 
     /// How many elements of this size a register holds.
@@ -109,6 +123,15 @@ impl Machine {
     pub(crate) fn permutes(&self, lanes: u32) -> bool {
         self.has_permute && lanes >= self.register_words
     }
+}
+
+/// The sums of a product that are computed together, in registers.
+#[derive(Clone, Copy)]
+pub struct ProductBlock {
+    pub tiles: usize,
+    pub rows: usize,
+    /// Whether a register holds several rows, as a fragment does.
+    pub is_by_fragments: bool,
 }
 
 /// The words that the permute instruction picks from.

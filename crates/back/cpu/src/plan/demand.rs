@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use crosswarp_analysis::{Cfg, Guesses, Shapes};
+use crosswarp_back_lanes::Geometry;
 use crosswarp_ir::{Block, Def, Edge, EntitySet, Function, Inst, SecondaryMap, Value};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -11,6 +12,7 @@ use super::address::Address;
 use super::batch::{self, Batch};
 use super::combining::{self, Combined};
 use super::direct::Direct;
+use crate::machine::Machine;
 
 /// Where an access gets its address from.
 #[derive(Clone)]
@@ -30,9 +32,16 @@ pub struct Demand {
 }
 
 impl Demand {
-    pub fn new(function: &Function, cfg: &Cfg, shapes: &Shapes, guesses: &Guesses<'_>, lanes: u32) -> Self {
+    pub fn new(
+        function: &Function,
+        cfg: &Cfg,
+        shapes: &Shapes,
+        guesses: &Guesses<'_>,
+        machine: &Machine,
+        geometry: Geometry,
+    ) -> Self {
         let (mut batches, mut combined, mut addressing) = (Vec::new(), FxHashMap::default(), SecondaryMap::new());
-        let direct = Direct::new(function, cfg, shapes, lanes);
+        let (direct, lanes) = (Direct::new(function, cfg, shapes, machine, geometry), geometry.lanes);
         for &block in cfg.order() {
             let insts = function.blocks[block].insts.iter().map(|&inst| {
                 let data = &function.insts[inst];
@@ -100,6 +109,12 @@ impl Demand {
         let uses =
             insts.flat_map(|&inst| self.operands(function, inst)).chain(passed).chain(block.terminator.condition());
         uses.filter(|&value| self.value(value))
+    }
+
+    /// Its operands, or for a combined store those of all its parts.
+    pub fn reads(&self, function: &Function, inst: Inst) -> Vec<Value> {
+        let parts = self.combined.get(&inst).map_or_else(|| vec![inst], |it| it.stores().collect());
+        parts.into_iter().flat_map(|part| self.operands(function, part)).collect()
     }
 
     /// The values that the instruction uses: its own operands, with the terms of an address in place of that, and

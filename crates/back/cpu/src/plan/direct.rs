@@ -7,9 +7,16 @@
 //! compile than to run. Those are located too, and *outlined*: routines move their data.
 
 use crosswarp_analysis::{Cfg, Forwarded, Forwarding, Loops, Shapes};
-use crosswarp_ir::{Def, EntitySet, Function, Inst, Layout, Matrix, MemoryOperands, Op, Product, Space, Value, View};
+use crosswarp_back_lanes::Geometry;
+use crosswarp_ir::{
+    Def, EntitySet, Function, Inst, InstData, Layout, Matrix, MemoryOperands, Op, Product, ProductOperands, Space,
+    Value, View,
+};
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::reuse::Caches;
+use crate::machine::Machine;
 use crate::machine::tuning::{COPIED_BYTES, COPYING_LANES};
 
 #[derive(Default)]
@@ -22,12 +29,22 @@ pub struct Direct {
     pub factors: FxHashMap<Inst, [Factor; 3]>,
     /// The matrix operations that must check that their predicate is the same in all lanes.
     pub checked: EntitySet<Inst>,
+    /// Whether transposed tiles are held as they were loaded. Only products use them, which would transpose them back.
+    pub defers_transposing: bool,
+    pub caches: Caches,
 }
 
 pub struct Factor {
-    /// Whether its tiles lie transposed in memory.
-    pub is_transposed: bool,
+    pub source: Source,
     pub tiles: Vec<Tile>,
+}
+
+/// Where the lines of tiles are read from.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Source {
+    /// That of the located loads, if there are any.
+    pub space: Option<Space>,
+    pub is_transposed: bool,
 }
 
 impl Factor {
@@ -44,9 +61,9 @@ pub enum Tile {
 }
 
 impl Direct {
-    pub fn new(function: &Function, cfg: &Cfg, shapes: &Shapes, lanes: u32) -> Self {
+    pub fn new(function: &Function, cfg: &Cfg, shapes: &Shapes, machine: &Machine, geometry: Geometry) -> Self {
         let mut direct = Self::default();
-        if lanes < COPYING_LANES {
+        if geometry.lanes < COPYING_LANES {
             return direct;
         }
         let forwarding = Forwarding::new(function, cfg);
@@ -59,6 +76,8 @@ impl Direct {
             direct.located.insert(source.load);
             direct.sources.insert(user, source);
         }
+        let deferred = transposed_factors(function, cfg).unwrap_or_default();
+        direct.defers_transposing = !deferred.is_empty();
         for &block in cfg.order() {
             let mut predicates = FxHashSet::default();
             for &id in &function.blocks[block].insts {
@@ -68,12 +87,13 @@ impl Direct {
                 }
                 let Matrix::Product(product) = op else { continue };
                 let operands = product.split(operands);
-                let factor = |tiles| direct.factor(function, &forwarding, id, product, tiles);
+                let factor = |tiles| direct.factor(function, &forwarding, &deferred, id, product, tiles);
                 direct.factors.insert(id, [operands.left, operands.positions, operands.right].map(factor));
             }
         }
         if !direct.factors.is_empty() {
             direct.outline(function);
+            direct.caches = Caches::new(function, cfg, shapes, &direct.factors, machine, geometry);
         }
         direct
     }
@@ -100,6 +120,7 @@ impl Direct {
         &self,
         function: &Function,
         forwarding: &Forwarding,
+        deferred: &FxHashSet<Value>,
         user: Inst,
         product: Product,
         tiles: &[Value],
@@ -111,12 +132,22 @@ impl Direct {
             (inst.op == Op::Matrix(Matrix::Tiles { transposed: is_transposed })
                 && product.layout == Layout::Mma
                 && forwarding.is_current(function, load, user))
-            .then_some(Tile::Loaded(load, index * Matrix::LINES))
+            .then_some((load, index * Matrix::LINES))
         };
-        // Transposing moves pieces of 16 bits, so an element must lie within one.
-        let is_transposed = product.left.bits() <= 16 && tiles.iter().all(|&tile| loaded(tile, true).is_some());
-        let tiles = tiles.iter().map(|&tile| loaded(tile, is_transposed).unwrap_or(Tile::Held(tile))).collect();
-        Factor { is_transposed, tiles }
+        let all_loaded = |is_transposed| {
+            let loads = tiles.iter().map(|&tile| loaded(tile, is_transposed)).collect::<Option<Vec<_>>>()?;
+            let space = loads
+                .iter()
+                .map(|&(load, _)| function.insts[load].op.access().map(|it| it.space))
+                .all_equal_value()
+                .ok()?;
+            let tiles = loads.into_iter().map(|(load, lane)| Tile::Loaded(load, lane)).collect();
+            Some(Factor { source: Source { space, is_transposed }, tiles })
+        };
+        all_loaded(false).or_else(|| all_loaded(true).filter(|_| takes_transposed(product))).unwrap_or_else(|| Factor {
+            source: Source { space: None, is_transposed: tiles.iter().any(|tile| deferred.contains(tile)) },
+            tiles: tiles.iter().map(|&tile| Tile::Held(tile)).collect(),
+        })
     }
 
     /// The values that stand in for the data of a store, or for the operands of a matrix operation after its predicate.
@@ -124,7 +155,7 @@ impl Direct {
         match function.insts[id].view() {
             View::Matrix { op: Matrix::Product(product), operands, .. } => {
                 let held = self.factors[&id].iter().flat_map(Factor::held);
-                Some(held.chain(product.split(operands).sums.iter().copied()).collect())
+                Some(held.chain(self.caches.keys(id)).chain(product.split(operands).sums.iter().copied()).collect())
             }
             View::Store(_) => {
                 let Forwarded { load, condition } = *self.sources.get(&id)?;
@@ -133,6 +164,42 @@ impl Direct {
             _ => self.sources.contains_key(&id).then(Vec::new),
         }
     }
+}
+
+/// Transposing moves pieces of 16 bits, so an element must lie within one.
+fn takes_transposed(product: Product) -> bool {
+    product.layout == Layout::Mma && product.left.bits() <= 16
+}
+
+/// The transposed tiles and the parameters that they are passed to, if they are only used as whole factors.
+fn transposed_factors(function: &Function, cfg: &Cfg) -> Option<FxHashSet<Value>> {
+    let transposing =
+        function.insts_in(cfg.order()).filter(|it| it.op == Op::Matrix(Matrix::Tiles { transposed: true }));
+    let mut pending = transposing.flat_map(|inst| &inst.results).copied().collect_vec();
+    pending.first()?;
+    let edges = cfg.order().iter().flat_map(|&block| function.blocks[block].terminator.edges());
+    let passed = edges
+        .flat_map(|edge| edge.args.iter().copied().zip(function.blocks[edge.block].params.iter().copied()))
+        .collect_vec();
+    let (params, mut tiles) = (passed.iter().copied().into_group_map(), FxHashSet::default());
+    while let Some(tile) = pending.pop() {
+        if tiles.insert(tile) {
+            pending.extend(params.get(&tile).into_iter().flatten());
+        }
+    }
+    let are_apart = |inst: &InstData| match inst.view() {
+        View::Matrix { op: Matrix::Product(product), operands, .. } if takes_transposed(product) => {
+            let ProductOperands { left, positions, right, sums } = product.split(operands);
+            [left, positions, right].iter().all(|factor| factor.iter().map(|it| tiles.contains(it)).all_equal())
+                && !sums.iter().any(|it| tiles.contains(it))
+        }
+        _ => !inst.args.iter().any(|it| tiles.contains(it)),
+    };
+    let mut conditions = cfg.order().iter().filter_map(|&block| function.blocks[block].terminator.condition());
+    let is_closed = passed.iter().all(|(arg, param)| tiles.contains(arg) == tiles.contains(param))
+        && function.insts_in(cfg.order()).all(are_apart)
+        && !conditions.any(|it| tiles.contains(&it));
+    is_closed.then_some(tiles)
 }
 
 /// Between two spaces nothing overlaps, so the lanes can copy one after another.

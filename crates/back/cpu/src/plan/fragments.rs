@@ -103,7 +103,7 @@ impl Allocator<'_> {
     fn block(&mut self, block: Block, steps: &[Step], live_in: &[Value], live_out: FxHashSet<Value>) {
         let (function, demand, webs) = (self.function, self.demand, self.webs);
         let insts = steps.iter().filter_map(|&step| if let Step::Run(inst) = step { Some(inst) } else { None });
-        let operands = |inst| demand.operands(function, inst).into_iter().filter(|value| webs.contains_key(value));
+        let operands = |inst| demand.reads(function, inst).into_iter().filter(|value| webs.contains_key(value));
         let last_user: FxHashMap<Value, _> =
             insts.clone().flat_map(|inst| operands(inst).map(move |value| (value, inst))).collect();
         self.taken = live_in.iter().map(|value| self.fragments.offsets[value]).collect();

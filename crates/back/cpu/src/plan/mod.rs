@@ -7,6 +7,7 @@ pub mod batch;
 mod buffers;
 mod clamps;
 mod cluster;
+pub mod coalescing;
 pub mod combining;
 mod cost;
 pub mod demand;
@@ -21,11 +22,15 @@ pub mod lower;
 pub mod packs;
 pub mod permutations;
 mod prefetch;
+mod pressure;
 mod print;
 mod products;
 pub mod records;
+pub mod reuse;
+mod sample;
 pub mod schedule;
 pub mod strips;
+pub mod sums;
 pub mod table;
 pub mod units;
 pub mod versioning;
@@ -39,6 +44,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use self::access::Accesses;
+use self::coalescing::Coalesced;
 use self::demand::Demand;
 use self::fragments::Fragments;
 use self::frame::Frame;
@@ -47,6 +53,7 @@ use self::lower::Lowered;
 use self::packs::Packs;
 use self::schedule::Step;
 use self::strips::{Miner, Strip};
+use self::sums::SumsByRows;
 use self::units::Unit;
 use self::yields::YieldPoint;
 use crate::abi::{GroupLayout, Interface, Scheduling};
@@ -67,6 +74,8 @@ pub struct Plan {
     pub prefetches: Vec<Vec<i64>>,
     /// For a copy in a loop, how far ahead its next iteration reads.
     pub copy_strides: FxHashMap<Inst, i64>,
+    pub coalesced: FxHashMap<Inst, Coalesced>,
+    pub sums_by_rows: SumsByRows,
     pub units: Vec<Unit>,
     pub unit_of: SecondaryMap<Block, usize>,
     pub yields: Vec<YieldPoint>,
@@ -89,6 +98,7 @@ impl Plan {
         // The vectors of a group then need not run together.
         let is_independent = is_silent && !lowered.may_wait && !ops.iter().any(ties_group);
 
+        pressure::reduce(&mut lowered.function);
         let mut unit_of =
             Pipeline::run(Pass::SplitUnits, &mut lowered.function, |function| units::assign(function, geometry));
         let interleaved = if is_independent { interleave::back_edges(module, &lowered) } else { FxHashMap::default() };
@@ -99,7 +109,7 @@ impl Plan {
         let function = &lowered.function;
         let (cfg, shapes) = (Cfg::new(function), Shapes::new(function, geometry));
         let guesses = Guesses::new(function, module, &shapes);
-        let demand = Demand::new(function, &cfg, &shapes, &guesses, geometry.lanes);
+        let demand = Demand::new(function, &cfg, &shapes, &guesses, machine, geometry);
         // Where a row of threads goes down a column of memory, the next rows of the group need the same cache lines.
         let is_strided = |inst| window::is_strided(&guesses, inst, geometry.lanes);
         let tile = if !interleaved.is_empty() {
@@ -137,6 +147,8 @@ impl Plan {
         let strips = miner.mine(runs, &packs, &mut steps);
 
         let (prefetches, copy_strides) = prefetch::choose(function, &demand, geometry.lanes);
+        let coalesced = coalescing::find(function, &cfg, &shapes, &demand.direct, &accesses, machine, geometry.lanes);
+        let sums_by_rows = SumsByRows::new(function, &cfg, machine);
         let (known, mut origins) = (Origins::new(function), vec![None; sites.len()]);
         for (&inst, &site) in &accesses.sites {
             let memory = function.insts[inst].memory().filter(|memory| memory.access.space == Space::Global);
@@ -155,7 +167,14 @@ impl Plan {
             groups_together: tile.groups,
             mapping: lowered.mapping,
             distinct: lowered.distinct.clone(),
-            group: GroupLayout::new(tile.vectors(), geometry.lanes, scheduling, frame.bytes, lowered.private_bytes),
+            group: GroupLayout::new(
+                tile.vectors(),
+                geometry.lanes,
+                scheduling,
+                frame.bytes,
+                demand.direct.caches.bytes,
+                lowered.private_bytes,
+            ),
             shadow_bytes: demand.batches.iter().map(|batch| batch.shadow + batch.reach() as usize).fold(0, usize::max),
             stack_bytes: units.iter().map(|unit| unit.stack_bytes).fold(0, usize::max),
         };
@@ -171,6 +190,8 @@ impl Plan {
             strips,
             prefetches,
             copy_strides,
+            coalesced,
+            sums_by_rows,
             units,
             unit_of,
             yields,

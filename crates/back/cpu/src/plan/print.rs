@@ -47,7 +47,16 @@ impl Display for Plan {
                                 Op::Store(access) => ("store", access),
                                 op => ("atomic", op.access().ok_or(fmt::Error)?),
                             };
-                            writeln!(f, "  {block}: {kind}.{}.{}.x{}: {form}", access.space, access.ty, access.count)?;
+                            let segments =
+                                self.coalesced.get(&inst).map(|it| format!(", in segments of {} lanes", it.lanes));
+                            writeln!(
+                                f,
+                                "  {block}: {kind}.{}.{}.x{}: {form}{}",
+                                access.space,
+                                access.ty,
+                                access.count,
+                                segments.unwrap_or_default()
+                            )?;
                         }
                         Step::Run(inst)
                             if let Op::Matrix(Matrix::Product(product)) = lowered.function.insts[inst].op =>
@@ -55,9 +64,20 @@ impl Display for Plan {
                             let tiles = self.demand.direct.factors[&inst].iter().flat_map(|factor| &factor.tiles);
                             let held = tiles.filter(|tile| matches!(tile, Tile::Held(_))).count();
                             let Product { rows, columns, depth, .. } = product;
-                            writeln!(
+                            write!(
                                 f,
                                 "  {block}: product of {rows} by {columns} by {depth} tiles, {held} from vectors"
+                            )?;
+                            let caches = self.demand.direct.caches.of.get(&inst).into_iter().flatten();
+                            for (side, _) in
+                                ["left", "right"].into_iter().zip(caches).filter(|(_, cache)| cache.is_some())
+                            {
+                                write!(f, ", {side} cached")?;
+                            }
+                            writeln!(
+                                f,
+                                "{}",
+                                if self.sums_by_rows.products.contains(inst) { ", sums by rows" } else { "" }
                             )?;
                         }
                         Step::Strip(index) => {

@@ -141,7 +141,9 @@ impl Merger<'_, '_> {
 
     fn flush(&mut self) {
         for level in std::mem::take(&mut self.levels) {
-            let parts = level.products.into_iter().map(|id| Part::new(&self.b.function(), id)).collect_vec();
+            let parts = level.products.into_iter().map(|id| Part::new(&self.b.function(), id));
+            // Products that follow each other then have their sums in the same order.
+            let parts = parts.sorted_by_key(|part| self.substitution.resolve(part.sums[0][0].0)).collect_vec();
             for merged in Part::one_above_another(Part::side_by_side(parts)) {
                 self.place_product(merged);
             }
@@ -189,7 +191,8 @@ impl Part {
 
     fn side_by_side(mut parts: Vec<Self>) -> Vec<Self> {
         // So that each row has its columns in the same order.
-        parts.sort_by(|a, b| a.right.cmp(&b.right));
+        let columns: IndexSet<_> = parts.iter().map(|part| part.right.clone()).collect();
+        parts.sort_by_key(|part| columns.get_index_of(&part.right));
         let key = |it: &Self| (Product { columns: 0, ..it.product }, [&it.left[..], &it.positions].concat());
         Self::join(
             parts,

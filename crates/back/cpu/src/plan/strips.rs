@@ -60,14 +60,8 @@ impl Miner<'_> {
         (inst.op.is_pure() && is_varying && !matches!(inst.op, Op::Special(_))).then_some(id)
     }
 
-    /// A combined store reads the data of all its parts.
     fn reads(&self, step: Step) -> Vec<Value> {
-        let parts = |inst| self.demand.combined.get(&inst).map_or_else(|| vec![inst], |it| it.stores().collect());
-        step.inst(self.demand)
-            .into_iter()
-            .flat_map(parts)
-            .flat_map(|inst| self.demand.operands(self.function, inst))
-            .collect()
+        step.inst(self.demand).map(|inst| self.demand.reads(self.function, inst)).unwrap_or_default()
     }
 
     pub(super) fn results(&self, step: Step) -> &[Value] {

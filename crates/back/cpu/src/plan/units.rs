@@ -6,7 +6,7 @@
 
 use crosswarp_analysis::{Cfg, Loops};
 use crosswarp_back_lanes::Geometry;
-use crosswarp_ir::{Block, Def, Function, Inst, Op, SecondaryMap, Special};
+use crosswarp_ir::{Block, Def, Function, Inst, Matrix, Op, SecondaryMap, Special};
 use itertools::Itertools;
 
 use super::demand::Demand;
@@ -35,7 +35,12 @@ pub fn assign(function: &mut Function, geometry: Geometry) -> SecondaryMap<Block
         let mut total = 0;
         for position in (0..function.blocks[block].insts.len()).rev() {
             total += weight(function, function.blocks[block].insts[position]);
-            if total >= UNIT_WEIGHT && position > 0 {
+            // A product reads its tiles from memory if nothing parts it from their loads.
+            let loads_tiles = |at: usize| {
+                let insts = function.blocks[block].insts[at..].iter().take(2).map(|&inst| function.insts[inst].op);
+                insts.into_iter().any(|op| matches!(op, Op::Matrix(Matrix::Tiles { .. })))
+            };
+            if total >= UNIT_WEIGHT && position > 0 && !loads_tiles(position - 1) {
                 function.split_block(block, position);
                 total = 0;
             }

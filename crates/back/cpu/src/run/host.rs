@@ -22,8 +22,7 @@ pub unsafe extern "C" fn call(host: *mut c_void, site: u32, vector: u32, lanes: 
     let host = unsafe { &mut *host.cast::<Host<'_>>() };
     host.vector = vector;
     if let Some(Site::Located { .. }) = host.interface.sites.get(site as usize) {
-        let harmless = host.cell(2, 0, 0) as u64;
-        (0..host.interface.geometry.lanes).for_each(|lane| host.write(1, Type::I64, lane, harmless));
+        (0..host.interface.geometry.lanes).for_each(|lane| host.write(1, Type::I32, lane, 0));
     }
     if lanes == 0 || host.has_failed {
         return;
@@ -137,8 +136,8 @@ impl<'a> Host<'a> {
                 let direction = if writes { Direction::Write } else { Direction::Read };
                 let request = Request { extent, direction, bytes: extent.lane_bytes as u32, span };
                 for lane in each(lanes) {
-                    let pointer = self.locate_lane(request, lane)?;
-                    self.write(1, Type::I64, lane, pointer as u64);
+                    self.locate_lane(request, lane)?;
+                    self.write(1, Type::I32, lane, 1);
                 }
                 extent
             }

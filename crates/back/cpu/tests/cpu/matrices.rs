@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::{Test, module};
+use crate::{Test, module, plan};
 
 /// Each thread has `line`, the address of 16 bytes of shared memory that hold a mix of bits under `mask`.
 fn filled(mask: u32) -> String {
@@ -71,6 +71,106 @@ fn products_of_every_format_agree() {
         }
     }
     products("s8.s8", ".saturating", u32::MAX, "").passes(2, 64, 5);
+}
+
+/// A loop of two chained products of two by `columns` tiles, as a tile compiler writes it. Both warps read the same `right` lines,
+/// which are given by the lane `own`, the stage and the load's `place`. `before` and `between` run before each product.
+fn pipeline(formats: &str, columns: usize, transposed: &str, right: &str, [before, between]: [&str; 2]) -> Test {
+    let (ty, mask) = if formats.starts_with('s') { ("i32", u32::MAX) } else { ("f32", 0xbbff_bbff) };
+    let count = 4 * columns;
+    let product = |name: &str, from: &str, to: &str| {
+        let loads = (0..columns / 2).map(|at| {
+            let (words, tiles) = (names(&format!("{name}w{at}_"), 4), names(&format!("{name}b{at}_"), 4));
+            let address = format!("{name}x{at} = xor.i32 {right}, {}", 80 * at + 16 * name.len());
+            format!("{address}\n{words} = load.shared.i32.x4.align16 {name}x{at}\n{tiles} = tiles{transposed} {words}")
+        });
+        let (words, left) = (names(&format!("{name}l"), 4), names(&format!("{name}a"), 4));
+        format!(
+            "{words} = load.shared.i32.x4.align16 line
+            {left} = tiles{transposed} {words}
+            {}
+            {} = product.{formats}.rows2.columns{columns}.depth2 {left}, {}, {}",
+            { loads }.join("\n"),
+            names(to, count),
+            (0..columns / 2).map(|at| names(&format!("{name}b{at}_"), 4)).join(", "),
+            names(from, count),
+        )
+    };
+    let stores = (0..count)
+        .map(|k| format!("o{k} = add.i32 start, {k}\np{k} = call @at(out, o{k})\nstore.global.{ty} p{k}, u{k}"));
+    Test::new(&format!(
+        "{}
+        own = and.i32 line, 496
+        warp = shr_u.i32 thread, 5
+        start = shl.i32 i, 5
+        {}
+        jump body(0, warp, {})
+    body(k: i32, ahead: i32, {}):
+        stage = shl.i32 k, 7
+        alike = xor.i32 own, stage
+        other_stage = shl.i32 ahead, 7
+        skewed = xor.i32 own, other_stage
+        {before}
+        barrier
+        {}
+        {between}
+        {}
+        next = add.i32 k, 1
+        further = add.i32 ahead, 1
+        more = lt_s.i32 next, n
+        barrier
+        branch more, body(next, further, {}), done
+    done:
+        {}
+        return",
+        filled(mask),
+        (0..count).map(|k| format!("e{k} = add.i32 start, {k}\nj{k} = and.i32 e{k}, 1023\ng{k} = call @at(input, j{k})\nh{k} = load.global.{ty} g{k}")).join("\n"),
+        names("h", count),
+        (0..count).map(|k| format!("s{k}: {ty}")).join(", "),
+        product("y", "s", "t"),
+        product("zz", "t", "u"),
+        names("u", count),
+        { stores }.join("\n"),
+    ))
+}
+
+#[test]
+fn a_loop_keeps_its_sums_by_rows_and_its_warps_share_a_factor() {
+    for (formats, transposed) in ["f16.f16", "s8.u8"].into_iter().cartesian_product(["", ".transposed"]) {
+        for columns in [2, 4, 6, 8] {
+            let test = pipeline(formats, columns, transposed, "alike", ["", ""]);
+            let expected = if columns % 4 == 0 { "right cached, sums by rows\n" } else { "right cached\n" };
+            assert_eq!(plan(&test, 64).matches(expected).count(), 2, "{}", plan(&test, 64));
+            test.passes(2, 64, 5);
+        }
+    }
+}
+
+#[test]
+fn a_cached_factor_is_only_used_while_it_is_right() {
+    let rewrite = "m = mul.i32 k, 257\nnew = xor.i32 w0, m\nstore.shared.i32.x4.align16 line, new, w1, new, w3";
+    // The warps are at different stages, or the same lines are written in each iteration.
+    for (right, before) in [("skewed", ""), ("own", rewrite)] {
+        let test = pipeline("s8.s8", 4, "", right, [before, ""]);
+        assert!(plan(&test, 64).contains("right cached"));
+        test.passes(2, 64, 5);
+    }
+    let test = pipeline("s8.s8", 4, "", "line", ["", ""]);
+    assert!(!plan(&test, 64).contains("cached"));
+    test.passes(2, 64, 5);
+}
+
+#[test]
+fn sums_that_a_loop_reads_stay_in_fragments() {
+    let test = pipeline("s8.s8", 4, "", "alike", ["", "late = add.i32 start, 31\ncall @put(out, late, t3)"]);
+    assert!(!plan(&test, 64).contains("by rows"));
+    test.passes(2, 64, 5);
+}
+
+#[test]
+fn tiles_outside_shared_memory_fault() {
+    let test = pipeline("s8.s8", 4, "", "alike", ["", ""]);
+    assert!(test.fault(&test.launch(1, [64, 1, 1], 9)).contains("shared"));
 }
 
 #[test]
@@ -147,4 +247,34 @@ fn a_copy_fills_with_zeros_and_is_checked() {
     test.passes(3, 64, 0);
     assert!(test.fault(&test.launch(3, [64, 1, 1], 2000)).contains("input"));
     assert!(test.fault(&test.launch(3, [64, 1, 1], 1)).contains("misaligned"));
+}
+
+#[test]
+fn a_copy_moves_whole_segments_if_its_guess_is_right() {
+    // The first swizzle is the same in each warp, and the second is not.
+    for (swizzle, n) in ["and.i32 thread, 24", "shr_u.i32 thread, 2"].into_iter().cartesian_product([0, 4]) {
+        let test = Test::new(&format!(
+            "base = address @tile
+            turn = {swizzle}
+            doubled = shl.i32 turn, 1
+            bits = and.i32 doubled, 48
+            sixteen = shl.i32 thread, 4
+            swizzled = xor.i32 sixteen, bits
+            place = add.i32 base, swizzled
+            four = shl.i32 i, 2
+            index = add.i32 four, n
+            from = call @at(input, index)
+            a, b, c, d = load.global.i32.x4.align16 from
+            store.shared.i32.x4.align16 place, a, b, c, d
+            barrier
+            line = add.i32 base, sixteen
+            p, q, r, s = load.shared.i32.x4.align16 line
+            to = call @at(out, four)
+            store.global.i32.x4.align16 to, p, q, r, s
+            return"
+        ));
+        assert_eq!(plan(&test, 64).matches("in segments of 4 lanes").count(), 2);
+        test.passes(3, 64, n);
+        assert!(test.fault(&test.launch(16, [64, 1, 1], 4)).contains("input"));
+    }
 }

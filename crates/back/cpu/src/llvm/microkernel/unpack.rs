@@ -2,8 +2,8 @@
 
 use crosswarp_ir::{Format, Type};
 
-use super::ops::*;
-use super::text::{Element, Reg, Ty, Writer};
+use crate::llvm::ops::*;
+use crate::llvm::text::{Element, Reg, Ty, Writer};
 
 /// How the lines of a factor are cut up. They are moved in *granules*, and a granule unpacks to one or more words.
 #[derive(Clone, Copy)]
