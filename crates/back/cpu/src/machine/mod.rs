@@ -2,7 +2,7 @@
 
 pub mod tuning;
 
-use crosswarp_ir::{Format, Layout, Matrix, Product};
+use crosswarp_ir::{Format, Layout, Product};
 
 /// Set to `x86-64-v3`, it limits code to AVX2.
 pub const CPU_VARIABLE: &str = "CROSSWARP_CPU";
@@ -23,6 +23,8 @@ pub struct Machine {
     pub has_permute: bool,
     /// Whether one instruction gives the IR's minimum or maximum of floats that do not signal (`vrangeps`).
     pub has_range: bool,
+    /// Whether shuffles have pipes that multiply-adds do not need.
+    pub shuffles_beside_fma: bool,
     /// Whether vectors of 64-bit integers convert to doubles and back.
     pub converts_wide_integers: bool,
     /// Whether masks have registers of their own. Without them, masked stores and gathers are slow or absent too.
@@ -42,18 +44,22 @@ impl Machine {
         registers: 32,
         has_permute: true,
         has_range: true,
+        shuffles_beside_fma: false,
         converts_wide_integers: true,
         has_masks: true,
         masked_store_bits: 8,
         has_sign_bits: true,
         keeps_order: true,
     };
+    /// AVX-512 on AMD's processors.
+    pub const ZEN: &Self = &Self { shuffles_beside_fma: true, ..*Self::AVX512 };
     pub const AVX2: &Self = &Self {
         name: "x86-64-v3",
         register_words: 8,
         registers: 16,
         has_permute: false,
         has_range: false,
+        shuffles_beside_fma: false,
         converts_wide_integers: false,
         has_masks: false,
         masked_store_bits: 32,
@@ -66,6 +72,7 @@ impl Machine {
         registers: 32,
         has_permute: false,
         has_range: false,
+        shuffles_beside_fma: false,
         converts_wide_integers: true,
         has_masks: false,
         masked_store_bits: u32::MAX,
@@ -75,7 +82,12 @@ impl Machine {
 
     pub fn host() -> &'static Self {
         cfg_select! {
-            target_arch = "x86_64" => if is_x86_feature_detected!("avx512f") { Self::AVX512 } else { Self::AVX2 },
+            target_arch = "x86_64" => match (is_x86_feature_detected!("avx512f"), is_x86_feature_detected!("sse4a")) {
+                // Only AMD has SSE4a.
+                (true, true) => Self::ZEN,
+                (true, false) => Self::AVX512,
+                (false, _) => Self::AVX2,
+            },
             _ => Self::NEON,
         }
     }
@@ -101,17 +113,11 @@ impl Machine {
         let registers = self.registers as usize / 2;
         let tiles = registers / tuning::BLOCK_ROWS * register_bytes / tile_bytes;
         let tiles = tiles.clamp(1, 1 << product.columns.trailing_zeros());
-        // By rows, a block of one register's width would load for each multiply-add.
-        let is_narrow = tiles * tile_bytes <= register_bytes;
-        let is_by_fragments =
-            product.left == Format::F64 || is_narrow && product.layout == Layout::Mma && !product.is_sparse;
-        let rows = match is_by_fragments {
-            true => {
-                (registers * register_bytes / (tiles * tile_bytes)).min(Matrix::LINES << product.rows.trailing_zeros())
-            }
-            false => (registers / (tiles * tile_bytes).div_ceil(register_bytes)).min(Matrix::LINES),
-        };
-        ProductBlock { tiles, rows, is_by_fragments }
+        // By rows, a block of one register's width loads for each multiply-add. By fragments, it shuffles for every other.
+        let is_narrow = tiles * tile_bytes <= register_bytes && product.layout == Layout::Mma && !product.is_sparse;
+        let is_by_fragments = product.left == Format::F64 || is_narrow && self.shuffles_beside_fma;
+        let rows = registers / (tiles * tile_bytes).div_ceil(register_bytes);
+        ProductBlock { tiles, rows: rows.min(product.layout.lines() << product.rows.trailing_zeros()), is_by_fragments }
     }
 
     /// How many elements of this size a register holds.

@@ -76,7 +76,7 @@ fn products_of_every_format_agree() {
 /// A loop of two chained products of two by `columns` tiles, as a tile compiler writes it. Both warps read the same `right` lines,
 /// which are given by the lane `own`, the stage and the load's `place`. `before` and `between` run before each product.
 fn pipeline(formats: &str, columns: usize, transposed: &str, right: &str, [before, between]: [&str; 2]) -> Test {
-    let (ty, mask) = if formats.starts_with('s') { ("i32", u32::MAX) } else { ("f32", 0xbbff_bbff) };
+    let (ty, mask) = if formats.starts_with('s') { ("i32", u32::MAX) } else { ("f32", 0xbbbf_bbbf) };
     let count = 4 * columns;
     let product = |name: &str, from: &str, to: &str| {
         let loads = (0..columns / 2).map(|at| {
@@ -139,11 +139,37 @@ fn a_loop_keeps_its_sums_by_rows_and_its_warps_share_a_factor() {
     for (formats, transposed) in ["f16.f16", "s8.u8"].into_iter().cartesian_product(["", ".transposed"]) {
         for columns in [2, 4, 6, 8] {
             let test = pipeline(formats, columns, transposed, "alike", ["", ""]);
-            let expected = if columns % 4 == 0 { "right cached, sums by rows\n" } else { "right cached\n" };
-            assert_eq!(plan(&test, 64).matches(expected).count(), 2, "{}", plan(&test, 64));
+            assert_eq!(plan(&test, 64).matches("right cached, sums by rows").count(), 2);
             test.passes(2, 64, 5);
         }
     }
+}
+
+#[test]
+fn narrow_products_agree_when_no_factor_is_shared() {
+    for (formats, transposed) in
+        ["f16.f16", "tf32.tf32", "e5m2.e4m3", "s8.u8", "s4.s4"].into_iter().cartesian_product(["", ".transposed"])
+    {
+        pipeline(formats, 2, transposed, "line", ["", ""]).passes(2, 64, 3);
+    }
+}
+
+#[test]
+fn products_of_doubles_agree() {
+    let numbers = (0..12)
+        .map(|k| format!("m{k} = add.i32 seed, {k}\nq{k} = signed_to_float.i32.f64 m{k}\nd{k} = fdiv.f64 q{k}, 7.0"));
+    let factors = (0..4).map(|k| format!("x{k} = bitcast.f64.i64 d{k}"));
+    let stores = (0..8)
+        .map(|k| format!("o{k} = add.i32 start, {}\np{k} = call @at(out, o{k})\nstore.global.f64 p{k}, t{k}", 2 * k));
+    let body = format!(
+        "seed = call @get(input, i)\nstart = shl.i32 i, 4\n{}\n{} = product.f64.f64.rows2.columns2.depth1 {}, {}\n{}\nreturn",
+        numbers.chain(factors).join("\n"),
+        names("t", 8),
+        names("x", 4),
+        (4..12).map(|k| format!("d{k}")).join(", "),
+        { stores }.join("\n"),
+    );
+    Test::new(&body).passes(2, 64, 0);
 }
 
 #[test]

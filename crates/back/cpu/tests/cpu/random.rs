@@ -23,7 +23,7 @@ fn so_does_code_for_avx2() {
 #[test]
 #[cfg(target_arch = "x86_64")]
 fn code_for_avx512_compiles_on_any_host() {
-    if Machine::host() != Machine::AVX512 {
+    if Machine::host().name != Machine::AVX512.name {
         // Unlike `eprintln!`, this is shown for a test that passes.
         writeln!(std::io::stderr(), "\nwarning: this processor lacks AVX-512, so code for it is compiled but NOT RUN")
             .unwrap();

@@ -36,17 +36,19 @@ impl Microkernel<'_> {
     fn reader(&self, operand: usize, unpacked: Reg, word: Ty, first_row: Reg) -> impl Fn(usize, usize) -> Reg {
         let (w, granules, words, size) = (self.w, self.packing.granules(), self.packing.words(), self.word.bytes());
         let (layout, tile_bytes, tile_steps) = (self.product.layout, self.tile_bytes(), self.tile_steps());
-        let is_transposed = self.sources[operand].is_transposed;
+        let (depth, is_transposed) = (usize::from(self.product.depth), self.sources[operand].is_transposed);
         let place = move |line, granule| match is_transposed {
             true => granule * LINES + line,
             false => layout.holder(line, granule / granules) * granules + granule % granules,
         };
         let (down, line) = divide(w, first_row, layout.lines());
-        let tiles = w.index(unpacked, down, (usize::from(self.product.depth) * tile_bytes) as u64);
+        let tiles = w.index(unpacked, down, (depth * tile_bytes) as u64);
         let start = w.index(tiles, line, (place(1, 0) * size) as u64);
         move |row, step| {
-            let within = step % words * layout.lanes() * granules + place(row, step % tile_steps / words);
-            w.load(word, w.offset(start, step / tile_steps * tile_bytes + within * size))
+            let within =
+                step % words * layout.lanes() * granules + place(row % layout.lines(), step % tile_steps / words);
+            let tile = row / layout.lines() * depth + step / tile_steps;
+            w.load(word, w.offset(start, tile * tile_bytes + within * size))
         }
     }
 
@@ -80,7 +82,15 @@ impl Microkernel<'_> {
             w.compute_here(totals.iter().flatten().copied());
         }
 
-        let (totals, slots) = (totals.into_iter().flatten(), self.slots_from(down, first_column));
+        for (more, totals) in (0..).zip(totals.chunks(product.layout.lines())) {
+            let slots = self.slots_from(w.binary(Add, down, more), first_column);
+            self.add_rows(totals.iter().flatten().copied(), slots, line);
+        }
+    }
+
+    /// They lie in one row of tiles, from a `line` on.
+    fn add_rows(&self, totals: impl Iterator<Item = Reg>, slots: Reg, line: Reg) {
+        let (w, product) = (self.w, self.product);
         if product.layout != Layout::Mma {
             return (0..).zip(totals).for_each(|(row, total)| self.add_row(total, slots, w.binary(Add, line, row)));
         }

@@ -67,10 +67,13 @@ pub fn write(w: &Writer, variant: Variant, [list, frame, slots]: [Reg; 3], cache
     let first_tile =
         w.binary(Add, w.binary(Mul, panels.counter, panel_tiles as i64), (left_tiles + position_tiles) as i64);
     let panel =
-        unpacked(1, panels.counter, panel_tiles * kernel.tile_bytes(), &|to| kernel.unpack_panel(first_tile, to));
+        || unpacked(1, panels.counter, panel_tiles * kernel.tile_bytes(), &|to| kernel.unpack_panel(first_tile, to));
+    let panel = (is_cached[1] || !kernel.needs_no_panel()).then(panel);
     let rows = Counted::open(w, Ty::I64.constant(0));
-    match left {
-        Some((elements, positions)) => kernel.block_by_rows(elements, positions, panel, [rows.counter, first_column]),
+    match left.zip(panel) {
+        Some(((elements, positions), panel)) => {
+            kernel.block_by_rows(elements, positions, panel, [rows.counter, first_column])
+        }
         None => kernel.block_by_fragments(panel, [rows.counter, first_column]),
     }
     rows.close(w, block.rows as u32, Ty::I64.constant(i64::from(product.rows) * product.layout.lines() as i64));
