@@ -183,10 +183,14 @@ fn by_range(w: &Writer, op: FloatOp, a: Reg, b: Reg) -> Reg {
     let [choice, rounding] =
         [SIGN_OF_CHOICE + i64::from(op == FloatOp::Max), CURRENT_ROUNDING].map(|it| Ty::I32.constant(it));
     let range = |a: Reg, b| w.call(name, &[], a.ty, &[a, b, choice, a, Ty::int(length).constant(-1), rounding]);
-    w.concatenate((0..a.ty.count()).step_by(length as usize).map(|start| {
-        let [a, b] = [a, b].map(|it| w.slice(it, start as usize, length as usize));
-        range(range(a, a), range(b, b))
-    }))
+    let quiet_part = |of: Reg, start: u32| {
+        let part = w.slice(of, start as usize, length as usize);
+        if w.quiet.borrow().contains(&of) { part } else { range(part, part) }
+    };
+    let starts = (0..a.ty.count()).step_by(length as usize);
+    let chosen = w.concatenate(starts.map(|start| range(quiet_part(a, start), quiet_part(b, start))));
+    w.quiet.borrow_mut().insert(chosen);
+    chosen
 }
 
 /// An integer that a double holds exactly, and that rounds to the same float as `a`.

@@ -4,7 +4,7 @@ use crosswarp_ir::{Inst, Matrix, Product, Value};
 use itertools::Itertools;
 
 use super::located::Places;
-use super::microkernel::{LISTED_BYTES, Variant};
+use super::microkernel::{LISTED_BYTES, Sums, Variant};
 use super::ops::*;
 use super::routines::Routine;
 use super::text::{Reg, Ty, Writer};
@@ -13,6 +13,7 @@ use super::{FRAME, GROUP, VECTOR, records};
 use crate::plan::direct::{Source, Tile};
 use crate::plan::records::BYTES;
 use crate::plan::reuse::Cache;
+use crate::plan::sums::Link;
 
 const LANES: u32 = Matrix::LANES as u32;
 
@@ -70,6 +71,8 @@ impl Emitter<'_> {
         self.buffers_in_use.set(buffers);
 
         let (results, frame) = (&values.function.insts[id].results, &self.plan.frame);
+        let link = self.plan.sums_by_rows.products.get(&id).copied();
+        let sums = if link == Some(Some(Link::FromZero)) { &[] } else { sums };
         for (&old, &new) in sums.iter().zip(results).filter(|&(&old, &new)| !frame.shares_slot(old, new)) {
             w.store_volatile(values.vector(old), w.offset(FRAME, frame.offsets[&new]));
         }
@@ -77,9 +80,10 @@ impl Emitter<'_> {
             product,
             sources: factors.each_ref().map(|factor| factor.source),
             is_cached: caches.each_ref().map(Option::is_some),
-            has_rows: self.plan.sums_by_rows.products.contains(id),
+            sums: link.map_or(Sums::Fragments, |link| link.map_or(Sums::Rows, |_| Sums::Chained)),
         };
-        let args = [list, FRAME, self.slots(results), unpacked[0], unpacked[1], misses];
+        let link = Ty::I64.constant(link.flatten().unwrap_or(Link::Middle) as i64);
+        let args = [list, FRAME, self.slots(results), unpacked[0], unpacked[1], misses, link];
         self.routines.call(w, Routine::Product(variant), &args);
     }
 

@@ -25,7 +25,7 @@ pub enum Routine {
     /// Takes the places of 32 lines, the frame, and a table of the four tiles' offsets in it.
     Tiles(Source),
     /// Takes an array with the places of each factor's tiles, the frame, a table of the sums' offsets in it, the caches of the two
-    /// factors, and a bit for each of those that must be filled.
+    /// factors, a bit for each of those that must be filled, and its link.
     Product(Variant),
     /// Takes the frame, a table of sums' offsets in it, and their number.
     Regroup { into_rows: bool },
@@ -43,11 +43,11 @@ impl Routines {
     /// A routine may call one that no unit does.
     pub fn write(&self, w: &Writer) {
         let pointers @ [a, b, c, d, e] = ["a", "b", "c", "d", "e"].map(|name| Reg::named(Ty::POINTER, name));
-        let numbers @ [x, ..] = ["x", "y", "z"].map(|name| Reg::named(Ty::I64, name));
+        let numbers @ [x, y, _] = ["x", "y", "z"].map(|name| Reg::named(Ty::I64, name));
         for (number, routine) in (0..).map_while(|number| Some((number, self.0.borrow().get_index(number)?.clone()))) {
             let params = match routine {
                 Routine::Copy(..) => &[&pointers[..4], &numbers].concat(),
-                Routine::Product(_) => &[a, b, c, d, e, x][..],
+                Routine::Product(_) => &[a, b, c, d, e, x, y][..],
                 Routine::Regroup { .. } => &[a, b, x],
                 Routine::Tiles(_) => &pointers[..4],
                 Routine::Words { .. } => &pointers[..3],
@@ -75,7 +75,7 @@ impl Routines {
                 Routine::Tiles(Source { space, is_transposed }) => {
                     matrix::write_tiles(w, Places::passed([a, b], space), [c, d], is_transposed);
                 }
-                Routine::Product(variant) => microkernel::write(w, variant, [a, b, c], [d, e], x),
+                Routine::Product(variant) => microkernel::write(w, variant, [a, b, c], [d, e], [x, y]),
                 Routine::Regroup { into_rows } => microkernel::write_regroup(w, [a, b], x, into_rows),
             }
             w.line(format_args!("ret void"));

@@ -7,7 +7,7 @@ use std::fmt::{self, Display, Write};
 use crosswarp_ir::{AtomicOp, OrBug, Type, bug};
 use indexmap::IndexSet;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ops::*;
 use crate::machine::Machine;
@@ -202,6 +202,8 @@ pub struct Writer {
     pub machine: &'static Machine,
     /// The [words](super::masks) of the current function's masks, where they have been written.
     pub mask_words: RefCell<FxHashMap<Reg, Reg>>,
+    /// Those of its vectors of floats that have no signalling NaN, as far as that is noted.
+    pub quiet: RefCell<FxHashSet<Reg>>,
     /// The finished functions, then the current one up to its last variable.
     head: RefCell<String>,
     body: RefCell<String>,
@@ -213,8 +215,8 @@ pub struct Writer {
 
 impl Writer {
     pub fn new(machine: &'static Machine) -> Self {
-        let (mask_words, head, body, declarations, tables, names, block) = Default::default();
-        Self { machine, mask_words, head, body, declarations, tables, names, block }
+        let (mask_words, quiet, head, body, declarations, tables, names, block) = Default::default();
+        Self { machine, mask_words, quiet, head, body, declarations, tables, names, block }
     }
 
     /// Ends the current function, and starts another.
@@ -223,6 +225,7 @@ impl Writer {
         self.names.set(0);
         self.block.take();
         self.mask_words.take();
+        self.quiet.take();
         let _ = writeln!(self.head.borrow_mut(), "define {signature} {{\nb0:");
     }
 

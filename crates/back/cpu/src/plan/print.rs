@@ -77,7 +77,7 @@ impl Display for Plan {
                             writeln!(
                                 f,
                                 "{}",
-                                if self.sums_by_rows.products.contains(inst) { ", sums by rows" } else { "" }
+                                if self.sums_by_rows.products.contains_key(&inst) { ", sums by rows" } else { "" }
                             )?;
                         }
                         Step::Strip(index) => {

@@ -1,30 +1,45 @@
-//! Finds the sums that only products touch for the whole of a loop. Their slots hold them there in the order of the
-//! microkernel's registers, row by row, and they are *regrouped* on the edges into and out of the loop.
+//! Finds the sums that pass from one product straight to the next. Their slots hold them in the order of the microkernel's
+//! registers, row by row. They are *regrouped* by the products at the ends of such a chain, or if it is all that touches them in a
+//! loop, on the edges into and out of that.
 
 use std::cell::LazyCell;
 
 use crosswarp_analysis::{Cfg, Dominators, Loop, Loops};
-use crosswarp_ir::{Block, EntitySet, Function, Inst, Layout, Matrix, Product, Type, Value, View};
-use itertools::Itertools;
+use crosswarp_ir::{Block, Function, Inst, Layout, Matrix, Product, Type, Value, View};
+use itertools::{Itertools, Position};
 use rustc_hash::FxHashMap;
+use strum::VariantArray;
 
 use crate::machine::Machine;
 
 /// The values that are regrouped together: those of two tiles side by side.
 pub const BUNDLE: usize = 2 * Layout::Mma.sums();
 
+/// A product's place in its chain.
+#[derive(Clone, Copy, PartialEq, Eq, VariantArray)]
+pub enum Link {
+    /// The first, if the old sums are all zero.
+    FromZero,
+    First,
+    Middle,
+    Last,
+}
+
 #[derive(Default)]
 pub struct SumsByRows {
-    pub products: EntitySet<Inst>,
+    /// Those of the chains. In one that fills a loop, they have no links, since all would be [`Link::Middle`].
+    pub products: FxHashMap<Inst, Option<Link>>,
     /// By the edge: the parameters that are regrouped after it assigns them, and the sums that are before.
     pub entering: FxHashMap<(Block, Block), Vec<Value>>,
     pub leaving: FxHashMap<(Block, Block), Vec<Value>>,
 }
 
-/// Products of which each adds to the results of the one before.
+/// Products of which each adds to the results of the one before, which nothing else uses.
 struct Chain<'a> {
     products: Vec<Inst>,
     first: &'a [Value],
+    /// Whether nothing else uses the first old sums.
+    owns_first: bool,
     last: &'a [Value],
     last_block: Block,
 }
@@ -40,10 +55,11 @@ impl SumsByRows {
         for chain in chains {
             let Some(inner) = loops.innermost(chain.last_block).filter(|&it| chain.fills(function, cfg, &loops, it))
             else {
+                sums.products.extend(chain.links(function).map(|(product, link)| (product, Some(link))));
                 continue;
             };
             let header = loops.blocks(inner)[0];
-            sums.products.extend(chain.products);
+            sums.products.extend(chain.products.iter().map(|&product| (product, None)));
             for &from in cfg.predecessors(header).iter().unique().filter(|&&from| !loops.contains(inner, from)) {
                 sums.entering.entry((from, header)).or_default().extend(chain.first);
             }
@@ -58,7 +74,6 @@ impl SumsByRows {
     }
 }
 
-/// Nothing else uses the old sums of their products.
 fn chains<'a>(function: &'a Function, cfg: &Cfg, machine: &Machine) -> Vec<Chain<'a>> {
     let suits = |product: Product| {
         product.layout == Layout::Mma
@@ -74,11 +89,18 @@ fn chains<'a>(function: &'a Function, cfg: &Cfg, machine: &Machine) -> Vec<Chain
                 continue;
             };
             let (old, new) = (product.split(operands).sums, &function.insts[id].results[..]);
-            if !suits(product) || old.iter().any(|&sum| uses[sum] != 1) {
+            if !suits(product) {
                 continue;
             }
-            let index = ending_with.remove(old).unwrap_or_else(|| {
-                chains.push(Chain { products: Vec::new(), first: old, last: new, last_block: block });
+            let is_only_user = old.iter().all(|&sum| uses[sum] == 1);
+            let index = ending_with.get(old).copied().filter(|_| is_only_user).unwrap_or_else(|| {
+                chains.push(Chain {
+                    products: Vec::new(),
+                    first: old,
+                    owns_first: is_only_user,
+                    last: new,
+                    last_block: block,
+                });
                 chains.len() - 1
             });
             chains[index].products.push(id);
@@ -90,6 +112,18 @@ fn chains<'a>(function: &'a Function, cfg: &Cfg, machine: &Machine) -> Vec<Chain
 }
 
 impl Chain<'_> {
+    /// It has none if regrouping at its ends would cost as much as in each product.
+    fn links(&self, function: &Function) -> impl Iterator<Item = (Inst, Link)> {
+        let is_zero = self.first.iter().all(|&sum| function.bits_of(sum) == Some(0));
+        let pays = self.products.len() > if is_zero { 1 } else { 2 };
+        self.products.iter().filter(move |_| pays).with_position().map(move |(position, &product)| match position {
+            Position::First if is_zero => (product, Link::FromZero),
+            Position::First => (product, Link::First),
+            Position::Middle => (product, Link::Middle),
+            Position::Last | Position::Only => (product, Link::Last),
+        })
+    }
+
     /// Whether the loop's only use of its results is to pass them to its first product.
     fn fills(&self, function: &Function, cfg: &Cfg, loops: &Loops, inner: Loop) -> bool {
         let (blocks, header) = (loops.blocks(inner), loops.blocks(inner)[0]);
@@ -102,6 +136,7 @@ impl Chain<'_> {
         let conditions = blocks.iter().filter_map(|&block| function.blocks[block].terminator.condition());
         let uses =
             function.insts_in(blocks).flat_map(|inst| &inst.args).chain(inside).copied().chain(conditions).counts();
-        self.first.iter().zip(self.last).all(|(param, sum)| passed.get(param) == Some(&sum) && uses[sum] == 1)
+        self.owns_first
+            && self.first.iter().zip(self.last).all(|(param, sum)| passed.get(param) == Some(&sum) && uses[sum] == 1)
     }
 }

@@ -194,6 +194,27 @@ fn sums_that_a_loop_reads_stay_in_fragments() {
 }
 
 #[test]
+fn a_chain_of_products_passes_its_sums_on_by_rows() {
+    for ((formats, ty), first) in [("f16.f16", "f32"), ("s8.u8", "i32")].into_iter().cartesian_product(["0", "x"]) {
+        let product = |to: &str, factors: &str, from: String| {
+            format!("{} = product.{formats}.rows1.columns4.depth1 {factors}, {from}", names(to, 8))
+        };
+        let stores = (0..8)
+            .map(|k| format!("o{k} = add.i32 start, {k}\np{k} = call @at(out, o{k})\nstore.global.{ty} p{k}, c{k}"));
+        let test = Test::new(&format!(
+            "{}\nstart = shl.i32 i, 3\nplace = call @at(input, i)\nx = load.global.{ty} place\n{}\n{}\n{}\n{}\nreturn",
+            filled(0xbbff_bbff),
+            product("a", "w0, w0, w1, w2, w3", [first, "0"].repeat(4).join(", ")),
+            product("b", "w1, w3, w2, w1, w0", names("a", 8)),
+            product("c", "w2, w1, w0, w3, w2", names("b", 8)),
+            { stores }.join("\n"),
+        ));
+        assert_eq!(plan(&test, 64).matches("sums by rows").count(), 3);
+        test.passes(2, 64, 0);
+    }
+}
+
+#[test]
 fn tiles_outside_shared_memory_fault() {
     let test = pipeline("s8.s8", 4, "", "alike", ["", ""]);
     assert!(test.fault(&test.launch(1, [64, 1, 1], 9)).contains("shared"));

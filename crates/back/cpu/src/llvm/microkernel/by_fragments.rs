@@ -71,7 +71,7 @@ impl Microkernel<'_> {
         totals
             .into_iter()
             .zip(places())
-            .for_each(|(total, place)| self.add(total.or_bug("a product has steps"), place));
+            .for_each(|(total, place)| self.add_in_place(total.or_bug("a product has steps"), place));
     }
 
     /// Whether the right factor is better unpacked in registers. A panel of transposed tiles needs no shuffling, and costs little.

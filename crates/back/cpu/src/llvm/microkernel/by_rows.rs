@@ -4,11 +4,10 @@
 use crosswarp_ir::{Layout, OrBug};
 use itertools::Itertools;
 
-use super::{LINES, Microkernel, RUNS, divide};
+use super::{LINES, Microkernel, RUNS, Sums, divide};
 use crate::llvm::counted::Counted;
 use crate::llvm::ops::*;
 use crate::llvm::text::{Reg, Ty, Writer};
-use crate::plan::sums::BUNDLE;
 
 impl Microkernel<'_> {
     pub(super) fn unpack_left(&self, to: Reg) {
@@ -82,9 +81,12 @@ impl Microkernel<'_> {
             w.compute_here(totals.iter().flatten().copied());
         }
 
+        let totals = totals.into_iter().flatten().collect_vec();
+        if self.sums != Sums::Fragments {
+            return self.add_regrouped(&totals, first_row, first_column);
+        }
         for (more, totals) in (0..).zip(totals.chunks(product.layout.lines())) {
-            let slots = self.slots_from(w.binary(Add, down, more), first_column);
-            self.add_rows(totals.iter().flatten().copied(), slots, line);
+            self.add_rows(totals.iter().copied(), self.slots_from(w.binary(Add, down, more), first_column), line);
         }
     }
 
@@ -94,9 +96,6 @@ impl Microkernel<'_> {
         if product.layout != Layout::Mma {
             return (0..).zip(totals).for_each(|(row, total)| self.add_row(total, slots, w.binary(Add, line, row)));
         }
-        if self.has_rows {
-            return totals.enumerate().for_each(|(row, total)| self.add_regrouped_row(total, slots, line, row));
-        }
         let (runs, length) = totals
             .map(|total| (total, RUNS as u32))
             .tree_reduce(|(a, length), (b, _)| (interleave(w, a, b, length), 2 * length))
@@ -104,7 +103,7 @@ impl Microkernel<'_> {
         let frame = w.index(self.frame, line, (RUNS * self.word.bytes()) as u64);
         for index in 0..2 * self.block.tiles {
             let place = w.index(frame, w.load(Ty::I32, w.offset(slots, 4 * index)), 1);
-            self.add(w.slice(runs, index * length as usize, length as usize), place);
+            self.add_in_place(w.slice(runs, index * length as usize, length as usize), place);
         }
     }
 
@@ -117,39 +116,9 @@ impl Microkernel<'_> {
         let frame = w.index(self.frame, run, (layout.lines() * self.word.bytes()) as u64);
         for tile in 0..self.block.tiles {
             let place = w.index(frame, w.load(Ty::I32, w.offset(slots, 4 * tile * layout.sums())), 1);
-            self.add(w.slice(totals, tile * layout.lines(), layout.lines()), place);
+            self.add_in_place(w.slice(totals, tile * layout.lines(), layout.lines()), place);
         }
     }
-
-    /// Each slot of a bundle has two of its rows. The block starts at an even `line`.
-    fn add_regrouped_row(&self, totals: Reg, slots: Reg, line: Reg, row: usize) {
-        let (w, slots) = (self.w, self.w.index(slots, line, 4 / 2));
-        for bundle in 0..self.block.tiles / 2 {
-            let slot = w.index(self.frame, w.load(Ty::I32, w.offset(slots, 4 * (bundle * BUNDLE + row / 2))), 1);
-            let totals = w.slice(totals, bundle * 2 * LINES, 2 * LINES);
-            self.add(totals, w.offset(slot, row % 2 * totals.ty.bytes()));
-        }
-    }
-}
-
-/// The body of [`Routine::Regroup`](crate::llvm::routines::Routine::Regroup).
-pub fn write_regroup(w: &Writer, [frame, slots]: [Reg; 2], values: Reg, into_rows: bool) {
-    let (each, lanes) = (Counted::open(w, Ty::I64.constant(0)), Layout::Mma.lanes());
-    let slots = w.index(slots, each.counter, 4);
-    let places = (0..BUNDLE).map(|index| w.index(frame, w.load(Ty::I32, w.offset(slots, 4 * index)), 1)).collect_vec();
-    let all = w.concatenate(places.iter().map(|&place| w.load(Ty::I32.times(lanes as u32), place)));
-    let in_rows = |at: usize| {
-        let (row, column) = Layout::Mma.place_of_sum(at / lanes % 2, at % lanes);
-        row * 2 * LINES + at / lanes / 2 * LINES + column
-    };
-    let order = match into_rows {
-        true => (0..BUNDLE * lanes).sorted_by_key(|&at| in_rows(at)).collect_vec(),
-        false => (0..BUNDLE * lanes).map(in_rows).collect(),
-    };
-    for (&place, order) in places.iter().zip(order.chunks(lanes)) {
-        w.store(w.shuffle(all, all, order.iter().map(|&at| Some(at as u32))), place);
-    }
-    each.close(w, BUNDLE as u32, values);
 }
 
 /// Takes `length` elements from each in turn.

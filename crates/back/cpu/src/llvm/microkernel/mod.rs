@@ -6,12 +6,13 @@
 
 mod by_fragments;
 mod by_rows;
+mod regroup;
 mod unpack;
 
 use crosswarp_ir::{Layout, Matrix, Product, Summation, Type};
 use itertools::Itertools;
 
-pub use self::by_rows::write_regroup;
+pub use self::regroup::write_regroup;
 use self::unpack::Packing;
 use super::counted::Counted;
 use super::located::Places;
@@ -37,16 +38,24 @@ pub struct Variant {
     pub sources: [Source; 3],
     /// Whether the left and the right factor have a [cache](crate::plan::reuse).
     pub is_cached: [bool; 2],
-    /// Whether the slots hold the sums [by rows](crate::plan::sums).
-    pub has_rows: bool,
+    pub sums: Sums,
+}
+
+/// How the slots hold the sums.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Sums {
+    Fragments,
+    Rows,
+    /// As the [link](crate::plan::sums::Link) says that each call gives.
+    Chained,
 }
 
 /// The body of [`Routine::Product`](super::routines::Routine::Product).
-pub fn write(w: &Writer, variant: Variant, [list, frame, slots]: [Reg; 3], caches: [Reg; 2], misses: Reg) {
-    let Variant { product, sources, is_cached, has_rows } = variant;
+pub fn write(w: &Writer, variant: Variant, [list, frame, slots]: [Reg; 3], caches: [Reg; 2], [misses, link]: [Reg; 2]) {
+    let Variant { product, sources, is_cached, sums } = variant;
     let (word, packing) = (Ty::of(product.left.sum_type()), Packing::new(product.left, product.is_sparse));
     let block = w.machine.product_block(product);
-    let kernel = Microkernel { w, product, sources, has_rows, packing, word, list, frame, slots, block };
+    let kernel = Microkernel { w, product, sources, sums, link, packing, word, list, frame, slots, block };
     let [left_tiles, position_tiles, ..] = product.lengths();
     // Gives where a part of a factor is once it is unpacked.
     let unpacked = |side: usize, part: Reg, bytes: usize, unpack: &dyn Fn(Reg)| {
@@ -84,7 +93,8 @@ struct Microkernel<'a> {
     w: &'a Writer,
     product: Product,
     sources: [Source; 3],
-    has_rows: bool,
+    sums: Sums,
+    link: Reg,
     packing: Packing,
     word: Ty,
     list: Reg,
@@ -135,7 +145,10 @@ impl Microkernel<'_> {
             .collect_vec();
         let (granule, width) = (self.packing.granule(), self.panel_row().count());
         let (layout, order) =
-            (self.product.layout, |at: usize| if self.has_rows { at % LINES } else { COLUMNS[at % LINES] });
+            (
+                self.product.layout,
+                |at: usize| if self.sums == Sums::Fragments { COLUMNS[at % LINES] } else { at % LINES },
+            );
         let rows = if layout != Layout::Mma {
             // A run of all the lines lies together, so nothing is transposed.
             let ty = Ty::I32.times(layout.lines() as u32);
@@ -165,15 +178,17 @@ impl Microkernel<'_> {
         self.w.index(self.slots, tile, 4 * self.product.layout.sums() as u64)
     }
 
-    fn add(&self, total: Reg, place: Reg) {
-        let w = self.w;
-        let new = match (self.product.left.sum_type(), self.product.summation) {
+    fn add_in_place(&self, total: Reg, place: Reg) {
+        self.w.store(self.add(total, self.w.load(total.ty, place)), place);
+    }
+
+    fn add(&self, total: Reg, old: Reg) -> Reg {
+        match (self.product.left.sum_type(), self.product.summation) {
             (Type::F64, _) => total,
-            (Type::F32, _) => w.binary(FAdd, total, w.load(total.ty, place)),
-            (_, Summation::Saturating) => w.intrinsic(SaddSat, &[total, w.load(total.ty, place)]),
-            _ => w.binary(Add, total, w.load(total.ty, place)),
-        };
-        w.store(new, place);
+            (Type::F32, _) => self.w.binary(FAdd, total, old),
+            (_, Summation::Saturating) => self.w.intrinsic(SaddSat, &[total, old]),
+            _ => self.w.binary(Add, total, old),
+        }
     }
 
     fn multiply_add(&self, left: Reg, right: Reg, total: Option<Reg>) -> Reg {
