@@ -1,18 +1,16 @@
 //! Matrix operations, as calls of [routines](super::routines).
 
 use crosswarp_ir::{Inst, Matrix, Product, Value};
-use itertools::Itertools;
 
 use super::located::Places;
-use super::microkernel::{LISTED_BYTES, Sums, Variant};
+use super::microkernel::{LISTED_BYTES, Variant};
 use super::ops::*;
 use super::routines::Routine;
 use super::text::{Reg, Ty, Writer};
 use super::unit::Emitter;
-use super::{FRAME, GROUP, VECTOR, records};
+use super::{FRAME, records};
 use crate::plan::direct::{Source, Tile};
 use crate::plan::records::BYTES;
-use crate::plan::reuse::Cache;
 use crate::plan::sums::Link;
 
 const LANES: u32 = Matrix::LANES as u32;
@@ -71,8 +69,8 @@ impl Emitter<'_> {
         self.buffers_in_use.set(buffers);
 
         let (results, frame) = (&values.function.insts[id].results, &self.plan.frame);
-        let link = self.plan.sums_by_rows.products.get(&id).copied();
-        let sums = if link == Some(Some(Link::FromZero)) { &[] } else { sums };
+        let link = self.plan.sums_by_rows.links.get(&id).copied().unwrap_or(Link::Middle);
+        let sums = if link == Link::FromZero { &[] } else { sums };
         for (&old, &new) in sums.iter().zip(results).filter(|&(&old, &new)| !frame.shares_slot(old, new)) {
             w.store_volatile(values.vector(old), w.offset(FRAME, frame.offsets[&new]));
         }
@@ -80,10 +78,9 @@ impl Emitter<'_> {
             product,
             sources: factors.each_ref().map(|factor| factor.source),
             is_cached: caches.each_ref().map(Option::is_some),
-            sums: link.map_or(Sums::Fragments, |link| link.map_or(Sums::Rows, |_| Sums::Chained)),
+            sums: self.plan.sums_by_rows.of(id),
         };
-        let link = Ty::I64.constant(link.flatten().unwrap_or(Link::Middle) as i64);
-        let args = [list, FRAME, self.slots(results), unpacked[0], unpacked[1], misses, link];
+        let args = [list, FRAME, self.slots(results), unpacked[0], unpacked[1], misses, Ty::I64.constant(link as i64)];
         self.routines.call(w, Routine::Product(variant), &args);
     }
 
@@ -104,32 +101,6 @@ impl Emitter<'_> {
                 }
             };
             (2 * index..).zip(operands).for_each(|(at, &it)| w.store(it, w.offset(list, at * size_of::<u64>())));
-        }
-    }
-
-    /// Gives where the unpacked factor is, and whether it has yet to be put there. If so, `on_miss` runs.
-    fn look_up(&self, cache: &Cache, on_miss: impl FnOnce()) -> (Reg, Reg) {
-        let (w, full) = (self.w, self.w.offset(GROUP, self.plan.interface.group.caches));
-        let ways = w.table(Ty::I64, cache.ways.iter().map(|&way| way as i64));
-        let number = w.load(Ty::I64, w.index(ways, VECTOR, size_of::<u64>() as u64));
-        let way = w.index(w.offset(full, cache.start), number, cache.way_bytes as u64);
-        let (bit, bits) = (w.binary(Shl, Ty::I64.constant(1 << cache.first_bit), number), w.load(Ty::I64, full));
-        let key =
-            |(index, &key)| (w.cast(ZExt, self.values.scalar(key), Ty::I64), w.offset(way, index * size_of::<u64>()));
-        let keys = cache.keys.iter().enumerate().map(key).collect_vec();
-        let differences = keys.iter().map(|&(key, place)| w.binary(Xor, key, w.load(Ty::I64, place)));
-        let is_miss = w.icmp(Ne, differences.fold(w.and(w.not(bits), bit), |a, b| w.binary(Or, a, b)), 0);
-        w.only_if(is_miss, || {
-            w.store(w.binary(Or, bits, bit), full);
-            keys.iter().for_each(|&(key, place)| w.store(key, place));
-            on_miss();
-        });
-        (w.offset(way, cache.key_bytes), is_miss)
-    }
-
-    pub fn empty_caches(&self) {
-        if self.plan.demand.direct.caches.bytes > 0 {
-            self.w.store(Ty::I64.constant(0), self.w.offset(GROUP, self.plan.interface.group.caches));
         }
     }
 

@@ -22,6 +22,7 @@ mod permute;
 mod preheader;
 mod prologue;
 mod records;
+mod reuse;
 mod routines;
 mod strips;
 mod table;

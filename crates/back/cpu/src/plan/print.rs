@@ -8,6 +8,7 @@ use super::Plan;
 use super::direct::Tile;
 use super::schedule::Step;
 use super::strips::Strip;
+use super::sums::Sums;
 use crate::mapping::Mapping;
 
 impl Display for Plan {
@@ -77,7 +78,7 @@ impl Display for Plan {
                             writeln!(
                                 f,
                                 "{}",
-                                if self.sums_by_rows.products.contains_key(&inst) { ", sums by rows" } else { "" }
+                                if self.sums_by_rows.of(inst) == Sums::Fragments { "" } else { ", sums by rows" }
                             )?;
                         }
                         Step::Strip(index) => {

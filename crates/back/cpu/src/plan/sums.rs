@@ -5,7 +5,7 @@
 use std::cell::LazyCell;
 
 use crosswarp_analysis::{Cfg, Dominators, Loop, Loops};
-use crosswarp_ir::{Block, Function, Inst, Layout, Matrix, Product, Type, Value, View};
+use crosswarp_ir::{Block, EntitySet, Function, Inst, Layout, Matrix, Product, Type, Value, View};
 use itertools::{Itertools, Position};
 use rustc_hash::FxHashMap;
 use strum::VariantArray;
@@ -14,6 +14,15 @@ use crate::machine::Machine;
 
 /// The values that are regrouped together: those of two tiles side by side.
 pub const BUNDLE: usize = 2 * Layout::Mma.sums();
+
+/// How the slots hold a product's sums.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Sums {
+    Fragments,
+    Rows,
+    /// As its [`Link`] says.
+    Chained,
+}
 
 /// A product's place in its chain.
 #[derive(Clone, Copy, PartialEq, Eq, VariantArray)]
@@ -27,8 +36,9 @@ pub enum Link {
 
 #[derive(Default)]
 pub struct SumsByRows {
-    /// Those of the chains. In one that fills a loop, they have no links, since all would be [`Link::Middle`].
-    pub products: FxHashMap<Inst, Option<Link>>,
+    /// The products of the chains that fill a loop, and of the others.
+    looping: EntitySet<Inst>,
+    pub links: FxHashMap<Inst, Link>,
     /// By the edge: the parameters that are regrouped after it assigns them, and the sums that are before.
     pub entering: FxHashMap<(Block, Block), Vec<Value>>,
     pub leaving: FxHashMap<(Block, Block), Vec<Value>>,
@@ -55,11 +65,11 @@ impl SumsByRows {
         for chain in chains {
             let Some(inner) = loops.innermost(chain.last_block).filter(|&it| chain.fills(function, cfg, &loops, it))
             else {
-                sums.products.extend(chain.links(function).map(|(product, link)| (product, Some(link))));
+                sums.links.extend(chain.links(function));
                 continue;
             };
             let header = loops.blocks(inner)[0];
-            sums.products.extend(chain.products.iter().map(|&product| (product, None)));
+            sums.looping.extend(chain.products);
             for &from in cfg.predecessors(header).iter().unique().filter(|&&from| !loops.contains(inner, from)) {
                 sums.entering.entry((from, header)).or_default().extend(chain.first);
             }
@@ -71,6 +81,14 @@ impl SumsByRows {
             }
         }
         sums
+    }
+
+    pub fn of(&self, product: Inst) -> Sums {
+        match (self.looping.contains(product), self.links.contains_key(&product)) {
+            (true, _) => Sums::Rows,
+            (_, true) => Sums::Chained,
+            _ => Sums::Fragments,
+        }
     }
 }
 

@@ -1,13 +1,14 @@
-//! Blocks in which a register holds sums of one row, as AMD's fragments do. The rows of a sparse product need that too, since
-//! each multiplies other rows of the panel. The left factor is unpacked as it lies, and its elements are broadcast one by one.
+//! Blocks in which a register holds sums of one row. The left factor is unpacked as it lies, and its elements are broadcast
+//! one by one.
 
 use crosswarp_ir::{Layout, OrBug};
 use itertools::Itertools;
 
-use super::{LINES, Microkernel, RUNS, Sums, divide};
+use super::{LINES, Microkernel, RUNS, divide};
 use crate::llvm::counted::Counted;
 use crate::llvm::ops::*;
 use crate::llvm::text::{Reg, Ty, Writer};
+use crate::plan::sums::Sums;
 
 impl Microkernel<'_> {
     pub(super) fn unpack_left(&self, to: Reg) {

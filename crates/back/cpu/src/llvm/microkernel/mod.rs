@@ -6,22 +6,21 @@
 
 mod by_fragments;
 mod by_rows;
+mod panel;
 mod regroup;
 mod unpack;
 
-use crosswarp_ir::{Layout, Matrix, Product, Summation, Type};
-use itertools::Itertools;
+use crosswarp_ir::{Matrix, Product, Summation, Type};
 
 pub use self::regroup::write_regroup;
 use self::unpack::Packing;
 use super::counted::Counted;
 use super::located::Places;
 use super::ops::*;
-use super::records;
 use super::text::{Reg, Ty, Writer};
 use crate::machine::ProductBlock;
 use crate::plan::direct::Source;
-use crate::plan::records::BYTES;
+use crate::plan::sums::Sums;
 
 /// A tile in the list has the [operands](Places::operands) of its lines.
 pub const LISTED_BYTES: usize = 2 * size_of::<u64>();
@@ -41,15 +40,6 @@ pub struct Variant {
     pub sums: Sums,
 }
 
-/// How the slots hold the sums.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Sums {
-    Fragments,
-    Rows,
-    /// As the [link](crate::plan::sums::Link) says that each call gives.
-    Chained,
-}
-
 /// The body of [`Routine::Product`](super::routines::Routine::Product).
 pub fn write(w: &Writer, variant: Variant, [list, frame, slots]: [Reg; 3], caches: [Reg; 2], [misses, link]: [Reg; 2]) {
     let Variant { product, sources, is_cached, sums } = variant;
@@ -60,9 +50,8 @@ pub fn write(w: &Writer, variant: Variant, [list, frame, slots]: [Reg; 3], cache
     // Gives where a part of a factor is once it is unpacked.
     let unpacked = |side: usize, part: Reg, bytes: usize, unpack: &dyn Fn(Reg)| {
         let to = if is_cached[side] { w.index(caches[side], part, bytes as u64) } else { w.buffer(bytes) };
-        w.only_if(if is_cached[side] { w.icmp(Ne, w.binary(And, misses, 1 << side), 0) } else { Reg::TRUE }, || {
-            unpack(to)
-        });
+        let is_missing = if is_cached[side] { w.icmp(Ne, w.binary(And, misses, 1 << side), 0) } else { Reg::TRUE };
+        w.only_if(is_missing, || unpack(to));
         to
     };
     let left = (!block.is_by_fragments).then(|| {
@@ -71,13 +60,13 @@ pub fn write(w: &Writer, variant: Variant, [list, frame, slots]: [Reg; 3], cache
     });
 
     let panels = Counted::open(w, Ty::I64.constant(0));
-    let (first_column, panel_tiles) =
-        (w.binary(Mul, panels.counter, block.tiles as i64), block.tiles * product.right_depth());
-    let first_tile =
-        w.binary(Add, w.binary(Mul, panels.counter, panel_tiles as i64), (left_tiles + position_tiles) as i64);
-    let panel =
-        || unpacked(1, panels.counter, panel_tiles * kernel.tile_bytes(), &|to| kernel.unpack_panel(first_tile, to));
-    let panel = (is_cached[1] || !kernel.needs_no_panel()).then(panel);
+    let first_column = w.binary(Mul, panels.counter, block.tiles as i64);
+    let panel = (is_cached[1] || !kernel.needs_no_panel()).then(|| {
+        let tiles = block.tiles * product.right_depth();
+        let first_tile =
+            w.binary(Add, w.binary(Mul, panels.counter, tiles as i64), (left_tiles + position_tiles) as i64);
+        unpacked(1, panels.counter, tiles * kernel.tile_bytes(), &|to| kernel.unpack_panel(first_tile, to))
+    });
     let rows = Counted::open(w, Ty::I64.constant(0));
     match left.zip(panel) {
         Some(((elements, positions), panel)) => {
@@ -129,47 +118,6 @@ impl Microkernel<'_> {
 
     fn tile_bytes(&self) -> usize {
         self.product.layout.lines() * self.tile_steps() * self.word.bytes()
-    }
-
-    fn panel_row(&self) -> Ty {
-        self.word.times((self.product.layout.lines() * self.block.tiles) as u32)
-    }
-
-    fn unpack_panel(&self, first_tile: Reg, panel: Reg) {
-        let [.., source] = self.sources;
-        let (w, depth, row_bytes) = (self.w, self.product.right_depth(), self.panel_row().bytes());
-        let each = Counted::open(w, Ty::I64.constant(0));
-        let first_tile = w.binary(Add, first_tile, each.counter);
-        let tiles = (0..self.block.tiles)
-            .map(|tile| self.lines(source, w.binary(Add, first_tile, (tile * depth) as i64)))
-            .collect_vec();
-        let (granule, width) = (self.packing.granule(), self.panel_row().count());
-        let (layout, order) =
-            (
-                self.product.layout,
-                |at: usize| if self.sums == Sums::Fragments { COLUMNS[at % LINES] } else { at % LINES },
-            );
-        let rows = if layout != Layout::Mma {
-            // A run of all the lines lies together, so nothing is transposed.
-            let ty = Ty::I32.times(layout.lines() as u32);
-            let load = |run| w.concatenate(tiles.iter().map(|tile| w.load(ty, w.offset(tile.base, run * ty.bytes()))));
-            let part = |(runs, index)| w.cast(Trunc, w.binary(LShr, runs, index * i64::from(granule.bits())), granule);
-            (0..layout.runs()).map(load).cartesian_product(0..self.packing.granules() as i64).map(part).collect_vec()
-        } else if source.is_transposed {
-            let row = |line| {
-                let row = w.concatenate(tiles.iter().map(|&lines| self.line(lines, line)));
-                w.shuffle(row, row, (0..width as usize).map(|at| Some((at / LINES * LINES + order(at)) as u32)))
-            };
-            (0..LINES).map(row).collect_vec()
-        } else {
-            let column = |at: usize, start| w.offset(tiles[at / LINES].of_lane(w, order(at)), start);
-            let starts = (0..RUNS * self.packing.granules() * granule.bytes()).step_by(BYTES as usize);
-            starts.flat_map(|start| records::load(w, granule, width, |at| column(at, start))).collect_vec()
-        };
-        let to = w.index(panel, each.counter, (self.tile_steps() * row_bytes) as u64);
-        let words = rows.into_iter().flat_map(|row| self.packing.unpack(w, self.product.right, row));
-        words.enumerate().for_each(|(step, words)| w.store(words, w.offset(to, step * row_bytes)));
-        each.close(w, 1, Ty::I64.constant(depth as i64));
     }
 
     /// The entries of `slots` from a tile of sums on.

@@ -6,11 +6,11 @@ use crosswarp_ir::{Layout, OrBug};
 use itertools::Itertools;
 use strum::VariantArray;
 
-use super::{LINES, Microkernel, Sums, divide};
+use super::{LINES, Microkernel, divide};
 use crate::llvm::counted::Counted;
 use crate::llvm::ops::*;
 use crate::llvm::text::{Reg, Ty, Writer};
-use crate::plan::sums::{BUNDLE, Link};
+use crate::plan::sums::{BUNDLE, Link, Sums};
 
 /// The words in a row of a bundle, and in half of a slot.
 const WIDTH: usize = 2 * LINES;
