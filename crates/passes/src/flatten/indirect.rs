@@ -11,36 +11,49 @@ use std::collections::HashMap;
 use crosswarp_ir::{
     Builder, EntityRef, Func, Function, Mark, Module, Op, Order, Queue, Scope, Symbol, Trap, Type, View,
 };
+use indexmap::IndexSet;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
-use super::Target;
+use super::{Target, waterfall};
 
 /// The types of the parameters and of the results.
 type Signature = (Vec<Type>, Vec<Type>);
 
-/// Adds a *dispatcher* to the module's functions for each signature that is called through a pointer. It takes the
-/// pointer first, and calls the function that has this address.
+/// A function that is added after those of the module.
+#[derive(PartialEq, Eq, Hash)]
+enum Added {
+    /// For each signature that is called through a pointer. It takes the pointer first, and calls the function that has this address.
+    Dispatcher(Signature),
+    /// For each function that makes a bulk copy.
+    Waterfall(Func),
+}
+
 pub(super) struct Lowering<'m> {
     module: &'m Module,
     target: Target,
-    dispatchers: FxHashMap<Signature, Func>,
-    signatures: Vec<Signature>,
+    added: IndexSet<Added>,
     targets: Option<HashMap<Signature, Vec<Func>>>,
 }
 
 impl<'m> Lowering<'m> {
     pub(super) fn new(module: &'m Module, target: Target) -> Self {
-        Self { module, target, dispatchers: FxHashMap::default(), signatures: Vec::new(), targets: None }
+        Self { module, target, added: IndexSet::new(), targets: None }
     }
 
-    /// The function or dispatcher, with direct calls only, no needless marks, and constants for the addresses of functions.
+    /// The function, with direct calls only, no needless marks, and constants for the addresses of functions.
     pub(super) fn function(&mut self, func: Func) -> Function {
         let Some(original) = self.module.functions.get(func) else {
-            let signature = &self.signatures[func.index() - self.module.functions.len()];
-            let targets = self.targets.get_or_insert_with(|| address_taken(self.module));
-            return dispatcher(signature, targets.get(signature).map_or(&[], Vec::as_slice));
+            return match &self.added[func.index() - self.module.functions.len()] {
+                Added::Dispatcher(signature) => {
+                    let targets = self.targets.get_or_insert_with(|| address_taken(self.module));
+                    dispatcher(signature, targets.get(signature).map_or(&[], Vec::as_slice))
+                }
+                &Added::Waterfall(callee) => {
+                    let (params, returns) = signature(&self.module.functions[callee]);
+                    waterfall::around(callee, &params, &returns)
+                }
+            };
         };
         // Only a pointer that another kernel made leads here, or the kernel would have been refused.
         if !original.unsupported.is_empty() {
@@ -50,6 +63,9 @@ impl<'m> Lowering<'m> {
             return function;
         }
         let mut function = original.clone();
+        if self.target.is_vector {
+            self.make_copies_uniform(&mut function);
+        }
         function.expand(|b, inst| match inst.view() {
             View::Nullary(Op::FunctionAddress(func)) => Some(smallvec![b.constant(Type::I64, func.address())]),
             // A GPU can complete a store late, and so needs the marks that wait for one.
@@ -64,7 +80,7 @@ impl<'m> Lowering<'m> {
             View::Mark(_, args) => Some(args.iter().copied().take(inst.results.len()).collect()),
             View::CallIndirect { args, .. } => {
                 let types = |values| b.function().types(values);
-                let dispatcher = self.dispatcher_for((types(args), types(&inst.results)));
+                let dispatcher = self.add(Added::Dispatcher((types(args), types(&inst.results))));
                 let results = types(&inst.results);
                 Some(b.emit(Op::Call(dispatcher), &inst.args, &results))
             }
@@ -73,11 +89,21 @@ impl<'m> Lowering<'m> {
         function
     }
 
-    fn dispatcher_for(&mut self, signature: Signature) -> Func {
-        *self.dispatchers.entry(signature).or_insert_with_key(|signature| {
-            self.signatures.push(signature.clone());
-            Func::new(self.module.functions.len() + self.signatures.len() - 1)
-        })
+    fn make_copies_uniform(&mut self, function: &mut Function) {
+        for block in function.blocks.values() {
+            let effects = block.insts.iter().copied().filter(|&inst| function.insts[inst].op.has_effect());
+            for (mark, call) in effects.tuple_windows().collect_vec() {
+                if let (Op::Mark(Mark::BulkCopy), Op::Call(callee)) = (function.insts[mark].op, function.insts[call].op)
+                    && !signature(&self.module.functions[callee]).0.iter().any(|ty| ty.is_float())
+                {
+                    function.insts[call].op = Op::Call(self.add(Added::Waterfall(callee)));
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, function: Added) -> Func {
+        Func::new(self.module.functions.len() + self.added.insert_full(function).0)
     }
 }
 

@@ -15,6 +15,7 @@ mod indirect;
 mod inline;
 mod regions;
 mod stack;
+mod waterfall;
 
 use std::collections::BTreeMap;
 

@@ -325,3 +325,39 @@ fn a_copy_moves_whole_segments_if_its_guess_is_right() {
         assert!(test.fault(&test.launch(16, [64, 1, 1], 4)).contains("input"));
     }
 }
+
+#[test]
+fn a_bulk_copy_runs_on_scalars_for_each_thread_that_makes_one() {
+    // The braces close the kernel, and the module's own close the function.
+    let test = Test::new(
+        "third = rem_u.i32 thread, 3
+        copies = eq.i32 third, 0
+        branch copies, copy, done
+    copy:
+        pair = shr_u.i32 i, 3
+        start = shl.i32 pair, 3
+        count = add.i32 n, pair
+        mark.bulk_copy
+        last = call @copy(input, out, start, count)
+        apart = add.i32 i, 2048
+        call @put(out, apart, last)
+        jump done
+    done:
+        return
+    }
+    fn @copy(from: i64, to: i64, start: i32, count: i32) -> i32 {
+        jump body(0)
+    body(k: i32):
+        within = and.i32 k, 7
+        at = add.i32 start, within
+        x = call @get(from, at)
+        call @put(to, at, x)
+        next = add.i32 k, 1
+        more = lt_s.i32 next, count
+        branch more, body(next), end
+    end:
+        return x",
+    );
+    assert!(plan(&test, 64).contains("store.global.i32.x1: scalar"), "{}", plan(&test, 64));
+    test.passes(2, 64, 1);
+}

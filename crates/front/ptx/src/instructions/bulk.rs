@@ -1,6 +1,8 @@
 //! Bulk copies, plain and through tensor maps. Each is complete when its instruction is, so waiting takes nothing.
 
-use crosswarp_ir::{Access, AtomicOp, Builder, Mark, Op, Order, Queue, Space, Type, UnaryOp, Value};
+use crosswarp_ir::{
+    Access, AtomicOp, Builder, Func, Function, Mark, Module, Op, Order, Queue, Space, Type, UnaryOp, Value, ssa,
+};
 
 use super::Guard::Branch;
 use super::Row;
@@ -93,7 +95,7 @@ fn copy(i: &Instr<'_, '_>) -> Outcome {
             return bytes;
         }
         let Some(mask) = mask else {
-            copy_loop(b, (space, to), from, bytes, CHUNK_BYTES);
+            b.emit(Op::Call(copier(&mut i.module(), [space, from.0])), &[to, from.1, bytes], &[]);
             return bytes;
         };
         each_step(b, [to, from.1], bytes, 1, |[target, source]| {
@@ -102,6 +104,33 @@ fn copy(i: &Instr<'_, '_>) -> Outcome {
         });
         bytes
     })
+}
+
+/// A function that takes the target, the source and the bytes. As a call, a copy can be given uniform operands.
+fn copier(module: &mut Module, [to, from]: [Space; 2]) -> Func {
+    let params = [to.address_type(), from.address_type(), Type::I32];
+    helper(module, format!("%bulk.{to}.{from}"), &params, &[], |b, params| {
+        copy_loop(b, (to, params[0]), (from, params[1]), params[2], CHUNK_BYTES);
+        Vec::new()
+    })
+}
+
+/// The module's function with this name, which `build` defines at its first use.
+pub fn helper(
+    module: &mut Module,
+    name: String,
+    params: &[Type],
+    returns: &[Type],
+    build: impl FnOnce(&Builder<'_>, &[Value]) -> Vec<Value>,
+) -> Func {
+    if let Some((func, _)) = module.functions.iter().rev().find(|(_, function)| function.name == name) {
+        return func;
+    }
+    let mut function = Function::new(name, params, returns);
+    let (params, b) = (function.params().to_vec(), &Builder::new(&mut function));
+    b.ret(&build(b, &params));
+    ssa::promote(&mut function);
+    module.functions.push(function)
 }
 
 /// Copies the bytes from `start` to `end` alone, in whole chunks where it can.

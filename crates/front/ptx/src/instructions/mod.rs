@@ -36,7 +36,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 pub use self::atomic::operation;
-pub use self::bulk::reduce_loop;
+pub use self::bulk::{helper, reduce_loop};
 pub use self::convert::to_nearest_tf32;
 pub use self::copy::{chunk, copy_loop};
 pub use self::warpgroup::swizzle;

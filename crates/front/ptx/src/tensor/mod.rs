@@ -2,13 +2,11 @@
 
 mod map;
 
-use crosswarp_ir::{
-    Access, AtomicOp, Builder, Func, Function, IntOp, Module, Space, Trap, Type, Value, Values, Var, ssa,
-};
+use crosswarp_ir::{Access, AtomicOp, Builder, Func, IntOp, Module, Space, Trap, Type, Value, Values, Var};
 use itertools::Itertools;
 
 pub use self::map::{ELEMENTS, Field, TensorMap};
-use crate::instructions::{chunk, copy_loop, operation, reduce_loop, swizzle, to_nearest_tf32};
+use crate::instructions::{chunk, copy_loop, helper, operation, reduce_loop, swizzle, to_nearest_tf32};
 use crate::types::Ty;
 
 pub(crate) const REDUCTIONS: [&str; 8] = ["add", "min", "max", "inc", "dec", "and", "or", "xor"];
@@ -29,21 +27,16 @@ pub(crate) enum Transfer {
 /// offsets. It gives the bytes of the box.
 pub(crate) fn routine(module: &mut Module, transfer: Transfer, rank: usize, is_im2col: bool) -> Func {
     let name = format!("%tensor.{transfer:?}.{rank}d{}", if is_im2col { ".im2col" } else { "" });
-    if let Some((func, _)) = module.functions.iter().rev().find(|(_, function)| function.name == name) {
-        return func;
-    }
     let numbers = rank + if is_im2col && transfer == Transfer::Load { rank - 2 } else { 0 };
     let params = [vec![Type::I32, Type::I64], vec![Type::I32; numbers]].concat();
-    let mut function = Function::new(name, &params, &[Type::I32]);
-    let (params, b) = (function.params().to_vec(), &Builder::new(&mut function));
-    let (coordinates, offsets) = params[2..].split_at(rank);
-    let mut copier = Copier { b, map: params[1], transfer, is_im2col, rank, slice_bytes: b.number(Type::I32, 0) };
-    if rank >= 3 {
-        copier.slice_bytes = b.mul(copier.field(Field::InterleaveLayout, 0), CHUNK_BYTES);
-    }
-    b.ret(&[copier.copy_box(params[0], coordinates, offsets)]);
-    ssa::promote(&mut function);
-    module.functions.push(function)
+    helper(module, name, &params, &[Type::I32], |b, params| {
+        let (coordinates, offsets) = params[2..].split_at(rank);
+        let mut copier = Copier { b, map: params[1], transfer, is_im2col, rank, slice_bytes: b.number(Type::I32, 0) };
+        if rank >= 3 {
+            copier.slice_bytes = b.mul(copier.field(Field::InterleaveLayout, 0), CHUNK_BYTES);
+        }
+        vec![copier.copy_box(params[0], coordinates, offsets)]
+    })
 }
 
 struct Copier<'a, 'f> {
@@ -73,7 +66,7 @@ impl Copier<'_, '_> {
     /// Numbers are `i32`, and addresses `i64`.
     fn field(&self, field: Field, index: usize) -> Value {
         let (b, ty) = (self.b, field.ty());
-        let value = b.load(Access::new(Space::Generic, ty), true, b.add(self.map, field.offset(index) as u32))[0];
+        let value = b.load(Access::new(Space::Global, ty), true, b.add(self.map, field.offset(index) as u32))[0];
         let is_signed = matches!(field, Field::LowerCorner | Field::UpperCorner);
         if is_signed { b.resize_s(value, Type::I32) } else { b.resize_u(value, ty.max(Type::I32)) }
     }
@@ -160,25 +153,60 @@ impl Copier<'_, '_> {
             let is_padded = b.and(b.ne(start, last_row), self.transfer != Transfer::Load);
             let end = b.select(is_padded, b.and(b.add(row_end, CHUNK_BYTES - 1), -i64::from(CHUNK_BYTES)), row_end);
             let (end, in_shared) = (b.select(is_inside, end, 0), b.add(shared, b.mul(row, pitch)));
-            b.count(number(0), row_bytes, CHUNK_BYTES, |done| {
-                let (at, shared) = (b.add(row_start, wide(done)), swizzle(b, b.add(in_shared, done), width, number(0)));
-                let inside = b.select(b.lt_u(at, end), b.resize_u(b.min_u(b.sub(end, at), CHUNK_BYTES), Type::I32), 0);
-                self.copy_chunk(shared, b.add(start, at), inside, [element, outside, is_tf32]);
+            let each_chunk = |copy: &dyn Fn(Value, Value)| {
+                b.count(number(0), row_bytes, CHUNK_BYTES, |done| {
+                    copy(b.add(row_start, wide(done)), swizzle(b, b.add(in_shared, done), width, number(0)));
+                });
+            };
+            // Most rows lie inside the tensor, and get loops of their own that test nothing.
+            let fits = b.and(b.lt_u(row_start, end), b.le_u(b.add(row_start, wide(row_bytes)), end));
+            let is_whole = b.and(b.and(fits, b.eq(b.and(row_bytes, CHUNK_BYTES - 1), 0)), !self.reduces());
+            let rounds = b.and(is_tf32, self.transfer == Transfer::Load);
+            b.when(b.and(is_whole, b.not(rounds)), || {
+                each_chunk(&|at, shared| self.copy_whole(shared, b.add(start, at)))
+            });
+            b.when(b.and(is_whole, rounds), || {
+                each_chunk(&|at, shared| {
+                    let words = b.load(chunk(Space::Global, CHUNK_BYTES as u8), true, b.add(start, at));
+                    let rounded: Values = words.into_iter().map(|word| to_nearest_tf32(b, word)).collect();
+                    b.store(chunk(Space::Shared, CHUNK_BYTES as u8), true, shared, &rounded);
+                });
+            });
+            b.when(b.not(is_whole), || {
+                each_chunk(&|at, shared| {
+                    let inside =
+                        b.select(b.lt_u(at, end), b.resize_u(b.min_u(b.sub(end, at), CHUNK_BYTES), Type::I32), 0);
+                    self.copy_chunk(shared, b.add(start, at), inside, [element, outside, is_tf32]);
+                });
             });
         });
         b.mul(rows, row_bytes)
     }
 
+    fn reduces(&self) -> bool {
+        matches!(self.transfer, Transfer::Reduce(_))
+    }
+
+    /// The target and the source.
+    fn places(&self, shared: Value, global: Value) -> [(Space, Value); 2] {
+        let [shared, global] = [(Space::Shared, shared), (Space::Global, global)];
+        if self.transfer == Transfer::Load { [shared, global] } else { [global, shared] }
+    }
+
+    fn copy_whole(&self, shared: Value, global: Value) {
+        let [to, from] = self.places(shared, global);
+        let pair = |space| Access { ty: Type::I64, count: 2, ..chunk(space, CHUNK_BYTES as u8) };
+        self.b.store(pair(to.0), true, to.1, &self.b.load(pair(from.0), true, from.1));
+    }
+
     /// The first so many bytes are `inside` the tensor.
     fn copy_chunk(&self, shared: Value, global: Value, inside: Value, [element, outside, is_tf32]: [Value; 3]) {
-        let (b, places) = (self.b, [(Space::Shared, shared), (Space::Global, global)]);
-        let [to, from] = if self.transfer == Transfer::Load { places } else { [places[1], places[0]] };
+        let (b, [to, from]) = (self.b, self.places(shared, global));
         if let Transfer::Reduce(name) = self.transfer {
             return self.reduce_chunk(name, to, from, inside, element);
         }
         let (words, is_whole) = (chunk(Space::Shared, CHUNK_BYTES as u8), b.eq(inside, CHUNK_BYTES));
-        let pair = |space| Access { space, ty: Type::I64, count: 2, ..words };
-        b.when(is_whole, || b.store(pair(to.0), true, to.1, &b.load(pair(from.0), true, from.1)));
+        b.when(is_whole, || self.copy_whole(shared, global));
         b.when(b.not(is_whole), || {
             if self.transfer == Transfer::Load {
                 b.store(words, true, shared, &[outside; 4]);
