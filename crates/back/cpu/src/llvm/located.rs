@@ -1,7 +1,7 @@
 //! [Located](crate::plan::direct) accesses, and the copies between them.
 
 use crosswarp_analysis::{Forwarded, Offsets};
-use crosswarp_ir::{Inst, MemoryOperands, OrBug, Space, Value};
+use crosswarp_ir::{Inst, MemoryOperands, OrBug, Space, Value, bug};
 
 use super::bounds::{Guard, Indexed};
 use super::copy::Copying;
@@ -11,7 +11,7 @@ use super::text::{Reg, Ty, Writer};
 use super::unit::Emitter;
 use super::{records, row};
 use crate::abi::MARGIN;
-use crate::plan::access::RangeCheck;
+use crate::plan::access::{Form, RangeCheck};
 use crate::plan::address::{Address, Term};
 use crate::plan::records::{BYTES, WORDS};
 
@@ -93,7 +93,7 @@ impl Emitter<'_> {
         let fast = match range {
             Some((offsets, check)) => {
                 let lowest = w.binary(Add, values.guessed_sum(address, guard.predicate), offsets.least());
-                let table = w.table(ty, offsets.above_least(values.lanes).map(|distance| distance as i64));
+                let table = self.table_of(offsets, ty);
                 if *check == RangeCheck::Proven {
                     self.places.borrow_mut().insert(id, Places::listed(guard.pointer(lowest), table, space));
                     return;
@@ -119,6 +119,20 @@ impl Emitter<'_> {
         };
         let merged = values.merge(fast, slow, by_host, join);
         self.places.borrow_mut().insert(id, Places::listed(merged[0], merged[1], space));
+    }
+
+    fn table_of(&self, offsets: &Offsets, ty: Ty) -> Reg {
+        self.w.table(ty, offsets.above_least(self.values.lanes).map(|distance| distance as i64))
+    }
+
+    /// Whether a located access has passed its range check, and so has the places that were planned.
+    pub fn is_in_range(&self, id: Inst) -> Reg {
+        match (&self.plan.accesses.forms[&id], self.places.borrow()[&id].offsets) {
+            (Form::Located { range: Some((offsets, _)), .. }, Spacing::Table(table, ty)) => {
+                self.w.icmp(Eq, table, self.table_of(offsets, ty))
+            }
+            _ => bug!("{id} has no range"),
+        }
     }
 
     /// Follows the locating of an outlined access, and gives its results.

@@ -3,7 +3,7 @@
 use crosswarp_ir::{Inst, Matrix, Product, Value};
 
 use super::located::Places;
-use super::microkernel::{LISTED_BYTES, Variant};
+use super::microkernel::{IRREGULAR, LISTED_BYTES, Variant};
 use super::ops::*;
 use super::routines::Routine;
 use super::text::{Reg, Ty, Writer};
@@ -55,7 +55,10 @@ impl Emitter<'_> {
         let [left, positions, right, _] = product.lengths();
         let (list, buffers) = (w.buffer((left + positions + right) * LISTED_BYTES), self.buffers_in_use.get());
         self.list(&factors[1].tiles, w.offset(list, left * LISTED_BYTES));
-        let mut misses = Ty::I64.constant(0);
+        let pitches = factors.each_ref().map(|factor| factor.pitch(product, &self.plan.accesses));
+        let regular = factors.iter().zip(pitches).filter(|(_, pitch)| pitch.is_some()).flat_map(|(it, _)| it.loads());
+        let is_regular = regular.fold(Reg::TRUE, |all, load| w.and(all, self.is_in_range(load)));
+        let mut flags = w.select(is_regular, Ty::I64.constant(0), IRREGULAR);
         let unpacked = [(0, 0), (1, left + positions)].map(|(side, first)| {
             let list = || self.list(&factors[2 * side].tiles, w.offset(list, first * LISTED_BYTES));
             let Some(cache) = &caches[side] else {
@@ -63,7 +66,7 @@ impl Emitter<'_> {
                 return Ty::POINTER.constant(0);
             };
             let (unpacked, is_miss) = self.look_up(cache, list);
-            misses = w.binary(Or, misses, w.binary(Shl, w.cast(ZExt, is_miss, Ty::I64), side as i64));
+            flags = w.binary(Or, flags, w.binary(Shl, w.cast(ZExt, is_miss, Ty::I64), side as i64));
             unpacked
         });
         self.buffers_in_use.set(buffers);
@@ -79,8 +82,9 @@ impl Emitter<'_> {
             sources: factors.each_ref().map(|factor| factor.source),
             is_cached: caches.each_ref().map(Option::is_some),
             sums: self.plan.sums_by_rows.of(id),
+            pitches,
         };
-        let args = [list, FRAME, self.slots(results), unpacked[0], unpacked[1], misses, Ty::I64.constant(link as i64)];
+        let args = [list, FRAME, self.slots(results), unpacked[0], unpacked[1], flags, Ty::I64.constant(link as i64)];
         self.routines.call(w, Routine::Product(variant), &args);
     }
 

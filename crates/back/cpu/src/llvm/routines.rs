@@ -9,7 +9,8 @@ use itertools::Itertools;
 use super::copy::Copying;
 use super::located::{Places, write_lines, write_words};
 use super::microkernel::Variant;
-use super::text::{Reg, Ty, Writer};
+use super::ops::*;
+use super::text::{Label, Reg, Ty, Writer};
 use super::{ATTRIBUTES, matrix, microkernel};
 use crate::plan::coalescing::Coalesced;
 use crate::plan::direct::Source;
@@ -25,7 +26,7 @@ pub enum Routine {
     /// Takes the places of 32 lines, the frame, and a table of the four tiles' offsets in it.
     Tiles(Source),
     /// Takes an array with the places of each factor's tiles, the frame, a table of the sums' offsets in it, the caches of the two
-    /// factors, a bit for each of those that must be filled, and its link.
+    /// factors, flags with a bit for each of those that must be filled, and its link.
     Product(Variant),
     /// Takes the frame, a table of sums' offsets in it, and their number.
     Regroup { into_rows: bool },
@@ -38,6 +39,15 @@ impl Routines {
     pub fn call(&self, w: &Writer, routine: Routine, args: &[Reg]) {
         let (number, _) = self.0.borrow_mut().insert_full(routine);
         w.line(format_args!("call void @routine{number}({})", args.iter().format(", ")));
+    }
+
+    /// Writes a `special` case, which may jump to a call of the `general` routine.
+    fn or_else(&self, w: &Writer, general: Routine, params: &[Reg], special: impl FnOnce(Label)) {
+        let otherwise = w.label();
+        special(otherwise);
+        w.line(format_args!("ret void"));
+        w.start(otherwise);
+        self.call(w, general, params);
     }
 
     /// A routine may call one that no unit does.
@@ -60,14 +70,11 @@ impl Routines {
             match routine {
                 Routine::Copy(copy, coalesced) => {
                     let places = [Places::passed([a, b], copy.spaces[0]), Places::passed([c, d], copy.spaces[1])];
-                    if let Some(coalesced) = coalesced {
-                        let otherwise = w.label();
-                        copy.by_segments(w, &coalesced, places, numbers, otherwise);
-                        w.line(format_args!("ret void"));
-                        w.start(otherwise);
-                        self.call(w, Routine::Copy(copy, None), params);
-                    } else {
-                        copy.by_lanes(w, places, numbers);
+                    match coalesced {
+                        Some(it) => self.or_else(w, Routine::Copy(copy, None), params, |otherwise| {
+                            copy.by_segments(w, &it, places, numbers, otherwise);
+                        }),
+                        None => copy.by_lanes(w, places, numbers),
                     }
                 }
                 Routine::Lines { lanes } => write_lines(w, a, lanes),
@@ -75,7 +82,18 @@ impl Routines {
                 Routine::Tiles(Source { space, is_transposed }) => {
                     matrix::write_tiles(w, Places::passed([a, b], space), [c, d], is_transposed);
                 }
-                Routine::Product(variant) => microkernel::write(w, variant, [a, b, c], [d, e], [x, y]),
+                Routine::Product(variant) => {
+                    let general = Variant { pitches: [None; 3], ..variant };
+                    let write = || microkernel::write(w, variant, [a, b, c], [d, e], [x, y]);
+                    if variant == general {
+                        write();
+                    } else {
+                        self.or_else(w, Routine::Product(general), params, |otherwise| {
+                            w.expect(w.icmp(Eq, w.binary(And, x, microkernel::IRREGULAR), 0), otherwise);
+                            write();
+                        });
+                    }
+                }
                 Routine::Regroup { into_rows } => microkernel::write_regroup(w, [a, b], x, into_rows),
             }
             w.line(format_args!("ret void"));

@@ -116,6 +116,8 @@ pub const COPIED_BYTES: u32 = 16;
 pub const COPYING_LANES: u32 = 8;
 /// The rows in a block of a product's sums, where whole tiles can fill its width.
 pub const BLOCK_ROWS: usize = 4;
+/// Up to so many tiles of sums, a product spends enough on finding its lines to repay a second routine that knows their pitch.
+pub const PITCHED_TILES: usize = 8;
 /// The most that a group keeps of unpacked factors.
 pub const FACTOR_CACHE_BYTES: usize = 128 << 10;
 

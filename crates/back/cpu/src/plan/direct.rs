@@ -15,9 +15,10 @@ use crosswarp_ir::{
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::access::{Accesses, Form};
 use super::reuse::Caches;
 use crate::machine::Machine;
-use crate::machine::tuning::{COPIED_BYTES, COPYING_LANES};
+use crate::machine::tuning::{COPIED_BYTES, COPYING_LANES, PITCHED_TILES};
 
 #[derive(Default)]
 pub struct Direct {
@@ -50,6 +51,24 @@ pub struct Source {
 impl Factor {
     pub fn held(&self) -> impl Iterator<Item = Value> {
         self.tiles.iter().filter_map(|&tile| if let Tile::Held(value) = tile { Some(value) } else { None })
+    }
+
+    pub fn loads(&self) -> impl Iterator<Item = Inst> {
+        self.tiles.iter().filter_map(|&tile| if let Tile::Loaded(load, _) = tile { Some(load) } else { None }).unique()
+    }
+
+    /// The distance between the lines of each tile, if it is one constant for as long as the loads pass their range checks.
+    pub fn pitch(&self, product: Product, accesses: &Accesses) -> Option<usize> {
+        if usize::from(product.rows) * usize::from(product.columns) > PITCHED_TILES {
+            return None;
+        }
+        let of_tile = |&tile: &Tile| {
+            let Tile::Loaded(load, first) = tile else { return None };
+            let Form::Located { range: Some((offsets, _)), .. } = accesses.forms.get(&load)? else { return None };
+            let lines = (first..first + Matrix::LINES).map(|lane| offsets.at(lane));
+            usize::try_from(lines.tuple_windows().map(|(a, b)| b - a).all_equal_value().ok()?).ok()
+        };
+        self.tiles.iter().map(of_tile).all_equal_value().ok()?
     }
 }
 

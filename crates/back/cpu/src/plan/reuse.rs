@@ -12,7 +12,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::direct::{Factor, Tile};
+use super::direct::Factor;
 use super::sample::{Given, Sampler};
 use crate::machine::tuning::FACTOR_CACHE_BYTES;
 use crate::machine::{CACHE_LINE_BYTES, Machine};
@@ -123,9 +123,7 @@ struct Slicer<'a> {
 impl Slicer<'_> {
     fn inputs(&mut self, factor: &Factor) -> Option<Inputs> {
         factor.source.space.filter(|&space| space == Space::Shared)?;
-        let loads =
-            factor.tiles.iter().filter_map(|&it| if let Tile::Loaded(load, _) = it { Some(load) } else { None });
-        let operands = loads.filter_map(|load| self.function.insts[load].memory());
+        let operands = factor.loads().filter_map(|load| self.function.insts[load].memory());
         let mut values: IndexSet<Value> = operands.flat_map(|it| [it.address, it.predicate]).collect();
         let (mut inputs, mut next) = (Inputs::default(), 0);
         while let Some(&value) = values.get_index(next) {

@@ -215,6 +215,31 @@ fn a_chain_of_products_passes_its_sums_on_by_rows() {
 }
 
 #[test]
+fn a_product_steps_through_evenly_spaced_lines_of_global_memory() {
+    for transposed in ["", ".transposed"] {
+        let stores = (0..8).map(|k| format!("o{k} = add.i32 start, {k}\ncall @put(out, o{k}, t{k})"));
+        let test = Test::new(&format!(
+            "start = shl.i32 i, 3
+            row = mul.i32 thread, 20
+            word = add.i32 row, n
+            p = call @at(input, word)
+            q = add.i64 p, 32
+            a, b, c, d = load.global.i32.x4.align16 p
+            a0, a1, a2, a3 = tiles{transposed} a, b, c, d
+            e, f, g, h = load.global.i32.x4.align16 q
+            b0, b1, b2, b3 = tiles{transposed} e, f, g, h
+            {} = product.s8.u8.rows2.columns2.depth2 a0, a2, a1, a3, b0, b1, b2, b3, 1, 2, 3, 4, 5, 6, 7, 8
+            {}
+            return",
+            names("t", 8),
+            { stores }.join("\n"),
+        ));
+        test.passes(2, 64, 4);
+        assert!(test.fault(&test.launch(1, [64, 1, 1], 3000)).contains("input"));
+    }
+}
+
+#[test]
 fn tiles_outside_shared_memory_fault() {
     let test = pipeline("s8.s8", 4, "", "alike", ["", ""]);
     assert!(test.fault(&test.launch(1, [64, 1, 1], 9)).contains("shared"));

@@ -101,7 +101,7 @@ impl Microkernel<'_> {
     /// The quartets of a band in one tile of the left factor, row by row.
     fn of_rows(&self, Band { down, line }: Band, deep: u8) -> Vec<Reg> {
         let (w, [source, ..], rows) = (self.w, self.sources, self.band_rows());
-        let lines = self.lines(source, self.tile(down, deep));
+        let lines = self.lines(0, self.tile(down, deep));
         if !source.is_transposed {
             let lines = lines.skipping(w, line);
             return self
@@ -119,7 +119,7 @@ impl Microkernel<'_> {
     /// The quartets of the columns that a value of the sums has, granule by granule.
     fn of_columns(&self, first_column: Reg, index: usize, deep: u8) -> Vec<Reg> {
         let tile = self.tile(self.w.binary(Add, first_column, i64::from(self.product.rows) + index as i64 / 2), deep);
-        let lines = self.lines(self.sources[2], tile);
+        let lines = self.lines(2, tile);
         let columns = COLUMNS[index % 2 * RUNS..][..RUNS].iter().map(|&column| self.line(lines, column));
         self.quartets(&columns.collect_vec(), |at| (at % RUNS, at / RUNS))
     }

@@ -25,7 +25,7 @@ impl Microkernel<'_> {
     fn unpack_tiles(&self, operand: usize, start: Reg, unpack: impl Fn(Reg) -> Vec<Reg>) {
         let (w, [tiles, ..]) = (self.w, self.product.lengths());
         let each = Counted::open(w, Ty::I64.constant(0));
-        let lines = self.lines(self.sources[operand], w.binary(Add, each.counter, (operand * tiles) as i64));
+        let lines = self.lines(operand, w.binary(Add, each.counter, (operand * tiles) as i64));
         let to = w.index(start, each.counter, self.tile_bytes() as u64);
         let words = unpack(w.concatenate((0..self.product.layout.lanes() / RUNS).map(|line| self.line(lines, line))));
         words.iter().enumerate().for_each(|(index, &words)| w.store(words, w.offset(to, index * words.ty.bytes())));

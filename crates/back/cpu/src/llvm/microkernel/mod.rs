@@ -24,6 +24,8 @@ use crate::plan::sums::Sums;
 
 /// A tile in the list has the [operands](Places::operands) of its lines.
 pub const LISTED_BYTES: usize = 2 * size_of::<u64>();
+/// The bit of a call's flags which says that a load failed its range check, so that no pitch holds.
+pub const IRREGULAR: i64 = 4;
 const LINES: usize = Matrix::LINES;
 const RUNS: usize = Matrix::RUNS;
 /// The columns of a tile of sums, as the values of `Layout::Mma` have them: the first the even ones, and the second the odd.
@@ -38,19 +40,21 @@ pub struct Variant {
     /// Whether the left and the right factor have a [cache](crate::plan::reuse).
     pub is_cached: [bool; 2],
     pub sums: Sums,
+    /// Those of the sources that have one. Only the first line of each tile is then looked up.
+    pub pitches: [Option<usize>; 3],
 }
 
 /// The body of [`Routine::Product`](super::routines::Routine::Product).
-pub fn write(w: &Writer, variant: Variant, [list, frame, slots]: [Reg; 3], caches: [Reg; 2], [misses, link]: [Reg; 2]) {
-    let Variant { product, sources, is_cached, sums } = variant;
+pub fn write(w: &Writer, variant: Variant, [list, frame, slots]: [Reg; 3], caches: [Reg; 2], [flags, link]: [Reg; 2]) {
+    let Variant { product, sources, is_cached, sums, pitches } = variant;
     let (word, packing) = (Ty::of(product.left.sum_type()), Packing::new(product.left, product.is_sparse));
     let block = w.machine.product_block(product);
-    let kernel = Microkernel { w, product, sources, sums, link, packing, word, list, frame, slots, block };
+    let kernel = Microkernel { w, product, sources, pitches, sums, link, packing, word, list, frame, slots, block };
     let [left_tiles, position_tiles, ..] = product.lengths();
     // Gives where a part of a factor is once it is unpacked.
     let unpacked = |side: usize, part: Reg, bytes: usize, unpack: &dyn Fn(Reg)| {
         let to = if is_cached[side] { w.index(caches[side], part, bytes as u64) } else { w.buffer(bytes) };
-        let is_missing = if is_cached[side] { w.icmp(Ne, w.binary(And, misses, 1 << side), 0) } else { Reg::TRUE };
+        let is_missing = if is_cached[side] { w.icmp(Ne, w.binary(And, flags, 1 << side), 0) } else { Reg::TRUE };
         w.only_if(is_missing, || unpack(to));
         to
     };
@@ -82,6 +86,7 @@ struct Microkernel<'a> {
     w: &'a Writer,
     product: Product,
     sources: [Source; 3],
+    pitches: [Option<usize>; 3],
     sums: Sums,
     link: Reg,
     packing: Packing,
@@ -93,13 +98,13 @@ struct Microkernel<'a> {
 }
 
 impl Microkernel<'_> {
-    fn lines(&self, source: Source, tile: Reg) -> Places {
+    /// `operand` is an index of the sources.
+    fn lines(&self, operand: usize, tile: Reg) -> Places {
         let (w, entry) = (self.w, self.w.index(self.list, tile, LISTED_BYTES as u64));
         let base = w.load(Ty::POINTER, entry);
-        match source.space {
-            Some(space) => Places::listed(base, w.load(Ty::POINTER, w.offset(entry, size_of::<u64>())), space),
-            None => Places::strided(base, self.line_ty().bytes()),
-        }
+        let Some(space) = self.sources[operand].space else { return Places::strided(base, self.line_ty().bytes()) };
+        let listed = Places::listed(base, w.load(Ty::POINTER, w.offset(entry, size_of::<u64>())), space);
+        self.pitches[operand].map_or(listed, |pitch| Places::strided(listed.of_lane(w, 0), pitch))
     }
 
     /// The granules of four neighbouring lanes, which in `Layout::Mma` are a line.

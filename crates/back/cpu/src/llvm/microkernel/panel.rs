@@ -21,8 +21,7 @@ impl Microkernel<'_> {
         let (w, depth, row_bytes) = (self.w, self.product.right_depth(), self.panel_row().bytes());
         let each = Counted::open(w, Ty::I64.constant(0));
         let first_tile = w.binary(Add, first_tile, each.counter);
-        let tiles = (0..self.block.tiles)
-            .map(|tile| self.lines(self.sources[2], w.binary(Add, first_tile, (tile * depth) as i64)));
+        let tiles = (0..self.block.tiles).map(|tile| self.lines(2, w.binary(Add, first_tile, (tile * depth) as i64)));
         let rows = self.rows_of(&tiles.collect_vec());
         let to = w.index(panel, each.counter, (self.tile_steps() * row_bytes) as u64);
         let words = rows.into_iter().flat_map(|row| self.packing.unpack(w, self.product.right, row));
