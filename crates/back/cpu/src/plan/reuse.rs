@@ -55,9 +55,10 @@ impl Caches {
     ) -> Self {
         let (mut caches, mut bits, threads) = (Self::default(), 0, u64::from(geometry.vectors() * geometry.lanes));
         let mut sampler = Sampler::new(function, threads as usize, |value| {
-            is_thread_index(function, value).then(|| Given::Sample((0..threads).collect()))
+            let is_index = function.producer(value)?.op == Op::Special(Special::ThreadIndex);
+            is_index.then(|| Given::Sample((0..threads).collect()))
         });
-        let mut slicer = Slicer { function, shapes, origins: FxHashMap::default() };
+        let slicer = Slicer::new(function, cfg, shapes);
         // A block that writes would mostly empty the caches before the next vector comes.
         let blocks = cfg.order().iter().filter(|&&it| !function.insts_of(it).any(|inst| may_write_shared(inst.op)));
         for &id in blocks.flat_map(|&block| &function.blocks[block].insts) {
@@ -96,12 +97,8 @@ fn unpacked_tile_bytes(product: Product) -> usize {
     product.layout.lanes() * product.left.run_length() * product.left.sum_type().bytes() as usize
 }
 
-fn is_thread_index(function: &Function, value: Value) -> bool {
-    function.producer(value).is_some_and(|inst| inst.op == Op::Special(Special::ThreadIndex))
-}
-
 /// Where the pure instructions behind a value start from, besides constants.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Origin {
     index: bool,
     other: bool,
@@ -120,8 +117,20 @@ struct Slicer<'a> {
     origins: FxHashMap<Value, Origin>,
 }
 
-impl Slicer<'_> {
-    fn inputs(&mut self, factor: &Factor) -> Option<Inputs> {
+impl<'a> Slicer<'a> {
+    fn new(function: &'a Function, cfg: &Cfg, shapes: &'a Shapes) -> Self {
+        let mut slicer = Self { function, shapes, origins: FxHashMap::default() };
+        for inst in function.insts_in(cfg.order()).filter(|inst| inst.op.is_pure()) {
+            let index = inst.op == Op::Special(Special::ThreadIndex);
+            let own = Origin { index, other: !index && inst.args.is_empty() };
+            let origins = inst.args.iter().map(|&arg| slicer.origin(arg));
+            let origin = origins.fold(own, |a, b| Origin { index: a.index | b.index, other: a.other | b.other });
+            slicer.origins.extend(inst.results.iter().map(|&result| (result, origin)));
+        }
+        slicer
+    }
+
+    fn inputs(&self, factor: &Factor) -> Option<Inputs> {
         factor.source.space.filter(|&space| space == Space::Shared)?;
         let operands = factor.loads().filter_map(|load| self.function.insts[load].memory());
         let mut values: IndexSet<Value> = operands.flat_map(|it| [it.address, it.predicate]).collect();
@@ -140,19 +149,10 @@ impl Slicer<'_> {
         Some(inputs)
     }
 
-    fn origin(&mut self, value: Value) -> Origin {
-        if let Some(&origin) = self.origins.get(&value) {
-            return origin;
-        }
-        let origin = match self.function.producer(value) {
-            _ if is_thread_index(self.function, value) => Origin { index: true, other: false },
-            Some(inst) if inst.op.is_pure() && !inst.args.is_empty() => {
-                let origins = inst.args.iter().map(|&arg| self.origin(arg));
-                origins.fold(Origin::default(), |a, b| Origin { index: a.index | b.index, other: a.other | b.other })
-            }
-            _ => Origin { index: false, other: self.function.bits_of(value).is_none() },
-        };
-        self.origins.insert(value, origin);
-        origin
+    fn origin(&self, value: Value) -> Origin {
+        self.origins
+            .get(&value)
+            .copied()
+            .unwrap_or(Origin { index: false, other: self.function.bits_of(value).is_none() })
     }
 }

@@ -187,6 +187,13 @@ fn a_cached_factor_is_only_used_while_it_is_right() {
 }
 
 #[test]
+fn an_address_may_end_a_long_chain_of_arithmetic() {
+    let steps = (0..20_000).map(|at| format!("c{} = {}.i32 c{at}, own", at + 1, ["add", "xor"][at % 2])).join("\n");
+    let before = format!("c0 = mul.i32 own, own\n{steps}\nfar = and.i32 c20000, 496");
+    assert!(plan(&pipeline("s8.s8", 4, "", "far", [&before, ""]), 64).contains("right cached"));
+}
+
+#[test]
 fn sums_that_a_loop_reads_stay_in_fragments() {
     let test = pipeline("s8.s8", 4, "", "alike", ["", "late = add.i32 start, 31\ncall @put(out, late, t3)"]);
     assert!(!plan(&test, 64).contains("by rows"));
