@@ -1,12 +1,13 @@
 //! The [caches](crate::plan::reuse) of unpacked factors.
 
+use crosswarp_ir::{Block, Function};
 use itertools::Itertools;
 
 use super::ops::*;
 use super::text::{Reg, Ty};
 use super::unit::Emitter;
 use super::{GROUP, VECTOR};
-use crate::plan::reuse::Cache;
+use crate::plan::reuse::{Cache, may_write_shared};
 
 impl Emitter<'_> {
     /// Gives where the unpacked factor is, and whether it has yet to be put there. If so, `on_miss` runs.
@@ -29,8 +30,10 @@ impl Emitter<'_> {
         (w.offset(way, cache.key_bytes), is_miss)
     }
 
-    pub fn empty_caches(&self) {
-        if self.plan.demand.direct.caches.bytes > 0 {
+    /// They are emptied as a vector starts, and before a block that writes shared memory, whose own products have none.
+    pub fn empty_caches(&self, block: Block) {
+        let writes = || self.values.function.insts_of(block).any(|inst| may_write_shared(inst.op));
+        if self.plan.demand.direct.caches.bytes > 0 && (block == Function::ENTRY || writes()) {
             self.w.store(Ty::I64.constant(0), self.w.offset(GROUP, self.plan.interface.group.caches));
         }
     }

@@ -21,7 +21,6 @@ use super::values::Values;
 use super::{FRAME, GROUP, GROUP_X, MEMBER, RESUME, STATE, VECTOR, WORKER, exchange, memory, moves, row};
 use crate::abi::{Bounds, Header, ROW_BYTES, VectorState};
 use crate::plan::Plan;
-use crate::plan::reuse::may_write_shared;
 use crate::plan::schedule::Step;
 use crate::plan::units::Unit;
 use crate::plan::versioning::VersionedLoop;
@@ -148,10 +147,7 @@ impl<'a> Emitter<'a> {
         if plan.polls(block) && !self.preheaders.contains_key(&block) {
             self.poll();
         }
-        // No product of such a block fills a cache.
-        if block == Function::ENTRY || function.insts_of(block).any(|inst| may_write_shared(inst.op)) {
-            self.empty_caches();
-        }
+        self.empty_caches(block);
         for &step in &plan.steps[block] {
             match step {
                 Step::Check(index) => {
